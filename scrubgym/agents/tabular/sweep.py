@@ -1,0 +1,42 @@
+"""A guard against tasks that solve themselves. It has no step budget, to make it a harder one."""
+
+from collections.abc import Iterator
+
+from scrubgym.envs.tabular.workbench import Workbench
+from scrubgym.model.bundle import Task
+from scrubgym.model.tables.actions import ActionType, act
+from scrubgym.model.tables.columns import Column
+from scrubgym.model.tables.task import TableTask
+from scrubgym.model.tables.transforms import Scaling
+
+
+def sweep(task: Task) -> bytes:
+    bench = Workbench(TableTask.opened(task))
+    rules = bench.task.rules
+    flagged = {breach.column for breach in bench.breaches()}
+    bench.apply(act("remove_duplicates"))
+    bench.apply(act("deduplicate"))
+    # Derived columns come last, so that their inputs are as good as they will get.
+    for column in sorted(rules.columns, key=lambda c: rules.derivation(c.name) is not None):
+        for operation in _fitting(column) if column.name in flagged else ():
+            bench.apply(act(operation, column.name))
+    for transform in rules.transforms:
+        if isinstance(transform, Scaling):
+            bench.apply(act("standardize", transform.column))
+        else:
+            bench.apply(act("handle_categories", transform.column, encoding=transform.method))
+    return bench.table.to_csv()
+
+
+def _fitting(column: Column) -> Iterator[ActionType]:
+    yield "trim_strings"
+    if column.is_number or column.type == "bool":
+        yield "correct_types"
+    if column.is_date:
+        yield "fill_dates"
+    if column.type == "choice":
+        yield "handle_categories"
+    if column.is_number:
+        yield "remove_outliers"
+    yield "fix_missing_values"
+    yield "correct_values"

@@ -1,0 +1,1 @@
+"""Reading and writing bundles, and the outputs that agents hand in."""

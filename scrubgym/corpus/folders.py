@@ -1,0 +1,77 @@
+"""Files and folders that appear whole or not at all, and never on top of someone else's."""
+
+import os
+import shutil
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
+from pathlib import Path, PurePath
+
+from scrubgym.errors import ScrubgymError
+
+Contents = Callable[[Path], Collection[str]]
+"""The files that we wrote in a folder, by their paths within it. Empty if it is not ours."""
+
+_CLUTTER = (".DS_Store", "Thumbs.db")
+
+
+def is_inside(name: str) -> bool:
+    """Whether a path that was read from a file stays within the folder it is joined to."""
+    path = PurePath(name)
+    return bool(path.parts) and not path.anchor and ".." not in path.parts and "\\" not in name
+
+
+def write_whole(path: Path, data: bytes) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
+    try:
+        partial.write_bytes(data)
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def staging_of(target: Path) -> Path:
+    """Beside the target, so that a rename never crosses file systems."""
+    return target.with_name(f".{target.name}.staging")
+
+
+def check_replaceable(target: Path, ours: Contents) -> None:
+    """Raise unless the target is absent, empty, or holds only what we wrote there."""
+    if not target.exists():
+        return
+    if not target.is_dir():
+        raise ScrubgymError(f"{target} is a file. Give a folder for --out.")
+    known = set(ours(target))
+    for path in target.rglob("*"):
+        name = path.relative_to(target).as_posix()
+        if not path.is_dir() and name not in known and path.name not in _CLUTTER:
+            raise ScrubgymError(
+                f"{target} holds {name}, which this command did not write, so it is left alone. "
+                "Give a new or empty folder for --out."
+            )
+
+
+def publish(finished: Path, target: Path, ours: Contents) -> None:
+    """Put a finished folder in the target's place. `finished` is within the target's staging."""
+    check_replaceable(target, ours)
+    replaced = staging_of(target) / "replaced"
+    shutil.rmtree(replaced, ignore_errors=True)
+    if target.exists():
+        target.rename(replaced)
+    finished.rename(target)
+    shutil.rmtree(staging_of(target))
+
+
+@contextmanager
+def staged(target: Path, ours: Contents) -> Iterator[Path]:
+    """A new folder to fill, which becomes the target if the block ends well."""
+    check_replaceable(target, ours)
+    folder = staging_of(target) / "new"
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir(parents=True)
+    try:
+        yield folder
+    except BaseException:
+        shutil.rmtree(staging_of(target), ignore_errors=True)
+        raise
+    publish(folder, target, ours)

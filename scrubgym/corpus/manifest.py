@@ -1,0 +1,88 @@
+"""`manifest.json`: what a corpus holds. It is public, and has no dates or paths in it."""
+
+import hashlib
+import json
+from pathlib import Path
+from typing import Literal, TypeVar
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from scrubgym.errors import ScrubgymError, explain
+from scrubgym.model.bundle import Difficulty
+
+MANIFEST = "manifest.json"
+FORMAT = 1
+
+
+class Stored(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+
+class TaskName(Stored):
+    name: str
+    env: str
+    difficulty: Difficulty
+    aliases: tuple[str, ...] = ()
+    description: str = ""
+
+
+class Shard(Stored):
+    """A file of this name is in `public/`, and its twin, row for row, in `private/`."""
+
+    name: str
+    split: str
+    tasks: int
+
+
+class Usage(Stored):
+    tasks: int
+    """Tasks that have this corruption."""
+    redraws: int
+    """Draws that were thrown away because the reference solver left its faults unmended."""
+
+
+class Manifest(Stored):
+    format: Literal[1] = 1
+    name: str
+    recipe_fingerprint: str
+    guessable: bool
+    """The random seed was chosen by hand, so anyone who guesses it can rebuild the answers."""
+    libraries: dict[str, str]
+    tasks: tuple[TaskName, ...]
+    counts: dict[str, dict[str, int]]
+    """By task name, then by split."""
+    corruptions: dict[str, Usage]
+    shards: tuple[Shard, ...]
+    checksums: dict[str, str]
+    """SHA-256, by path within the corpus."""
+
+    @property
+    def size(self) -> int:
+        return sum(shard.tasks for shard in self.shards)
+
+    @property
+    def fingerprint(self) -> str:
+        return checksum(json.dumps(self.checksums, sort_keys=True).encode())
+
+
+def checksum(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
+
+
+M = TypeVar("M", bound=BaseModel)
+
+
+def read_stored(model: type[M], path: Path) -> M:
+    """Read one of our JSON files, with a plain message if it is damaged or from a newer release."""
+    try:
+        data = json.loads(path.read_bytes())
+        if (version := data["format"]) > FORMAT:
+            raise ScrubgymError(
+                f"{path} has format version {version}, and this scrubgym reads up to {FORMAT}. "
+                "Upgrade scrubgym."
+            )
+        return model.model_validate(data)
+    except ValidationError as error:
+        raise ScrubgymError(f"{path} is damaged: {explain(error, model.model_fields)}") from None
+    except (ValueError, KeyError, TypeError):
+        raise ScrubgymError(f"{path} is damaged, or scrubgym did not write it.") from None

@@ -1,0 +1,108 @@
+"""Bundles as Parquet: one row for each task, and the same columns for every family."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from scrubgym.model.bundle import Expectation, Files, Heading, Private, Seed, Task
+from scrubgym.model.ledger import Ledger
+from scrubgym.model.serial import from_json, to_json
+
+_FILES = pa.list_(pa.struct([("name", pa.string()), ("data", pa.binary())]))
+_HEADING = [(name, pa.string()) for name in ("id", "env", "task", "difficulty", "split")]
+_CONTENT = [("rules", pa.string()), ("files", _FILES)]
+
+_SEEDS = pa.schema(_CONTENT)
+_PUBLIC = pa.schema([*_HEADING, ("max_steps", pa.int32()), ("brief", pa.string()), *_CONTENT])
+_PRIVATE = pa.schema(
+    [
+        ("id", pa.string()),
+        *_CONTENT,
+        ("ledger", pa.string()),
+        ("suite", pa.string()),
+        ("reference_steps", pa.int32()),
+    ]
+)
+
+Row = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class _Suite:
+    expectations: tuple[Expectation, ...]
+
+
+def pack_seeds(seeds: Sequence[Seed]) -> bytes:
+    return _parquet([{"rules": seed.rules, "files": _listed(seed.files)} for seed in seeds], _SEEDS)
+
+
+def read_seeds(data: bytes) -> list[Seed]:
+    return [Seed(row["rules"], _named(row["files"])) for row in _rows(data)]
+
+
+def pack_public(tasks: Sequence[Task]) -> bytes:
+    rows = [asdict(task) | {"task": task.name, "files": _listed(task.files)} for task in tasks]
+    return _parquet(rows, _PUBLIC)
+
+
+def read_public(data: bytes) -> list[Task]:
+    return [
+        Task(name=row.pop("task"), files=_named(row.pop("files")), **row) for row in _rows(data)
+    ]
+
+
+def read_headings(data: bytes) -> list[Heading]:
+    rows = _rows(data, [name for name, _ in _HEADING])
+    return [Heading(name=row.pop("task"), **row) for row in rows]
+
+
+def pack_private(halves: Sequence[tuple[str, Private]]) -> bytes:
+    rows = [
+        {
+            "id": task_id,
+            "rules": private.rules,
+            "files": _listed(private.files),
+            "ledger": to_json(private.ledger),
+            "suite": to_json(_Suite(private.suite)),
+            "reference_steps": private.reference_steps,
+        }
+        for task_id, private in halves
+    ]
+    return _parquet(rows, _PRIVATE)
+
+
+def read_private(data: bytes) -> list[Private]:
+    return [
+        Private(
+            row["rules"],
+            _named(row["files"]),
+            from_json(Ledger, row["ledger"]),
+            from_json(_Suite, row["suite"]).expectations,
+            row["reference_steps"],
+        )
+        for row in _rows(data)
+    ]
+
+
+def _listed(files: Files) -> list[Row]:
+    return [{"name": name, "data": data} for name, data in files.items()]
+
+
+def _named(files: list[Row]) -> Files:
+    return {file["name"]: file["data"] for file in files}
+
+
+def _parquet(rows: list[Row], schema: Any) -> bytes:
+    sink = pa.BufferOutputStream()
+    table = pa.Table.from_pylist(rows, schema)
+    pq.write_table(table, sink, compression="zstd", write_statistics=False)
+    return bytes(sink.getvalue())
+
+
+def _rows(data: bytes, columns: list[str] | None = None) -> list[Row]:
+    table = pq.ParquetFile(pa.BufferReader(data)).read(columns, use_threads=False)
+    rows: list[Row] = table.to_pylist()
+    return rows

@@ -1,0 +1,53 @@
+"""A folder for each task, for people and for agents that work on files."""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+
+from scrubgym.corpus.corpus import Corpus
+from scrubgym.corpus.folders import is_inside, staged
+from scrubgym.errors import ScrubgymError
+from scrubgym.model.bundle import Bundle
+from scrubgym.model.serial import to_json
+
+
+def unpack_corpus(corpus: Corpus, out: Path, *, answers: bool) -> None:
+    """`out` must be new or empty: people work in an unpacked folder, so it is never replaced."""
+    if answers:
+        corpus.require_private("--answers")
+    with staged(out, ours=lambda _: ()) as folder:
+        for shard in corpus.manifest.shards:
+            public = (Bundle(task, None) for task in corpus.tasks(shard))
+            for bundle in corpus.bundles(shard) if answers else public:
+                for name, data in _files_of(bundle):
+                    if not is_inside(relative := f"{bundle.task.id}/{name}"):
+                        raise ScrubgymError(
+                            f"{shard.name} names {relative}, which is outside {out}."
+                        )
+                    (folder / relative).parent.mkdir(parents=True, exist_ok=True)
+                    (folder / relative).write_bytes(data)
+
+
+def _files_of(bundle: Bundle) -> Iterator[tuple[str, bytes]]:
+    task, private = bundle.task, bundle.private
+    about = {
+        "format": 1,
+        "id": task.id,
+        "env": task.env,
+        "task": task.name,
+        "difficulty": task.difficulty,
+        "split": task.split,
+        "brief": task.brief,
+        "rules": json.loads(task.rules),
+    }
+    yield "task.json", _pretty(about)
+    yield from task.files.items()
+    if private:
+        yield from private.files.items()
+        yield "ledger.json", _pretty({"format": 1, **json.loads(to_json(private.ledger))})
+        suite = {"name": task.id, "expectations": [vars(rule) for rule in private.suite]}
+        yield "suite.json", _pretty(suite)
+
+
+def _pretty(data: object) -> bytes:
+    return (json.dumps(data, indent=2, ensure_ascii=False) + "\n").encode()

@@ -1,0 +1,1 @@
+"""Damage to tables."""

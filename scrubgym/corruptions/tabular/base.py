@@ -1,0 +1,148 @@
+"""What a table corruption declares: where it fits, its damage, and how it is mended."""
+
+from abc import abstractmethod
+from collections.abc import Iterator, Mapping
+from enum import IntEnum, auto
+from typing import ClassVar, Literal, Self
+
+from scrubgym.corruptions.registry import Corruption, kinds_of
+from scrubgym.corruptions.tabular.damage import Damage, Mark
+from scrubgym.corruptions.tabular.view import View
+from scrubgym.model.streams import Stream
+from scrubgym.model.tables.actions import ActionType, TableAction
+from scrubgym.model.tables.columns import Column
+from scrubgym.model.tables.rules import Rules
+from scrubgym.model.tables.table import Indices
+
+Topic = Literal[
+    "missing", "format", "type", "outlier", "duplicate", "spelling", "consistency", "structure"
+]
+Mending = Iterator[TableAction]
+
+
+class Stage(IntEnum):
+    """The order of mending. Each stage may rely on the ones before it being done."""
+
+    STRAY_ROWS = auto()
+    LAYOUT = auto()
+    COPIES = auto()
+    SPACING = auto()
+    ENCODING = auto()
+    FORMAT = auto()
+    SHORTENING = auto()
+    TYPOS = auto()
+    MAGNITUDE = auto()
+    LOSS = auto()
+    LOOKUPS = auto()
+    FORMULAS = auto()
+
+
+class TableCorruption(Corruption):
+    family = "tabular"
+
+    stage: ClassVar[Stage]
+    topic: ClassVar[Topic]
+    """Decides which difficulties draw it."""
+    operations: ClassVar[tuple[ActionType, ...]]
+    """The operations that suit its faults, for the rubric."""
+    routine: ClassVar[bool] = False
+    """An operation on its defaults mends it. Medium and hard tasks draw few of these."""
+    share: ClassVar[float] = 1
+    """Its number of faults in a drawn mix, relative to other kinds."""
+
+    @abstractmethod
+    def sites(self, rules: Rules) -> list[str | None]:
+        """The columns in which its faults have a witness; `[None]` if it adds whole rows."""
+
+    @abstractmethod
+    def inject(self, damage: Damage, at: str | None, rows: Indices, count: int, rng: Stream) -> int:
+        """Leave up to `count` faults, trying `rows` in order. Returns how many it left."""
+
+    @abstractmethod
+    def mend_all(self, view: View) -> Mending:
+        """Find its faults from public data alone, and mend them. `view` follows each action."""
+
+    def mark(self) -> Mark:
+        return Mark(
+            self.kind,
+            self.operations,
+            destroys=self.stage >= Stage.MAGNITUDE,
+            bears_stacking=Stage.ENCODING <= self.stage <= Stage.TYPOS,
+        )
+
+
+class ColumnCorruption(TableCorruption):
+    """Damages the cells of one column, a batch of rows at a time."""
+
+    stacks: ClassVar[bool] = False
+    """It can land on top of another fault, with `where: stacked`."""
+
+    @abstractmethod
+    def fits(self, column: Column, rules: Rules) -> bool: ...
+
+    @abstractmethod
+    def damage(self, damage: Damage, column: Column, rows: Indices, rng: Stream) -> int:
+        """Damage those of these rows that can take it, and return how many those were."""
+
+    @abstractmethod
+    def mend(self, view: View, column: Column) -> Mending: ...
+
+    def settled(self, column: Column, rules: Rules, rng: Stream) -> Self:
+        """This corruption with its open options drawn, so that one column gets one habit."""
+        return self
+
+    def sites(self, rules: Rules) -> list[str | None]:
+        return [column.name for column in rules.columns if self.fits(column, rules)]
+
+    def inject(self, damage: Damage, at: str | None, rows: Indices, count: int, rng: Stream) -> int:
+        column = damage.rules[str(at)]
+        settled = self.settled(column, damage.rules, rng)
+        done = 0
+        while done < count and len(rows):
+            batch, rows = rows[: count - done], rows[count - done :]
+            done += settled.damage(damage, column, batch, rng)
+        return done
+
+    def mend_all(self, view: View) -> Mending:
+        for column in view.columns():
+            if view.is_suspect(column) and self.fits(column, view.rules):
+                yield from self.mend(view, column)
+
+
+class CellCorruption(ColumnCorruption):
+    """Rewrites each cell on its own, into a value that breaks the column's rules."""
+
+    @abstractmethod
+    def spoil(self, value: str, column: Column, rng: Stream) -> str | None:
+        """The damaged value, or None if this one cannot take the fault."""
+
+    def damage(self, damage: Damage, column: Column, rows: Indices, rng: Stream) -> int:
+        spoilt = {row: self.spoil(value, column, rng) for row, value in damage.values(column, rows)}
+        return damage.write(self.mark(), column, _visible(spoilt, column))
+
+
+class RowCorruption(TableCorruption):
+    """Adds rows that do not belong."""
+
+    @abstractmethod
+    def fits(self, rules: Rules) -> bool: ...
+
+    @abstractmethod
+    def add(self, damage: Damage, row: int, rng: Stream) -> None:
+        """Add one row. `row` is an undamaged one that it may copy."""
+
+    def sites(self, rules: Rules) -> list[str | None]:
+        return [None] if self.fits(rules) else []
+
+    def inject(self, damage: Damage, at: str | None, rows: Indices, count: int, rng: Stream) -> int:
+        for row in rows[:count].tolist():
+            self.add(damage, row, rng)
+        return len(rows[:count])
+
+
+def table_corruptions() -> Mapping[str, type[TableCorruption]]:
+    return kinds_of(TableCorruption)  # type: ignore[type-abstract]
+
+
+def _visible(spoilt: Mapping[int, str | None], column: Column) -> dict[int, str]:
+    return {row: value for row, value in spoilt.items() if value and not column.admits(value)}

@@ -1,0 +1,39 @@
+from decimal import Decimal
+
+from scrubgym.corruptions.tabular.base import ColumnCorruption, Mending, Stage
+from scrubgym.corruptions.tabular.damage import Damage
+from scrubgym.corruptions.tabular.view import View, derived_by
+from scrubgym.model.streams import Stream
+from scrubgym.model.tables import numbers
+from scrubgym.model.tables.actions import act
+from scrubgym.model.tables.columns import Column
+from scrubgym.model.tables.relations import Formula
+from scrubgym.model.tables.rules import Rules
+from scrubgym.model.tables.table import Indices
+
+
+class BrokenFormula(ColumnCorruption):
+    """A plausible result that its inputs do not give, such as a total that was never updated."""
+
+    kind = "broken_formula"
+    witness = "the formula"
+    stage = Stage.FORMULAS
+    topic = "consistency"
+    operations = ("correct_values",)
+
+    def fits(self, column: Column, rules: Rules) -> bool:
+        return isinstance(rules.derivation(column.name), Formula)
+
+    def damage(self, damage: Damage, column: Column, rows: Indices, rng: Stream) -> int:
+        dirty = {}
+        for row, value in damage.values(column, rows):
+            drift = 1 + rng.choice((-1, 1)) * rng.uniform(0.05, 0.4)
+            stale = numbers.write(Decimal(float(value) * drift), numbers.decimals_in(value))
+            if column.admits(stale) and abs(float(stale) - float(value)) > 1.5 * 10**-column.places:
+                dirty[row] = stale
+        return damage.destroy(self.mark(), column, dirty)
+
+    def mend(self, view: View, column: Column) -> Mending:
+        rule = view.rules.derivation(column.name)
+        if rule and rule.broken(view.table, column, view.context).any():
+            yield act("correct_values", column.name, **derived_by(rule, column))

@@ -1,0 +1,36 @@
+from scrubgym.corruptions.tabular.base import ColumnCorruption, Mending, Stage
+from scrubgym.corruptions.tabular.damage import Damage
+from scrubgym.corruptions.tabular.view import View, derived_by
+from scrubgym.model.streams import Stream
+from scrubgym.model.tables.actions import act
+from scrubgym.model.tables.columns import Column
+from scrubgym.model.tables.relations import Lookup
+from scrubgym.model.tables.rules import Rules
+from scrubgym.model.tables.table import Indices
+
+
+class BrokenLookup(ColumnCorruption):
+    """A valid value that belongs to another row: the wrong currency for the country."""
+
+    kind = "broken_lookup"
+    witness = "the lookup"
+    stage = Stage.LOOKUPS
+    topic = "consistency"
+    operations = ("correct_values",)
+
+    def fits(self, column: Column, rules: Rules) -> bool:
+        return isinstance(rules.derivation(column.name), Lookup)
+
+    def damage(self, damage: Damage, column: Column, rows: Indices, rng: Stream) -> int:
+        others = rng.numpy.choice(damage.clean[column.name], len(rows)).tolist()
+        dirty = {
+            row: other
+            for (row, value), other in zip(damage.values(column, rows), others, strict=True)
+            if other and column.canonical(other) != column.canonical(value)
+        }
+        return damage.destroy(self.mark(), column, dirty)
+
+    def mend(self, view: View, column: Column) -> Mending:
+        rule = view.rules.derivation(column.name)
+        if rule and rule.broken(view.table, column, view.context).any():
+            yield act("correct_values", column.name, **derived_by(rule, column))

@@ -1,0 +1,48 @@
+from decimal import Decimal
+
+from scrubgym.corruptions.tabular.base import ColumnCorruption, Mending, Stage
+from scrubgym.corruptions.tabular.damage import Damage, can_lose
+from scrubgym.corruptions.tabular.losses import has_range, outside, rescale, restoring_factors
+from scrubgym.corruptions.tabular.view import View
+from scrubgym.model.streams import Stream
+from scrubgym.model.tables import numbers
+from scrubgym.model.tables.actions import act
+from scrubgym.model.tables.columns import Column
+from scrubgym.model.tables.rules import Rules
+from scrubgym.model.tables.table import Indices
+
+
+class Outlier(ColumnCorruption):
+    """A wild number far outside the range, with the same decimals as the one it replaced."""
+
+    kind = "outlier"
+    witness = "the range shows it; then as for `blank`"
+    stage = Stage.LOSS
+    topic = "outlier"
+    operations = ("remove_outliers",)
+    routine = True
+
+    def fits(self, column: Column, rules: Rules) -> bool:
+        return has_range(column) and can_lose(column, rules)
+
+    def damage(self, damage: Damage, column: Column, rows: Indices, rng: Stream) -> int:
+        low, high = column.bounds
+        wild = high + max(high - low, 1) * rng.numpy.uniform(0.3, 12, len(rows))
+        values = {
+            row: numbers.write(Decimal(number), numbers.decimals_in(value))
+            for (row, value), number in zip(damage.values(column, rows), wild.tolist(), strict=True)
+        }
+        # One that a power of ten brings inside would read as a wrong scale.
+        dirty = {
+            row: value
+            for row, value in values.items()
+            if not (column.admits(value) or restoring_factors(value, column))
+        }
+        return damage.destroy(self.mark(), column, dirty)
+
+    def mend(self, view: View, column: Column) -> Mending:
+        if view.rules.witness(column.name):
+            yield from rescale(view, column)
+        elif outside(view, column):
+            action = {"empty": "blank", "drop": "drop"}.get(column.if_lost or "", "fill")
+            yield act("remove_outliers", column.name, method="range", action=action)

@@ -1,0 +1,1 @@
+"""The tasks as RL environments: reset, step, state."""

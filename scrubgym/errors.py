@@ -1,0 +1,42 @@
+"""The errors that scrubgym raises on purpose."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+from pydantic import ValidationError
+
+_MOST_CHOICES_LISTED = 16
+
+
+class ScrubgymError(Exception):
+    """A mistake that the user can mend. The message names its cause."""
+
+
+class UnreadableError(ScrubgymError):
+    """Bytes that cannot be read as the kind of file that they should be."""
+
+
+class ActionError(ScrubgymError):
+    """A well-formed action that cannot be carried out. It costs a step and changes nothing."""
+
+
+def suggest(given: object, choices: Iterable[str]) -> str:
+    """A sentence that points from a wrong name to the right one, or else lists the right ones."""
+    by_fold = {choice.casefold(): choice for choice in choices}
+    if close := get_close_matches(str(given).casefold()[:200], by_fold, n=1):
+        return f"Did you mean {by_fold[close[0]]!r}?"
+    names = list(by_fold.values())
+    if not names:
+        return "There is none to choose from."
+    more = ", ..." if len(names) > _MOST_CHOICES_LISTED else "."
+    return f"Choose from: {', '.join(names[:_MOST_CHOICES_LISTED])}{more}"
+
+
+def explain(error: ValidationError, fields: Iterable[str]) -> str:
+    """The first complaint of a pydantic model with these fields, as one sentence."""
+    first = error.errors()[0]
+    where = ".".join(str(part)[:60] for part in first["loc"])
+    if first["type"] == "extra_forbidden":
+        return f"unknown field {where!r}. {suggest(first['loc'][-1], fields)}"
+    message = first["msg"].removeprefix("Value error, ")
+    return f"{where}: {message}" if where else message

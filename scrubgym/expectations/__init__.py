@@ -1,0 +1,1 @@
+"""Rules and answers as Great Expectations suites, and the one score of every family."""

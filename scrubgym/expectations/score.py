@@ -1,0 +1,89 @@
+"""progress = 1 - wrong_after / wrong_before, and the score is that, floored at 0."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from scrubgym.expectations.lineup import Lineup, Units
+from scrubgym.model.ledger import Ledger
+from scrubgym.model.results import Fixed
+from scrubgym.model.tables.table import Mask
+
+Verdicts = Mapping[str, Mask]
+"""Which units are wrong, by the name of their `Units`."""
+
+
+def progress(wrong_before: int, wrong_after: int) -> float:
+    return (wrong_before - wrong_after) / wrong_before
+
+
+def bounded(progress: float) -> float:
+    """Progress kept above -1 without clipping, so that a worse wreck still earns less."""
+    return progress if progress >= 0 else progress / (1 - progress)
+
+
+@dataclass(frozen=True)
+class Tally:
+    wrong_before: int
+    wrong_after: int
+    changed: int
+    fixed: int
+    spoilt: int
+    by_entry: Mapping[int, tuple[int, int]]
+    """Units fixed and units in all, by index in the ledger."""
+
+    @property
+    def progress(self) -> float:
+        return progress(self.wrong_before, self.wrong_after)
+
+    @property
+    def score(self) -> float:
+        return max(0.0, self.progress)
+
+    @property
+    def precision(self) -> float:
+        return self.fixed / self.changed if self.changed else 0.0
+
+    @property
+    def recall(self) -> float:
+        return self.fixed / self.wrong_before
+
+    @property
+    def f1(self) -> float:
+        return 2 * self.fixed / (self.changed + self.wrong_before)
+
+    def by_kind(self, ledger: Ledger) -> dict[str, Fixed]:
+        fixed, units = Counter[str](), Counter[str]()
+        for entry, (mended, count) in self.by_entry.items():
+            fixed[ledger.entries[entry].kind] += mended
+            units[ledger.entries[entry].kind] += count
+        return {kind: Fixed(fixed=fixed[kind], of=units[kind]) for kind in sorted(units)}
+
+
+def tally(lineup: Lineup, verdicts: Verdicts | None = None) -> Tally:
+    """The worst trial's count. With no verdicts from a validation, units are compared directly."""
+    if verdicts is None:
+        verdicts = {u.name: u.got != u.want for trial in lineup.trials for u in trial}
+    return min((_tally(trial, verdicts) for trial in lineup.trials), key=lambda t: t.progress)
+
+
+def _tally(trial: Sequence[Units], verdicts: Verdicts) -> Tally:
+    wrong = np.concatenate([verdicts[units.name] for units in trial])
+    was_wrong = np.concatenate([units.was != units.want for units in trial])
+    changed = np.concatenate([units.got != units.was for units in trial])
+    covers = np.concatenate([units.covers for units in trial])
+    by_entry = {
+        entry: (int((~verdicts[units.name][positions]).sum()), len(positions))
+        for units in trial
+        for entry, positions in units.faults.items()
+    }
+    return Tally(
+        wrong_before=int(was_wrong.sum()),
+        wrong_after=int(wrong.sum() + (wrong & covers).sum()),
+        changed=int(changed.sum()),
+        fixed=int((was_wrong & ~wrong).sum()),
+        spoilt=int((~was_wrong & wrong).sum()),
+        by_entry=by_entry,
+    )

@@ -1,0 +1,65 @@
+"""A task exists only once the reference solver has scored 1.0 on its public half."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from scrubgym.agents.base import play
+from scrubgym.errors import ScrubgymError
+from scrubgym.expectations.score import tally
+from scrubgym.factory.family import Family, Redraw, family_of
+from scrubgym.factory.orders import Order
+from scrubgym.model.bundle import Bundle, Seed
+
+MOST_DRAWS = 20
+_UNEXPLAINED = "(other)"
+
+
+class UncertifiedError(ScrubgymError):
+    """No draw of the damage gave a task that the reference solver could solve."""
+
+
+@dataclass(frozen=True)
+class Certified:
+    bundle: Bundle
+    redraws: Sequence[str]
+    """The corruptions that were blamed for each draw that was thrown away."""
+
+
+def certify(order: Order, seed: Seed) -> Certified:
+    family = family_of(order.entry.spec.env)
+    redraws: list[str] = []
+    for draw in range(MOST_DRAWS):
+        try:
+            bundle = family.corrupt(order, seed, order.stream("damage", draw))
+            return Certified(_solved(family, bundle), redraws)
+        except Redraw as redraw:
+            redraws += redraw.blamed or [_UNEXPLAINED]
+            reason = str(redraw)
+    raise UncertifiedError(
+        f"Task {order.index + 1} of {order.entry.spec.name} failed all {MOST_DRAWS} draws. "
+        f"In the last, {reason}."
+    )
+
+
+def draw_task(order: Order) -> Bundle:
+    return certify(order, family_of(order.entry.spec.env).draw_seed(order)).bundle
+
+
+def _solved(family: Family, bundle: Bundle) -> Bundle:
+    task, private = bundle.task, bundle.private
+    assert private is not None
+    played = play(family.environment, family.reference, task)
+    if not played.finished:
+        raise Redraw(
+            f"the reference solver needed more than {task.max_steps} steps; raise `max_steps`, "
+            "or ask for fewer faults"
+        )
+    counted = tally(family.line_up(task, private, played.output))
+    if counted.wrong_after:
+        by_kind = counted.by_kind(private.ledger)
+        unmended = [kind for kind, units in by_kind.items() if units.fixed < units.of]
+        cause = f" ({', '.join(unmended)})" if unmended else ", having changed right ones"
+        raise Redraw(
+            f"the reference solver left {counted.wrong_after} units wrong{cause}", unmended
+        )
+    return Bundle(task, replace(private, reference_steps=played.working_steps))

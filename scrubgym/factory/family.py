@@ -1,0 +1,56 @@
+"""What a family of tasks supplies. All that comes after this layer works through it."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from importlib import import_module
+from typing import Any
+
+from scrubgym.agents.base import Agent, Policy
+from scrubgym.corruptions.registry import Corruption
+from scrubgym.envs.base import Environment
+from scrubgym.errors import ScrubgymError, suggest
+from scrubgym.expectations.lineup import Lineup
+from scrubgym.factory.orders import Order
+from scrubgym.model.bundle import Bundle, Private, Seed, Task
+from scrubgym.model.streams import Stream
+
+# Imported on first use, so that one family's libraries cost the others nothing.
+_MODULES = {
+    "tabular": "scrubgym.factory.tabular.family",
+}
+ENVS = tuple(_MODULES)
+
+
+class Redraw(Exception):
+    """This draw of the damage gives no fair task. `blamed` names the corruptions at fault."""
+
+    def __init__(self, reason: str, blamed: Sequence[str] = ()) -> None:
+        super().__init__(reason)
+        self.blamed = tuple(blamed)
+
+
+@dataclass(frozen=True)
+class Family:
+    environment: type[Environment[Any, Any]]
+    corruptions: Callable[[], Mapping[str, type[Corruption]]]
+    draw_seed: Callable[[Order], Seed]
+    seed_problems: Callable[[Seed], list[str]]
+    """The rules that a seed breaks, in words."""
+    corrupt: Callable[[Order, Seed, Stream], Bundle]
+    """One draw of the damage, not yet certified. May raise Redraw."""
+    line_up: Callable[[Task, Private, bytes], Lineup]
+    """Raises UnreadableError for an output that is not of the family's form."""
+    answer_name: str
+    """The file of the private half that is a perfect output."""
+    reference: Policy
+    agents: Sequence[Agent]
+
+    def agent(self, name: str) -> Agent | None:
+        return next((agent for agent in self.agents if agent.name == name), None)
+
+
+def family_of(env: str) -> Family:
+    if env not in _MODULES:
+        raise ScrubgymError(f"There is no environment {env!r}. {suggest(env, _MODULES)}")
+    family: Family = import_module(_MODULES[env]).FAMILY
+    return family

@@ -1,0 +1,58 @@
+"""An order: all that decides one task, before anything is drawn."""
+
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass
+from itertools import islice
+
+from scrubgym.model.bundle import Expectation, Files, Heading, Task
+from scrubgym.model.streams import Stream
+from scrubgym.recipes.recipe import Entry, Recipe
+from scrubgym.seeds.sources import Portion
+
+
+@dataclass(frozen=True)
+class Order:
+    entry: Entry
+    index: int
+    split: str
+    portion: Portion
+    random_seed: int
+
+    @classmethod
+    def of(cls, recipe: Recipe, entry: Entry, index: int, split: str, random_seed: int) -> "Order":
+        fixed = entry.spec.random_seed
+        portion = Portion.of(recipe.splits, split)
+        return cls(entry, index, split, portion, random_seed if fixed is None else fixed)
+
+    def stream(self, *path: str | int) -> Stream:
+        return Stream.of(self.random_seed, self.entry.spec.name, self.index, *path)
+
+    @property
+    def heading(self) -> Heading:
+        spec = self.entry.spec
+        task_id = f"{spec.name}-{self.stream().token('id')}"
+        return Heading(task_id, spec.env, spec.name, spec.difficulty, self.split)
+
+    def task(self, brief: str, rules: str, files: Files) -> Task:
+        budget = self.entry.spec.step_budget
+        return Task(**vars(self.heading), brief=brief, rules=rules, files=files, max_steps=budget)
+
+    def own_expectations(self, number_columns: Collection[str]) -> tuple[Expectation, ...]:
+        """The expectations that the recipe's author added."""
+        return tuple(
+            spec.expectation(on_text=spec.kwargs.get("column") not in number_columns)
+            for spec in self.entry.spec.expectations
+        )
+
+
+def split_sequence(splits: Mapping[str, float], count: int) -> list[str]:
+    """Each task's split, by index. A longer sequence starts with the shorter one."""
+
+    def sequence() -> Iterator[str]:
+        given = dict.fromkeys(splits, 0)
+        while True:
+            furthest_behind = min(splits, key=lambda name: (given[name] + 0.5) / splits[name])
+            given[furthest_behind] += 1
+            yield furthest_behind
+
+    return list(islice(sequence(), count))

@@ -1,0 +1,135 @@
+"""The two sources of an environment's tasks: drawn on demand, or taken from a corpus."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar
+
+from pydantic import ValidationError
+
+from scrubgym.envs.base import Reset
+from scrubgym.errors import ScrubgymError, explain, suggest
+from scrubgym.factory.certification import draw_task
+from scrubgym.factory.orders import Order
+from scrubgym.model.bundle import Bundle
+from scrubgym.model.streams import Stream, fresh_random_seed
+from scrubgym.recipes.recipe import Entry, Recipe
+from scrubgym.recipes.spec import Mistake
+
+if TYPE_CHECKING:
+    from scrubgym.corpus.corpus import Corpus
+
+_CURRICULUM = ("rows", "columns", "kinds", "rate")
+
+
+class Named(Protocol):
+    @property
+    def name(self) -> str: ...
+    @property
+    def env(self) -> str: ...
+    @property
+    def difficulty(self) -> str: ...
+    @property
+    def aliases(self) -> Sequence[str]: ...
+
+
+N = TypeVar("N", bound=Named)
+
+
+def find(name: str, tasks: Sequence[N]) -> N:
+    for task in tasks:
+        if name in (task.name, *task.aliases):
+            return task
+    names = [name for task in tasks for name in (task.name, *task.aliases)]
+    raise ScrubgymError(f"There is no task {name!r} here. {suggest(name, names)}")
+
+
+def _wanted(request: Reset, default: str | None, tasks: Sequence[N]) -> Sequence[N]:
+    """A name wins over a difficulty, and either wins over the task that `make` was given."""
+    if name := request.task_id or request.task_name:
+        return [find(name, tasks)]
+    if request.difficulty is None:
+        return [find(default, tasks)] if default else tasks
+    if matching := [task for task in tasks if task.difficulty == request.difficulty]:
+        return [task for task in matching if default in (task.name, *task.aliases)] or matching
+    raise ScrubgymError(f"There is no {request.difficulty} task here.")
+
+
+def _random_seed(request: Reset) -> int:
+    return fresh_random_seed() if request.seed is None else request.seed
+
+
+@dataclass(frozen=True)
+class RecipeSource:
+    """Draws and certifies a new task for each reset."""
+
+    recipe: Recipe
+    env: str
+    default: str | None = None
+    split: str | None = None
+
+    @cached_property
+    def tasks(self) -> Sequence[Named]:
+        return [entry.spec for entry in self.recipe.entries if entry.spec.env == self.env]
+
+    def __call__(self, request: Reset) -> Bundle:
+        """Where the request leaves a choice, the recipe's first task that fits is taken."""
+        spec = _wanted(request, self.default, self.tasks)[0]
+        entry = next(entry for entry in self.recipe.entries if entry.spec is spec)
+        split = self.split or next(iter(self.recipe.splits))
+        # Each split has an index of its own, so that one seed never gives two splits one task.
+        index = list(self.recipe.splits).index(split)
+        order = Order.of(
+            self.recipe, _adjusted(entry, request), index, split, _random_seed(request)
+        )
+        return draw_task(order)
+
+
+def _adjusted(entry: Entry, request: Reset) -> Entry:
+    spec, kind = entry.spec, type(entry.spec)
+    options: dict[str, Any] = request.model_dump(include=set(_CURRICULUM), exclude_none=True)
+    if not options:
+        return entry
+    if unknown := options.keys() - kind.model_fields.keys():
+        raise ScrubgymError(f"{spec.name} does not take the option `{min(unknown)}`.")
+    kept = {name: getattr(spec, name) for name in spec.model_fields_set}
+    try:
+        adjusted = kind.model_validate(kept | options)
+        adjusted.check(entry.file)
+    except ValidationError as error:
+        raise ScrubgymError(f"Bad reset: {explain(error, kind.model_fields)}") from None
+    except Mistake as mistake:
+        raise ScrubgymError(f"Bad reset for {spec.name}: {mistake}") from None
+    return replace(entry, spec=adjusted)
+
+
+class CorpusSource:
+    """Picks one of a corpus's bundles for each reset."""
+
+    def __init__(self, corpus: "Corpus", env: str, default: str | None, split: str | None) -> None:
+        self._default = default
+        self._bundles = lru_cache(maxsize=8)(corpus.bundles)
+        self._places = {
+            heading.id: (shard, row, heading.name)
+            for shard in corpus.manifest.shards
+            if split in (None, shard.split)
+            for row, heading in enumerate(corpus.headings(shard))
+            if heading.env == env
+        }
+        self._ids: dict[str, list[str]] = {}
+        for task_id, (_, _, name) in self._places.items():
+            self._ids.setdefault(name, []).append(task_id)
+        self.tasks = [task for task in corpus.manifest.tasks if task.name in self._ids]
+        if not self.tasks:
+            raise ScrubgymError(f"{corpus.path} has no {env} task in the split {split!r}.")
+
+    def __call__(self, request: Reset) -> Bundle:
+        if given := [name for name in _CURRICULUM if getattr(request, name) is not None]:
+            raise ScrubgymError(f"A corpus's tasks are made already, so `{given[0]}` cannot apply.")
+        task_id = request.task_id
+        if task_id not in self._places:
+            rng = Stream.of(_random_seed(request), "pick")
+            groups = [self._ids[task.name] for task in _wanted(request, self._default, self.tasks)]
+            task_id = rng.choice(rng.choices(groups, list(map(len, groups)))[0])
+        shard, row, _ = self._places[task_id]
+        return self._bundles(shard)[row]

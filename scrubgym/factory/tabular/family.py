@@ -1,0 +1,150 @@
+"""A table task, from an order to a bundle."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import get_args
+
+from scrubgym.agents.tabular import AGENTS
+from scrubgym.agents.tabular.reference import reference
+from scrubgym.corruptions.tabular.base import table_corruptions
+from scrubgym.corruptions.tabular.damage import Damage, Damaged
+from scrubgym.envs.tabular.env import TabularEnv
+from scrubgym.expectations.tables.lineup import line_up
+from scrubgym.expectations.tables.suite import final_columns, table_suite
+from scrubgym.factory.family import Family, Redraw
+from scrubgym.factory.orders import Order
+from scrubgym.factory.tabular.disclosure import Disclosure, disclose
+from scrubgym.factory.tabular.mix import FEWEST_KINDS, LEVELS, apply_mix
+from scrubgym.model.bundle import Bundle, Private, Seed
+from scrubgym.model.ledger import Entry
+from scrubgym.model.serial import to_json
+from scrubgym.model.streams import Stream
+from scrubgym.model.tables.brief import write_brief
+from scrubgym.model.tables.rules import Aspect, Rules
+from scrubgym.model.tables.table import Table
+from scrubgym.model.tables.task import ANSWER, INPUT, TableSeed, context_files
+from scrubgym.model.tables.transforms import Encoding, Method, Scaling, Transform, apply_all
+from scrubgym.recipes.tabular import TabularSpec, transformable
+from scrubgym.seeds.decoys import with_decoys
+from scrubgym.seeds.tables import Seeder, seed_problems
+from scrubgym.seeds.variation import choose_columns, restyled
+
+_MOST_SEEDS = 60
+_MOST_SEEDS_OF_ONE_TABLE = 8
+
+
+def draw_seed(order: Order) -> Seed:
+    """The first seed with room for the whole mix (mojibake needs accents, say), or the roomiest."""
+    spec, rooms = _spec(order), []
+    for attempt in range(_MOST_SEEDS if spec.domains or spec.columns else _MOST_SEEDS_OF_ONE_TABLE):
+        rng = order.stream("seed", attempt)
+        seed = _clean_table(order, spec, rng)
+        if (room := _room(seed, spec, rng.fork("trial"))) >= 1:
+            return seed.packed()
+        rooms.append((room, seed))
+    return max(rooms, key=lambda pair: pair[0])[1].packed()
+
+
+def corrupt(order: Order, packed: Seed, rng: Stream) -> Bundle:
+    spec, seed = _spec(order), TableSeed.opened(packed)
+    requests = _requests(seed.rules, spec, rng.fork("transforms"))
+    encoded = [name for name in requests if seed.rules[name].values]
+    disclosure = disclose(seed.rules, seed.table, _unstated(spec, rng.fork("brief")), encoded)
+    damaged = _damaged(seed, disclosure, spec, rng)
+
+    transforms = tuple(_fitted(seed.rules, damaged.input, *request) for request in requests.items())
+    stated, rules = (replace(r, transforms=transforms) for r in (disclosure.stated, seed.rules))
+    ledger = replace(
+        damaged.ledger, entries=damaged.ledger.entries + tuple(map(_entry, transforms))
+    )
+    files = {INPUT: damaged.input.to_csv(), **context_files(seed.context)}
+    number_columns = [column.name for column in final_columns(rules) if column.is_number]
+    return Bundle(
+        order.task(write_brief(stated, seed.context), to_json(stated, brief=True), files),
+        Private(
+            to_json(rules, brief=True),
+            {ANSWER: apply_all(transforms, damaged.answer).to_csv()},
+            ledger,
+            table_suite(rules) + order.own_expectations(number_columns),
+        ),
+    )
+
+
+def _spec(order: Order) -> TabularSpec:
+    assert isinstance(order.entry.spec, TabularSpec)
+    return order.entry.spec
+
+
+def _clean_table(order: Order, spec: TabularSpec, rng: Stream) -> TableSeed:
+    dataset, name = rng.choice(spec.subjects(order.entry.file))
+    table = dataset.tables[name]
+    names = choose_columns(table, rng.randint(*spec.columns), rng) if spec.columns else None
+    seed = Seeder(dataset, rng, order.portion).seed(name, spec.rows, names)
+    if spec.difficulty != "easy" and table.source is None:
+        seed = with_decoys(seed, rng)
+    return restyled(seed, rng) if spec.varies else seed
+
+
+def _room(seed: TableSeed, spec: TabularSpec, rng: Stream) -> float:
+    """From 0 to 1, where 1 is as much as the task asks for."""
+    if not spec.own_mix:
+        return not (spec.domains or spec.columns) or LEVELS[spec.difficulty].has_room_in(seed.rules)
+    try:
+        trial = _damaged(seed, Disclosure(seed.rules, seed.rules), spec, rng)
+    except Redraw:
+        return 0
+    return len(trial.ledger.kinds) / min(len(set(spec.kinds)), FEWEST_KINDS) if spec.kinds else 1
+
+
+def _damaged(seed: TableSeed, disclosure: Disclosure, spec: TabularSpec, rng: Stream) -> Damaged:
+    damage = Damage(seed, disclosure.stated, disclosure.knowable)
+    apply_mix(damage, spec, rng)
+    return damage.finish(rng, own_mix=spec.own_mix)
+
+
+def _unstated(spec: TabularSpec, rng: Stream) -> tuple[Aspect, ...]:
+    if spec.unstated is not None:
+        return tuple(dict.fromkeys(spec.unstated))
+    if spec.corruptions or spec.difficulty == "easy":
+        return ()
+    if spec.difficulty == "hard":
+        return get_args(Aspect)
+    return rng.choice((("labels", "lookups"), ("patterns", "case", "lookups", "formulas")))
+
+
+def _requests(rules: Rules, spec: TabularSpec, rng: Stream) -> Mapping[str, Method]:
+    """The method of scaling or encoding, by column."""
+    if spec.transforms is not None or spec.own_mix or spec.difficulty != "hard":
+        return spec.transforms or {}
+    methods: tuple[Method, Method] = (
+        rng.choice(("zscore", "minmax")),
+        rng.choice(("label", "one_hot")),
+    )
+    return {rng.choice(names): m for m in methods if (names := transformable(rules, m))}
+
+
+def _fitted(rules: Rules, given: Table, name: str, method: Method) -> Transform:
+    column = rules[name]
+    if method == "label" or method == "one_hot":
+        return Encoding(name, method, column.values or ())
+    if scaling := Scaling.fitted(column, given[name], method):
+        return scaling
+    raise Redraw(f"{name!r} has one value only, so it cannot be scaled")
+
+
+def _entry(transform: Transform) -> Entry:
+    operation = "standardize" if isinstance(transform, Scaling) else "handle_categories"
+    return Entry(transform.transform, transform.column, "transform", (operation,))
+
+
+FAMILY = Family(
+    environment=TabularEnv,
+    corruptions=table_corruptions,
+    draw_seed=draw_seed,
+    seed_problems=lambda seed: seed_problems(TableSeed.opened(seed)),
+    corrupt=corrupt,
+    line_up=line_up,
+    answer_name=ANSWER,
+    reference=reference,
+    agents=AGENTS,
+)

@@ -1,0 +1,76 @@
+"""What grading says about one output, and about a whole run."""
+
+from statistics import fmean
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, computed_field
+
+from scrubgym.model.bundle import Difficulty
+
+Status = Literal["graded", "missing", "unreadable", "errored"]
+
+
+class _Frozen(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+
+class Fixed(_Frozen):
+    """How many units of one corruption kind were put right."""
+
+    fixed: int
+    of: int
+
+
+class Result(_Frozen):
+    id: str
+    env: str
+    task: str
+    difficulty: Difficulty
+    split: str
+    status: Status
+    score: float | None
+    """0 to 1. None only for `errored`, which stays out of every mean."""
+    passed: bool = False
+    """The bundle's whole Great Expectations suite succeeded."""
+    reason: str | None = None
+    wrong_before: int | None = None
+    wrong_after: int | None = None
+    by_kind: dict[str, Fixed] = {}
+    spoilt: int = 0
+    rows_lost: int = 0
+    precision: float | None = None
+    recall: float | None = None
+    f1: float | None = None
+    failed: tuple[str, ...] = ()
+    """The expectations that failed, in words."""
+
+
+class Evaluation(_Frozen):
+    """One agent's results on one corpus."""
+
+    format: Literal[1] = 1
+    agent: str
+    corpus: str
+    """The corpus's fingerprint."""
+    tasks: tuple[Result, ...]
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def score(self) -> float | None:
+        return mean_score(self.tasks)
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def errored(self) -> int:
+        return sum(result.status == "errored" for result in self.tasks)
+
+    def by_task(self) -> dict[str, list[Result]]:
+        groups: dict[str, list[Result]] = {}
+        for result in self.tasks:
+            groups.setdefault(result.task, []).append(result)
+        return groups
+
+
+def mean_score(results: "tuple[Result, ...] | list[Result]") -> float | None:
+    scores = [result.score for result in results if result.score is not None]
+    return fmean(scores) if scores else None

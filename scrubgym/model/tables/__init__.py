@@ -1,0 +1,1 @@
+"""Tables, their rules, and the actions that change them."""

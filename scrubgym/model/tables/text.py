@@ -1,0 +1,50 @@
+"""What makes text plain, and what only stands in for a value."""
+
+import re
+from collections.abc import Iterable
+
+_INVISIBLE = "\u200b\u2060\ufeff"
+_WITHOUT_INVISIBLE = str.maketrans("", "", _INVISIBLE)
+
+PLACEHOLDERS = ("N/A", "n/a", "#N/A", "NULL", "null", "NaN", "-", "--", "?", "(blank)")
+"""Never a value, unless a label set says so."""
+
+_LOOK_BLANK = frozenset(
+    [token.casefold() for token in PLACEHOLDERS]
+    + ["na", "none", "nil", "missing", "unknown", "tbd", "-999", "-9999", "0000-00-00"]
+)
+
+# A UTF-8 continuation byte, as Windows-1252 shows it.
+_TAIL = "[\xa0-\xbf€‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–—˜™š›œžŸ]"
+GARBLED = re.compile(f"[Â-Å×-ÛÎ-Ñ]{_TAIL}|[à-ï]{_TAIL}{{2}}")
+ENTITY = re.compile(r"&(?:[A-Za-z]{2,8}|#\d{2,6}|#x[0-9A-Fa-f]{2,5});")
+NOT_PLAIN = re.compile(
+    "|".join(
+        [
+            f"^ | $|  |[^\\S ]|[{_INVISIBLE}]",
+            GARBLED.pattern,
+            ENTITY.pattern,
+            f"^(?:{'|'.join(map(re.escape, PLACEHOLDERS))})$",
+        ]
+    )
+)
+
+
+def tidy(text: str) -> str:
+    """Drop invisible characters and outer whitespace, and leave single spaces between words."""
+    return " ".join((text if text.isascii() else text.translate(_WITHOUT_INVISIBLE)).split())
+
+
+def fold(text: str) -> str:
+    """A spelling that ignores whitespace faults and letter case."""
+    return tidy(text).casefold()
+
+
+def looks_blank(text: str) -> bool:
+    """Whether this may stand in for a lost value. Only the column's rules can settle it."""
+    return fold(text) in _LOOK_BLANK
+
+
+def listed(items: Iterable[str], last: str = "and") -> str:
+    *most, final = items
+    return f"{', '.join(most)} {last} {final}" if most else final

@@ -1,0 +1,1 @@
+"""The recipe language, its loader, and the built-in recipes and domains."""

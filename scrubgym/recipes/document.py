@@ -1,0 +1,132 @@
+"""A YAML file as plain data that remembers its lines.
+
+Every scalar stays text until a recipe's types say what it is, so `NO`, `on` and `007` survive.
+"""
+
+import codecs
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, TypeVar
+
+import yaml
+from pydantic import BaseModel, ValidationError
+from pydantic_core import ErrorDetails
+
+from scrubgym.errors import ScrubgymError, suggest
+from scrubgym.recipes.spec import Key, Mistake
+
+MOST_BYTES = 1 << 20
+_MOST_NODES = 100_000
+_MOST_DEPTH = 40
+
+M = TypeVar("M", bound=BaseModel)
+
+
+@dataclass
+class Document:
+    path: Path
+    text: str = ""
+    data: Any = None
+    _lines: dict[tuple[Key, ...], int] = field(default_factory=dict)
+
+    @classmethod
+    def read(cls, path: Path) -> "Document":
+        document = cls(path, _text_of(path))
+        try:
+            document._refuse_deep_nesting()
+            root = yaml.compose(document.text, _LOADER)
+        except yaml.MarkedYAMLError as error:
+            line = error.problem_mark.line + 1 if error.problem_mark else 1
+            raise ScrubgymError(f"{path}:{line}: this is not YAML: {error.problem}") from None
+        except yaml.YAMLError as error:
+            raise ScrubgymError(f"{path}: this is not YAML: {error}") from None
+        if not isinstance(root, yaml.MappingNode):
+            raise ScrubgymError(f"{path}:1: a recipe is a mapping that starts with `recipe: 1`.")
+        document.data = document._plain(root, (), root)
+        return document
+
+    def validated(self, model: type[M]) -> M:
+        try:
+            return model.model_validate(self.data, context={"folder": self.path.parent})
+        except ValidationError as error:
+            raise self.mistake(*_explained(error.errors()[0])) from None
+
+    def mistake(self, message: str, path: Sequence[Key]) -> ScrubgymError:
+        """Parts of the path that are not in the file, such as a union's tag, are passed over."""
+        known: tuple[Key, ...] = ()
+        for key in path:
+            known = (*known, key) if (*known, key) in self._lines else known
+        where = ".".join(map(str, known))
+        return ScrubgymError(
+            f"{self.path}:{self._lines[known]}: {where}{': ' * bool(where)}{message}"
+        )
+
+    def _refuse_deep_nesting(self) -> None:
+        """The composer recurses, and the parser does not, so the depth is found with the parser."""
+        depth = 0
+        for event in yaml.parse(self.text, _LOADER):
+            depth += isinstance(event, yaml.CollectionStartEvent)
+            depth -= isinstance(event, yaml.CollectionEndEvent)
+            if depth > _MOST_DEPTH:
+                raise ScrubgymError(f"{self.path}: a recipe may nest {_MOST_DEPTH} levels deep.")
+
+    def _plain(self, node: yaml.Node, path: tuple[Key, ...], named_by: yaml.Node) -> Any:
+        self._lines[path] = named_by.start_mark.line + 1
+        if len(self._lines) > _MOST_NODES or len(path) > _MOST_DEPTH:
+            raise ScrubgymError(f"{self.path}: its aliases expand past what a recipe may hold.")
+        if isinstance(node, yaml.ScalarNode):
+            return node.value
+        if isinstance(node, yaml.SequenceNode):
+            return [self._plain(item, (*path, i), item) for i, item in enumerate(node.value)]
+        mapping: dict[str, Any] = {}
+        for key, value in node.value:
+            line = key.start_mark.line + 1
+            if not isinstance(key, yaml.ScalarNode):
+                raise ScrubgymError(
+                    f"{self.path}:{line}: a key must be text; there is no templating."
+                )
+            if key.value in mapping:
+                raise ScrubgymError(
+                    f"{self.path}:{line}: duplicate key {key.value!r}; "
+                    f"the first is on line {self._lines[*path, key.value]}. Remove or rename one."
+                )
+            mapping[key.value] = self._plain(value, (*path, key.value), key)
+        return mapping
+
+
+_LOADER: Any = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+
+
+def _text_of(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            data = file.read(MOST_BYTES + 1)
+        if len(data) > MOST_BYTES:
+            raise ScrubgymError(f"{path}: a recipe may be {MOST_BYTES >> 20} MB at most.")
+        marked = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+        return data.decode("utf-16" if marked else "utf-8-sig")
+    except OSError as error:
+        raise ScrubgymError(f"{path}: {error.strerror}.") from None
+    except UnicodeDecodeError:
+        raise ScrubgymError(f"{path}: this is not UTF-8 text. Save it as UTF-8.") from None
+
+
+def _explained(error: ErrorDetails) -> tuple[str, tuple[Key, ...]]:
+    path, context = error["loc"], error.get("ctx", {})
+    match error["type"]:
+        case "value_error":
+            cause = context["error"]
+            return str(cause), (*path, *(cause.path if isinstance(cause, Mistake) else ()))
+        case "missing":
+            return f"the key {path[-1]!r} is missing.", path
+        case "union_tag_not_found":
+            return "the key 'type' is missing.", path
+        case "union_tag_invalid" | "literal_error":
+            given = context.get("tag", error["input"])
+            choices = re.findall(r"'([^']*)'", context.get("expected_tags") or context["expected"])
+            hint = suggest(given, choices) if choices else f"Choose from: {context['expected']}."
+            return f"{given!r} is not allowed here. {hint}", (*path, "type", "env")
+    given = f" (got {error['input'][:60]!r})" if isinstance(error["input"], str) else ""
+    return f"{error['msg']}{given}.", path

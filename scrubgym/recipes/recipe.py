@@ -1,0 +1,132 @@
+"""A whole recipe, and how one is found and loaded."""
+
+import hashlib
+import json
+import math
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from scrubgym.errors import ScrubgymError, suggest
+from scrubgym.recipes import domains
+from scrubgym.recipes.dataset import Dataset
+from scrubgym.recipes.document import Document
+from scrubgym.recipes.spec import Mistake, Name, OneOrMore, doc
+from scrubgym.recipes.tabular import TabularSpec
+from scrubgym.recipes.tasks import TaskSpec
+
+FORMAT = 1
+_BUILT_IN = Path(__file__).parent / "builtin"
+
+AnyTask = TabularSpec
+
+
+def _readable_format(version: Any) -> int:
+    if str(version) != str(FORMAT):
+        raise ValueError(f"this scrubgym reads format {FORMAT}, not {version}. Try a newer one.")
+    return FORMAT
+
+
+class RecipeFile(Dataset):
+    """Declares data, corruptions, tasks and splits."""
+
+    recipe: Annotated[Literal[1], BeforeValidator(_readable_format)] = Field(
+        description="The format version."
+    )
+    name: Name
+    description: str = ""
+    include: OneOrMore = doc("Built-in recipes whose tasks come first.", ())
+    tasks: tuple[AnyTask, ...] = ()
+    splits: dict[Name, Annotated[float, Field(gt=0)]] = doc(
+        "Each split's share of the tasks.", {"train": 1.0}, min_length=1
+    )
+
+    @model_validator(mode="after")
+    def _check_tasks(self) -> Self:
+        if not math.isclose(total := sum(self.splits.values()), 1, abs_tol=1e-6):
+            raise Mistake(f"the shares add up to {total:g}, not 1.", "splits")
+        if not (self.tasks or self.include):
+            raise Mistake("the key 'tasks' is missing or empty.", "tasks")
+        for name in self.include:
+            if name not in built_in_names():
+                hint = suggest(name, built_in_names())
+                raise Mistake(f"there is no built-in recipe {name!r}. {hint}", "include")
+        names = Counter(name for other in self.include for name in _built_in(other).task_names())
+        for position, task in enumerate(self.tasks):
+            try:
+                task.check(self)
+            except Mistake as mistake:
+                raise Mistake(str(mistake), "tasks", position, *mistake.path) from None
+            names.update([task.name, *task.aliases])
+            if twice := [name for name, count in names.items() if count > 1]:
+                raise Mistake(f"two tasks are called {twice[0]!r}.", "tasks", position, "name")
+        return self
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One entry of `tasks`, with the recipe file that declares its data."""
+
+    spec: TaskSpec
+    file: RecipeFile
+
+
+@dataclass(frozen=True)
+class Recipe:
+    name: str
+    description: str
+    entries: tuple[Entry, ...]
+    splits: Mapping[str, float]
+    text: str
+    fingerprint: str
+    """Follows all that shapes the tasks, source files included. Comments do not count."""
+
+    def task_names(self) -> Iterator[str]:
+        for entry in self.entries:
+            yield from (entry.spec.name, *entry.spec.aliases)
+
+
+def built_in_names() -> list[str]:
+    return sorted(path.stem for path in _BUILT_IN.glob("*.yaml"))
+
+
+def load_recipe(source: str | Path) -> Recipe:
+    """Load a recipe file, or a built-in recipe by name. Raises ScrubgymError at any mistake."""
+    if Path(source).is_file():
+        return _load(Path(source))
+    if str(source) in built_in_names():
+        return _built_in(str(source))
+    hint = suggest(source, built_in_names())
+    raise ScrubgymError(f"{source} is neither a recipe file nor a built-in recipe. {hint}")
+
+
+@cache
+def _built_in(name: str) -> Recipe:
+    return _load(_BUILT_IN / f"{name}.yaml")
+
+
+def _load(path: Path) -> Recipe:
+    document = Document.read(path)
+    file = document.validated(RecipeFile)
+    included = [_built_in(name) for name in file.include]
+    entries = [entry for recipe in included for entry in recipe.entries]
+    entries += [Entry(task, file) for task in file.tasks]
+
+    digest = hashlib.sha256(json.dumps([document.data, [r.fingerprint for r in included]]).encode())
+    for used in _files_used_by(file):
+        with used.open("rb") as opened:
+            digest.update(hashlib.file_digest(opened, "sha256").digest())
+    return Recipe(
+        file.name, file.description, tuple(entries), file.splits, document.text, digest.hexdigest()
+    )
+
+
+def _files_used_by(file: RecipeFile) -> Iterator[Path]:
+    yield from (table.source for table in file.tables.values() if table.source)
+    names = {name for task in file.tasks for name in getattr(task, "domains", ())}
+    yield from (domains.FOLDER / f"{name}.yaml" for name in sorted(names))

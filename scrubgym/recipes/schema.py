@@ -1,0 +1,22 @@
+"""The recipe's JSON Schema, for editors. `make schema` writes it to `recipe.schema.json`."""
+
+import json
+
+from scrubgym.corruptions.tabular.base import table_corruptions
+from scrubgym.recipes.recipe import RecipeFile
+
+
+def recipe_schema() -> str:
+    schema = RecipeFile.model_json_schema()
+    kinds = table_corruptions()
+    corruption = schema["$defs"]["CorruptionSpec"]
+    # Examples and not an enum, since other packages can add kinds.
+    corruption["properties"]["kind"]["examples"] = list(kinds)
+    for kind in kinds.values():
+        corruption["properties"] |= kind.model_json_schema()["properties"]
+    header = {"$schema": "https://json-schema.org/draft/2020-12/schema", "title": "scrubgym recipe"}
+    return json.dumps(header | schema | header, indent=2, ensure_ascii=False) + "\n"
+
+
+if __name__ == "__main__":
+    print(recipe_schema(), end="")

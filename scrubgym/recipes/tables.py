@@ -1,0 +1,77 @@
+"""How a recipe declares tables."""
+
+from functools import cached_property
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    ValidationInfo,
+    WithJsonSchema,
+    model_validator,
+)
+
+from scrubgym.errors import suggest
+from scrubgym.model.tables.table import ROW
+from scrubgym.recipes.columns import AnyColumn, IdSpec
+from scrubgym.recipes.spec import Label, Mistake, OneOrMore, Spec, doc
+
+FEWEST_ROWS, MOST_ROWS = 10, 1_000_000
+MOST_COLUMNS = 200
+
+
+def _as_range(value: Any) -> Any:
+    return value if isinstance(value, list | tuple) else (value, value)
+
+
+def _ascending(span: tuple[int, int]) -> tuple[int, int]:
+    if span[0] > span[1]:
+        raise ValueError("put the lower number first")
+    return span
+
+
+_Count = Annotated[int, Field(ge=1, le=MOST_ROWS)]
+Span = Annotated[
+    tuple[_Count, _Count],
+    BeforeValidator(_as_range),
+    AfterValidator(_ascending),
+    WithJsonSchema({"type": ["integer", "array"], "items": {"type": "integer"}, "maxItems": 2}),
+]
+"""A number, or a `[low, high]` pair from which each task draws one."""
+
+
+def _beside_recipe(path: Path, info: ValidationInfo) -> Path:
+    found = Path((info.context or {}).get("folder", "")) / path
+    if not found.is_file():
+        raise ValueError(f"there is no file {found}. The path is taken from the recipe's folder.")
+    return found.resolve()
+
+
+SourceFile = Annotated[Path, AfterValidator(_beside_recipe)]
+
+
+class TableSpec(Spec):
+    rows: Span = doc("How many rows each task gets: a number, or [low, high].", (200, 200))
+    columns: dict[Label, AnyColumn] = Field(min_length=1, max_length=MOST_COLUMNS)
+    key: OneOrMore = doc("The columns that identify a row. By default, the first id column.", ())
+    source: SourceFile | None = doc("A CSV file whose rows are sampled, instead of drawing values.")
+
+    @model_validator(mode="after")
+    def _check_names(self) -> Self:
+        for name in self.columns:
+            if name == ROW or "`" in name:
+                message = f"a column cannot be called {ROW}, or have a backtick in its name."
+                raise Mistake(message, "columns", name)
+        for name in self.key_columns:
+            if name not in self.columns:
+                raise Mistake(f"there is no column {name!r}. {suggest(name, self.columns)}", "key")
+            if self.columns[name].policy:
+                raise Mistake("a key cannot be empty or lost.", "columns", name)
+        return self
+
+    @cached_property
+    def key_columns(self) -> tuple[str, ...]:
+        ids = (name for name, column in self.columns.items() if isinstance(column, IdSpec))
+        return self.key or tuple(ids)[:1]

@@ -1,0 +1,92 @@
+"""What a recipe's `tasks` entries have in common, whatever their family."""
+
+import json
+from abc import abstractmethod
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, BeforeValidator, Field, WithJsonSchema
+
+from scrubgym.errors import suggest
+from scrubgym.model.bundle import DIFFICULTIES, STEP_BUDGETS, Difficulty, Expectation
+from scrubgym.recipes.dataset import Dataset
+from scrubgym.recipes.domains import domain_names
+from scrubgym.recipes.spec import Name, OneOrMore, Spec, doc
+
+MOST_TASKS = 10_000_000
+MOST_STEPS = 1000
+
+
+def _difficulty(name: Any) -> Difficulty:
+    if not isinstance(name, str) or name not in DIFFICULTIES:
+        raise ValueError(f"{name!r} is not a difficulty. {suggest(name, DIFFICULTIES)}")
+    return DIFFICULTIES[name]
+
+
+def _domains(names: tuple[str, ...]) -> tuple[str, ...]:
+    if names == ("all",):
+        return domain_names()
+    for name in names:
+        if name not in domain_names():
+            raise ValueError(f"there is no domain {name!r}. {suggest(name, domain_names())}")
+    return names
+
+
+AnyDifficulty = Annotated[
+    Difficulty, BeforeValidator(_difficulty), WithJsonSchema({"enum": list(DIFFICULTIES)})
+]
+Domains = Annotated[OneOrMore, AfterValidator(_domains)]
+
+# Arguments that are text even where they look like a number.
+_TEXT_ARGUMENTS = ("column", "regex", "like_pattern", "strftime_format")
+
+
+class ExpectationSpec(Spec):
+    """A Great Expectations expectation that outputs must also meet in order to pass."""
+
+    type: str = Field(description="Such as expect_column_mean_to_be_between.")
+    kwargs: dict[str, Any] = doc("Its arguments.", {})
+
+    def expectation(self, *, on_text: bool) -> Expectation:
+        """`on_text` keeps a `value_set` as it was written, so `NO` and `007` stay labels."""
+        as_text = (*_TEXT_ARGUMENTS, *(("value_set",) if on_text else ()))
+        kwargs = {
+            key: value if key.startswith(as_text) else _typed(value)
+            for key, value in self.kwargs.items()
+        }
+        subject = f" on `{kwargs['column']}`" if "column" in kwargs else ""
+        return Expectation(self.type, kwargs, self.type + subject)
+
+
+def _typed(value: Any) -> Any:
+    if isinstance(value, list):
+        return list(map(_typed, value))
+    if isinstance(value, dict):
+        return {key: _typed(item) for key, item in value.items()}
+    if value in ("true", "false", "null"):
+        return json.loads(value)
+    for number in (int, float):
+        try:
+            return number(value)
+        except ValueError:
+            continue
+    return value
+
+
+class TaskSpec(Spec):
+    name: Name
+    env: Literal["tabular", "sqlite", "json"]
+    description: str = doc("One line, for `scrubgym list`.", "")
+    aliases: OneOrMore = doc("Other names by which `reset` finds it.", ())
+    difficulty: AnyDifficulty = "medium"
+    count: int = doc("How many tasks `build` makes.", 20, ge=1, le=MOST_TASKS)
+    max_steps: int | None = doc("By default 20, 30 or 40, by difficulty.", ge=1, le=MOST_STEPS)
+    random_seed: int | None = doc("Makes these tasks the same in every build, and so guessable.")
+    expectations: tuple[ExpectationSpec, ...] = ()
+
+    @property
+    def step_budget(self) -> int:
+        return self.max_steps or STEP_BUDGETS[self.difficulty]
+
+    @abstractmethod
+    def check(self, dataset: Dataset) -> None:
+        """Raise `Mistake` where this entry does not agree with the recipe's tables."""

@@ -1,0 +1,58 @@
+"""Right values that look dirty, so that tidying by appearance costs something."""
+
+from dataclasses import replace
+from decimal import Decimal
+
+import numpy as np
+
+from scrubgym.model.ledger import Decoy
+from scrubgym.model.streams import Stream
+from scrubgym.model.tables import numbers
+from scrubgym.model.tables.columns import Column
+from scrubgym.model.tables.table import Cells, floats
+from scrubgym.model.tables.task import TableSeed
+from scrubgym.model.tables.text import looks_blank
+
+
+def with_decoys(seed: TableSeed, rng: Stream) -> TableSeed:
+    cells = {name: column.copy() for name, column in seed.table.columns.items()}
+    decoys: list[Decoy] = []
+    for column in seed.rules.columns:
+        own, free = cells[column.name], seed.rules.is_free(column.name)
+        if column.values:
+            decoys += _blank_looking_label(column, own)
+        elif free and column.is_number:
+            decoys += _true_extreme(column, own, rng)
+        elif free and column.type == "text" and column.is_free_text and not column.case:
+            decoys += _namesake(column, own, rng)
+    return replace(seed, table=seed.table.with_cells(cells), decoys=tuple(decoys))
+
+
+def _blank_looking_label(column: Column, cells: Cells) -> list[Decoy]:
+    """`NA` for Namibia, or `None` for no allergy."""
+    labels = filter(looks_blank, column.values or ())
+    rows = [np.flatnonzero(cells == label)[:1] for label in labels]
+    return [Decoy("blank_looking_label", column.name, int(row)) for found in rows for row in found]
+
+
+def _true_extreme(column: Column, cells: Cells, rng: Stream) -> list[Decoy]:
+    """A value inside the range, but past the fence that an IQR rule would draw."""
+    values = floats(cells)
+    if np.isnan(values).all():
+        return []
+    lower, upper = np.nanpercentile(values, [25, 75])
+    fence, high = upper + 2 * (upper - lower), column.bounds[1]
+    if fence >= high:
+        return []
+    row = rng.randrange(len(cells))
+    cells[row] = numbers.write(Decimal(rng.uniform((fence + high) / 2, high)), column.places)
+    return [Decoy("true_extreme", column.name, row)]
+
+
+def _namesake(column: Column, cells: Cells, rng: Stream) -> list[Decoy]:
+    """Two different records with one name."""
+    first, second = rng.sample(range(len(cells)), 2)
+    if cells[first] is None:
+        return []
+    cells[second] = cells[first]
+    return [Decoy("namesake", column.name, row) for row in (first, second)]

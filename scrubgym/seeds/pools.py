@@ -1,0 +1,40 @@
+"""Faker's values, drawn once into pools. Indexing a pool is hundreds of times faster than Faker."""
+
+from functools import lru_cache
+from typing import Any
+
+from scrubgym.errors import ScrubgymError
+from scrubgym.model.tables.table import Cells, cells_of
+from scrubgym.model.tables.text import NOT_PLAIN, looks_blank, tidy
+
+_SMALLEST = 1024
+
+
+def pool(provider: str, locale: str, at_least: int = 0) -> Cells:
+    """Distinct plain values. There are fewer than asked for where the provider has few."""
+    return _pool(provider, locale, max(_SMALLEST, 1 << (2 * at_least).bit_length()))
+
+
+@lru_cache(maxsize=256)
+def _pool(provider: str, locale: str, size: int) -> Cells:
+    faker = _faker(locale)
+    faker.seed_instance(f"{provider} {size}")
+    try:
+        draw = getattr(faker, provider)
+        values = dict.fromkeys(tidy(str(draw())) for _ in range(size))
+    except (AttributeError, NotImplementedError):
+        raise ScrubgymError(f"Faker has no {provider!r} for the locale {locale}.") from None
+    return cells_of(v for v in values if v and not (NOT_PLAIN.search(v) or looks_blank(v)))
+
+
+@lru_cache(maxsize=32)
+def _faker(locale: str) -> Any:
+    from faker import Factory  # Slow to import, and a corpus never needs it.
+
+    faker: Any = Factory.create(locale, use_weighting=False)
+    # Some locales put a year into user names, and Faker would take it from the clock.
+    faker.set_formatter("year", lambda: str(faker.random.randint(1970, 2020)))
+    if locale == "it_IT":  # Its cities come out of a set, so their order follows the hash seed.
+        addresses = faker.provider("faker.providers.address")
+        addresses.cities = sorted(addresses.cities)
+    return faker

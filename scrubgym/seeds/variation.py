@@ -1,0 +1,45 @@
+"""Tasks of one name differ in their columns, the order of those, and the style of their headers."""
+
+import re
+from collections.abc import Callable
+from dataclasses import replace
+
+from scrubgym.model.streams import Stream
+from scrubgym.model.tables.table import Table
+from scrubgym.model.tables.task import TableSeed
+from scrubgym.recipes.dataset import needs
+from scrubgym.recipes.tables import TableSpec
+
+_STYLES: tuple[Callable[[list[str]], str], ...] = (
+    lambda words: "_".join(words),
+    lambda words: "_".join(words).upper(),
+    lambda words: "-".join(words),
+    lambda words: " ".join(words).title(),
+    lambda words: " ".join(words).capitalize(),
+    lambda words: "".join(map(str.title, words)),
+    lambda words: words[0] + "".join(map(str.title, words[1:])),
+)
+
+
+def choose_columns(table: TableSpec, count: int, rng: Stream) -> list[str]:
+    """The key, and random others up to `count`, each with all that it depends on."""
+
+    def closure(name: str) -> list[str]:
+        return [name, *(n for needed in needs(table, table.columns[name]) for n in closure(needed))]
+
+    chosen = {needed for name in table.key_columns for needed in closure(name)}
+    for name in rng.sample(list(table.columns), len(table.columns)):
+        if len(widened := chosen.union(closure(name))) <= count:
+            chosen = widened
+    return [name for name in table.columns if name in chosen]
+
+
+def restyled(seed: TableSeed, rng: Stream) -> TableSeed:
+    style = rng.choice(_STYLES)
+    order = rng.sample(list(seed.table.columns), len(seed.table.columns))
+    names = {name: style(re.findall(r"[^\W_]+", name.lower()) or [name]) for name in order}
+    if len(set(names.values())) < len(names):
+        names = {name: name for name in order}
+    table = Table({new: seed.table[old] for old, new in names.items()}, seed.table.ids)
+    decoys = tuple(replace(decoy, at=names[decoy.at]) for decoy in seed.decoys)
+    return TableSeed(seed.rules.renamed(names), table, seed.context, decoys)
