@@ -1,0 +1,40 @@
+"""Unlimited data-cleaning tasks for AI agents: proven solvable, graded against a hidden answer.
+
+The names here, and those in `scrubgym.plugins`, are the whole public interface.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from scrubgym.api import audit, build, demo, draft, grade, run, unpack, verify
+    from scrubgym.errors import ScrubgymError
+    from scrubgym.factory.contents import contents
+    from scrubgym.factory.make import make
+
+__all__ = [
+    "ScrubgymError",
+    "audit",
+    "build",
+    "contents",
+    "demo",
+    "draft",
+    "grade",
+    "make",
+    "run",
+    "unpack",
+    "verify",
+]
+
+_HOMES = {"ScrubgymError": "errors", "contents": "factory.contents", "make": "factory.make"}
+
+
+def __getattr__(name: str) -> Any:
+    """Nothing is imported until it is used, so that an RL worker starts quickly."""
+    if name not in __all__:
+        raise AttributeError(f"module 'scrubgym' has no attribute {name!r}")
+    return getattr(import_module(f"scrubgym.{_HOMES.get(name, 'api')}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -20,9 +20,10 @@ def is_inside(name: str) -> bool:
     return bool(path.parts) and not path.anchor and ".." not in path.parts and "\\" not in name
 
 
-def write_whole(path: Path, data: bytes) -> None:
+def write_whole(path: Path, data: bytes, scratch: Path | None = None) -> None:
+    """A kill can leave a partial file behind: in `scratch`, or else beside the path."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
+    partial = (scratch or path.parent) / f".{path.name}.{os.getpid()}.partial"
     try:
         partial.write_bytes(data)
         partial.replace(path)

@@ -1,6 +1,6 @@
 """An output set beside the answer, unit by unit. Every family is graded from this one shape."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -49,8 +49,8 @@ class Units:
 class Lineup:
     trials: tuple[tuple[Units, ...], ...]
     """Usually one. Where an output is tried on several sets of data, the worst trial counts."""
-    values: Mapping[str, NDArray[Any]]
-    """The columns that the suite's public half is about, all of one length."""
+    values: Callable[[], Mapping[str, NDArray[Any]]]
+    """The columns that the suite's public half is about, all of one length. Counting needs none."""
     rows_lost: int = 0
 
 
@@ -66,7 +66,7 @@ def same_as_answer(name: str, description: str) -> Expectation:
 
 def frame_columns(lineup: Lineup) -> dict[str, NDArray[Any]]:
     """All that a bundle's suite needs in order to run alone. The arrays differ in length."""
-    columns = dict(lineup.values)
+    columns = dict(lineup.values())
     for units in (units for trial in lineup.trials for units in trial):
         columns.update(zip(pair_columns(units.name), (units.got, units.want), strict=True))
     return columns

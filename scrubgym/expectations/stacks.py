@@ -71,7 +71,7 @@ def validate_all(tasks: Sequence[tuple[Sequence[Expectation], Lineup]]) -> list[
             else:
                 alone.append(position)
         if alone:
-            outcomes = validator.validate(frame_of(lineup.values), [suite[p] for p in alone])
+            outcomes = validator.validate(frame_of(lineup.values()), [suite[p] for p in alone])
             failed[task] |= {p for p, got in zip(alone, outcomes, strict=True) if not got.success}
 
     for members in stacks.values():

@@ -8,10 +8,11 @@ from scrubgym.errors import ScrubgymError
 from scrubgym.expectations.score import tally
 from scrubgym.factory.family import Family, Redraw, family_of
 from scrubgym.factory.orders import Order
-from scrubgym.model.bundle import Bundle, Seed
+from scrubgym.model.bundle import Bundle, Private, Seed, Task
 
 MOST_DRAWS = 20
-_UNEXPLAINED = "(other)"
+MOST_FOR_LAZINESS = 0.05
+_UNEXPLAINED = "(the mix)"
 
 
 class UncertifiedError(ScrubgymError):
@@ -62,4 +63,14 @@ def _solved(family: Family, bundle: Bundle) -> Bundle:
         raise Redraw(
             f"the reference solver left {counted.wrong_after} units wrong{cause}", unmended
         )
+    if not private.ledger.own_mix:
+        _refuse_lucky_shortcuts(family, task, private)
     return Bundle(task, replace(private, reference_steps=played.working_steps))
+
+
+def _refuse_lucky_shortcuts(family: Family, task: Task, private: Private) -> None:
+    """Now and then the faults fall so that a lazy policy's one move happens to be right."""
+    for agent in family.agents:
+        counted = family.attempt(agent, task, private) if agent.move else None
+        if counted and counted.score > MOST_FOR_LAZINESS:
+            raise Redraw(f"the lazy policy {agent.name} earned {counted.score:.2f}")

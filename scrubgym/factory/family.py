@@ -8,8 +8,9 @@ from typing import Any
 from scrubgym.agents.base import Agent, Policy
 from scrubgym.corruptions.registry import Corruption
 from scrubgym.envs.base import Environment
-from scrubgym.errors import ScrubgymError, suggest
+from scrubgym.errors import ScrubgymError, UnreadableError, suggest
 from scrubgym.expectations.lineup import Lineup
+from scrubgym.expectations.score import Tally, tally
 from scrubgym.factory.orders import Order
 from scrubgym.model.bundle import Bundle, Private, Seed, Task
 from scrubgym.model.streams import Stream
@@ -47,6 +48,14 @@ class Family:
 
     def agent(self, name: str) -> Agent | None:
         return next((agent for agent in self.agents if agent.name == name), None)
+
+    def attempt(self, agent: Agent, task: Task, private: Private) -> Tally | None:
+        """The agent's output, counted as the environments count. None if nothing readable came."""
+        output = agent.solve(task)
+        try:
+            return None if output is None else tally(self.line_up(task, private, output))
+        except UnreadableError:
+            return None
 
 
 def family_of(env: str) -> Family:

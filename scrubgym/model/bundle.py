@@ -44,9 +44,10 @@ class Seed:
 
     @property
     def fingerprint(self) -> str:
+        """The same for the same lines in any order."""
         digest = hashlib.sha256()
         for name in sorted(self.files):
-            digest.update(hashlib.sha256(self.files[name]).digest())
+            digest.update(b"\n".join(sorted(self.files[name].splitlines())))
         return digest.hexdigest()
 
 

@@ -23,7 +23,12 @@ from scrubgym.recipes.tasks import TaskSpec
 FORMAT = 1
 _BUILT_IN = Path(__file__).parent / "builtin"
 
-AnyTask = TabularSpec
+
+def _tabular_by_default(task: Any) -> Any:
+    return {"env": "tabular", **task} if isinstance(task, dict) else task
+
+
+AnyTask = Annotated[TabularSpec, Field(discriminator="env"), BeforeValidator(_tabular_by_default)]
 
 
 def _readable_format(version: Any) -> int:

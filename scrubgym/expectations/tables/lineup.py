@@ -1,8 +1,11 @@
 """A table output, read and set beside its answer."""
 
 import re
+from functools import partial
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from scrubgym.errors import UnreadableError
 from scrubgym.expectations.lineup import Lineup, Units
@@ -11,7 +14,7 @@ from scrubgym.expectations.tables.suite import COLUMNS, ROWS, TRANSFORMS, suite_
 from scrubgym.model.bundle import Private, Task
 from scrubgym.model.tables.columns import Column
 from scrubgym.model.tables.reading import read_sheet
-from scrubgym.model.tables.table import ROW, Cells, Table, cells_of, is_null
+from scrubgym.model.tables.table import ROW, Cells, Indices, Table, cells_of, is_null
 from scrubgym.model.tables.task import TableTask
 
 _ROW_ID = re.compile(r"([0-9]{1,18})(?:\.0*)?")
@@ -41,12 +44,15 @@ def lined_up(key: AnswerKey, output: Table) -> Lineup:
         _surplus_columns(key, standing),
         _transforms(key, standing),
     )
-    # The answer's rows come first and in its order, so that both halves of the suite line up.
-    surplus = np.setdiff1d(np.arange(len(output)), standing.chosen)
-    order = np.concatenate([standing.chosen, surplus])
-    ordered = {name: cells_of([*cells, None])[order] for name, cells in output.columns.items()}
-    values = suite_values(key.rules, Table(ordered, order), key.task.context)
+    values = partial(_values, key, output, standing.chosen)
     return Lineup((units,), values, rows_lost=int((standing.chosen < 0).sum()))
+
+
+def _values(key: AnswerKey, output: Table, chosen: Indices) -> dict[str, NDArray[Any]]:
+    """The answer's rows come first and in its order, so that both halves of the suite line up."""
+    order = np.concatenate([chosen, np.setdiff1d(np.arange(len(output)), chosen)])
+    ordered = {name: cells_of([*cells, None])[order] for name, cells in output.columns.items()}
+    return suite_values(key.rules, Table(ordered, order), key.task.context)
 
 
 def _cells(key: AnswerKey, standing: Standing, column: Column) -> Units:

@@ -1,0 +1,3 @@
+from scrubgym.cli import main
+
+main()

@@ -1,0 +1,161 @@
+"""One function for each command. Each imports what it needs, so none pays for another's."""
+
+import logging
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from scrubgym.errors import ScrubgymError
+
+if TYPE_CHECKING:
+    from scrubgym.corpus.manifest import Manifest
+    from scrubgym.definitions.launching import Launcher
+    from scrubgym.model.results import Evaluation
+    from scrubgym.pipeline.auditing import Audit
+    from scrubgym.report.leaderboard import Leaderboard
+
+PathLike = str | Path
+
+DEMO_AGENTS = ("reference", "heuristic", "unchanged")
+_DEMO_COUNT = 10
+
+_log = logging.getLogger("scrubgym")
+
+
+def draft(files: PathLike | Sequence[PathLike], out: PathLike, *, force: bool = False) -> Path:
+    """Write a recipe that uses a CSV file's rows as seeds. Returns the recipe's path."""
+    from scrubgym.corpus.folders import write_whole
+    from scrubgym.seeds.drafting import draft_table
+
+    paths = [Path(files)] if isinstance(files, str | Path) else list(map(Path, files))
+    recipe = Path(out)
+    if len(paths) != 1:
+        raise ScrubgymError(f"draft takes one CSV file, and was given {len(paths)}.")
+    if any(path.resolve() == recipe.resolve() for path in paths):
+        raise ScrubgymError(f"{out} is the file to read. Give another path for --out.")
+    drafted = draft_table(paths[0], recipe)
+    if recipe.exists() and not force and recipe.read_bytes() != drafted.text.encode():
+        raise ScrubgymError(f"{out} exists, and may hold your edits. --force replaces it.")
+    write_whole(recipe, drafted.text.encode())
+    for doubt in drafted.doubts:
+        _log.warning(doubt)
+    _load_and_warn(recipe)
+    return recipe
+
+
+def build(
+    recipe: PathLike,
+    out: PathLike,
+    *,
+    seed: int | None = None,
+    count: int | None = None,
+    workers: int | None = None,
+) -> "Manifest":
+    """Make a corpus of certified tasks from a recipe file, or a built-in recipe's name.
+
+    `count` is the number of tasks for each entry of the recipe. With no `seed`, the random seed is
+    128 fresh bits; with one, the corpus can be made again, by anyone who guesses it.
+    """
+    from scrubgym.corpus.corpus import Corpus
+
+    _load_and_warn(recipe)
+    _launcher(out, workers).build(str(recipe), seed, count)
+    return Corpus.open(out).manifest
+
+
+def run(corpus: PathLike, agent: str, out: PathLike, *, workers: int | None = None) -> Path:
+    """Run a built-in agent on a corpus's public half. Returns the folder of outputs."""
+    from scrubgym.corpus.corpus import Corpus
+    from scrubgym.pipeline.running import check_agent
+
+    check_agent(Corpus.open(corpus), agent)
+    _launcher(corpus, workers).run(agent, Path(out).resolve())
+    return Path(out)
+
+
+def grade(
+    corpus: PathLike,
+    outputs: PathLike,
+    *,
+    report: PathLike | None = None,
+    workers: int | None = None,
+) -> "Evaluation":
+    """Grade a folder of outputs. `report` gets an HTML page of all agents graded on this corpus."""
+    from scrubgym.corpus.corpus import Corpus
+    from scrubgym.corpus.folders import write_whole
+    from scrubgym.corpus.outputs import Outputs
+
+    Corpus.open(corpus).require_private("grading")
+    handed_in = Outputs.open(outputs)
+    launcher = _launcher(corpus, workers)
+    evaluation = launcher.grade(handed_in.agent, handed_in.path)
+    if report is not None:
+        write_whole(Path(report), launcher.report()[1])
+    return evaluation
+
+
+def audit(corpus: PathLike, *, workers: int | None = None) -> "Audit":
+    """Play every built-in agent on every task. `problems` lists any promise that does not hold."""
+    from scrubgym.corpus.corpus import Corpus
+    from scrubgym.pipeline.auditing import audit_corpus
+    from scrubgym.pipeline.workers import Workers
+
+    return audit_corpus(Corpus.open(corpus), Workers(_checked(workers)))
+
+
+def unpack(corpus: PathLike, out: PathLike, *, answers: bool = False) -> Path:
+    """Write a folder for each task into `out`, which must be new or empty."""
+    from scrubgym.corpus.corpus import Corpus
+    from scrubgym.corpus.unpacking import unpack_corpus
+
+    unpack_corpus(Corpus.open(corpus), Path(out).resolve(), answers=answers)
+    return Path(out)
+
+
+def verify(corpus: PathLike) -> int:
+    """Check each file against the manifest, and return how many were checked."""
+    from scrubgym.corpus.corpus import Corpus
+
+    return Corpus.open(corpus).verify()
+
+
+def demo(out: PathLike = "scrubgym-demo") -> "Leaderboard":
+    """Build a small corpus, run and grade the baselines, and write `report.html`, all in `out`."""
+    from scrubgym.corpus.folders import write_whole
+
+    folder = Path(out)
+    corpus, report = folder / "corpus", folder / "report.html"
+    if report.exists() and not corpus.exists():
+        raise ScrubgymError(
+            f"{report} is not from a demo, so it is left alone. Give another --out."
+        )
+    build("starter", corpus, count=_DEMO_COUNT)
+    for agent in DEMO_AGENTS:
+        grade(corpus, run(corpus, agent, folder / "outputs" / agent))
+    board, page = _launcher(corpus, None).report()
+    write_whole(report, page)
+    return board
+
+
+def _launcher(corpus: PathLike, workers: int | None) -> "Launcher":
+    checked = _checked(workers)
+    from scrubgym.definitions.launching import Launcher
+
+    return Launcher(Path(corpus).resolve(), checked)
+
+
+def _checked(workers: int | None) -> int | None:
+    if workers is not None and workers < 1:
+        raise ScrubgymError(f"There must be at least 1 worker, not {workers}.")
+    return workers
+
+
+def _load_and_warn(recipe: PathLike) -> None:
+    """Find a recipe's mistakes before any slow work, and say which source rows it leaves out."""
+    from scrubgym.recipes.recipe import load_recipe
+    from scrubgym.seeds.sources import source_rows
+
+    for file in {id(entry.file): entry.file for entry in load_recipe(recipe).entries}.values():
+        for name in (name for name, table in file.tables.items() if table.source):
+            for note in source_rows(file, name).notes():
+                _log.warning(note)

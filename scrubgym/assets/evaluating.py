@@ -1,0 +1,71 @@
+"""agent_outputs → evaluation → leaderboard."""
+
+import dagster as dg
+
+from scrubgym.assets.building import task_bundles
+from scrubgym.assets.resources import Catalog, Pool, releases, releases_by_agent
+from scrubgym.corpus.corpus import Corpus
+from scrubgym.corpus.folders import write_whole
+from scrubgym.corpus.outputs import Outputs
+from scrubgym.pipeline.grading import evaluate
+from scrubgym.pipeline.running import run_agent
+from scrubgym.report.html import render
+from scrubgym.report.leaderboard import Leaderboard
+
+
+@dg.asset(
+    partitions_def=releases_by_agent, deps=[task_bundles], group_name="results", kinds={"python"}
+)
+def agent_outputs(
+    context: dg.AssetExecutionContext, catalog: Catalog, pool: Pool
+) -> dg.MaterializeResult[None]:
+    """What one agent hands in for each task of a release. It sees the public half alone."""
+    release, agent = _keys(context)
+    corpus = Corpus.open(catalog.corpus(release))
+    outputs = run_agent(corpus, agent, catalog.outputs(release, agent), pool.get())
+    return dg.MaterializeResult(metadata={"folder": dg.MetadataValue.path(outputs.path)})
+
+
+@dg.asset(
+    partitions_def=releases_by_agent,
+    deps=[agent_outputs],
+    group_name="results",
+    kinds={"greatexpectations"},
+)
+def evaluation(
+    context: dg.AssetExecutionContext, catalog: Catalog, pool: Pool
+) -> dg.MaterializeResult[None]:
+    """One agent's outputs, validated by each bundle's Great Expectations suite and scored."""
+    release, agent = _keys(context)
+    corpus = Corpus.open(catalog.corpus(release))
+    graded = evaluate(corpus, Outputs.open(catalog.outputs(release, agent)), pool.get())
+    write_whole(path := catalog.results(release, agent), graded.model_dump_json().encode())
+    return dg.MaterializeResult(
+        metadata={
+            "score": graded.score,
+            "passed": sum(result.passed for result in graded.tasks),
+            "errored": graded.errored,
+            "results": dg.MetadataValue.path(path),
+        }
+    )
+
+
+@dg.asset(partitions_def=releases, deps=[evaluation], group_name="results", kinds={"python"})
+def leaderboard(context: dg.AssetExecutionContext, catalog: Catalog) -> dg.MaterializeResult[None]:
+    """Every agent that was graded on a release, ranked, with the HTML report."""
+    release = context.partition_key
+    manifest = Corpus.open(catalog.corpus(release)).manifest
+    board = Leaderboard.of(manifest, catalog.evaluations(release))
+    write_whole(catalog.leaderboard(release), board.model_dump_json(indent=2).encode())
+    write_whole(catalog.report(release), render(board).encode())
+    return dg.MaterializeResult(
+        metadata={
+            "scores": {entrant.agent: entrant.score for entrant in board.entrants},
+            "report": dg.MetadataValue.path(catalog.report(release)),
+        }
+    )
+
+
+def _keys(context: dg.AssetExecutionContext) -> tuple[str, str]:
+    keys = context.multi_partition_key.keys_by_dimension
+    return keys["release"], keys["agent"]

@@ -1,0 +1,23 @@
+"""The command line. Results go to stdout; progress, warnings and errors go to stderr."""
+
+import logging
+import os
+import sys
+
+from scrubgym.cli.commands import app
+from scrubgym.errors import ScrubgymError
+
+
+def main() -> None:
+    handler = logging.StreamHandler()
+    handler.setFormatter(logging.Formatter("note: %(message)s"))
+    log = logging.getLogger("scrubgym")
+    log.addHandler(handler)
+    log.propagate = False
+    try:
+        app(prog_name="scrubgym")
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except (ScrubgymError, OSError) as error:
+        print(f"error: {error}", file=sys.stderr)
+        sys.exit(2)

@@ -1,0 +1,85 @@
+"""Results as tables for a terminal. Every cell is printed as text, never as markup."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal
+
+if TYPE_CHECKING:
+    from scrubgym.corpus.manifest import Manifest
+    from scrubgym.model.results import Evaluation
+    from scrubgym.pipeline.auditing import Audit
+    from scrubgym.report.leaderboard import Leaderboard
+
+_MOST_REASONS = 10
+_WIDTH_IN_A_PIPE = 200
+
+
+def leaderboard(board: "Leaderboard") -> None:
+    rows = [[task, *(_score(e.by_task.get(task)) for e in board.entrants)] for task in board.tasks]
+    rows.append(["all", *(_score(entrant.score) for entrant in board.entrants)])
+    _table(["task", *(entrant.agent for entrant in board.entrants)], rows)
+
+
+def manifest(built: "Manifest", out: Path) -> None:
+    splits = list(dict.fromkeys(shard.split for shard in built.shards))
+    rows = [
+        [name, *(counts.get(split, 0) for split in splits)] for name, counts in built.counts.items()
+    ]
+    _table(["task", *splits], rows)
+    print(f"Built {built.size} certified tasks in {out}.")
+
+
+def evaluation(graded: "Evaluation") -> None:
+    from scrubgym.model.results import mean_score
+
+    rows = [
+        [name, len(group), _score(mean_score(group)), sum(r.passed for r in group)]
+        for name, group in graded.by_task().items()
+    ]
+    _table(["task", "tasks", "score", "passed"], rows)
+    ungraded = [result for result in graded.tasks if result.status != "graded"]
+    for result in ungraded[:_MOST_REASONS]:
+        print(f"{result.status}: {result.reason}")
+    if len(ungraded) > _MOST_REASONS:
+        print(f"... and {len(ungraded) - _MOST_REASONS} more; --json lists them all.")
+    statuses = "".join(
+        f", {n} {status}" for status, n in Counter(r.status for r in ungraded).items()
+    )
+    print(f"Score {_score(graded.score)} on {len(graded.tasks)} tasks{statuses}.")
+
+
+def audit(found: "Audit") -> None:
+    """One table for each set of tasks that the same agents play."""
+    by_task: dict[str, dict[str, float]] = {}
+    for standing in found.standings:
+        by_task.setdefault(standing.task, {})[standing.agent] = standing.mean
+    for agents in dict.fromkeys(map(tuple, by_task.values())):
+        tasks = [task for task, means in by_task.items() if tuple(means) == agents]
+        _table(["agent", *tasks], [[a, *(_score(by_task[t][a]) for t in tasks)] for a in agents])
+    print("\n".join(found.problems) or "The reference solves every task, and no shortcut pays.")
+
+
+def contents(parts: Mapping[str, Sequence[Mapping[str, str]]]) -> None:
+    for part, rows in parts.items():
+        _table([part, *list(rows[0])[1:]], [list(row.values()) for row in rows], numbers=False)
+
+
+def _score(score: float | None) -> str:
+    return "-" if score is None else f"{score:.3f}"
+
+
+def _table(header: Sequence[str], rows: Iterable[Sequence[object]], numbers: bool = True) -> None:
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    table = Table(box=box.SIMPLE_HEAD)
+    for position, title in enumerate(header):
+        justify: Literal["left", "right"] = "right" if numbers and position else "left"
+        table.add_column(Text(title), justify=justify, no_wrap=position == 0, overflow="fold")
+    for row in rows:
+        table.add_row(*(Text(str(cell)) for cell in row))
+    console = Console()
+    (console if console.is_terminal else Console(width=_WIDTH_IN_A_PIPE)).print(table)

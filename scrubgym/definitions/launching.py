@@ -1,0 +1,114 @@
+"""Materializing the assets from Python, for folders anywhere on disk."""
+
+import re
+import shutil
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import dagster as dg
+from filelock import FileLock
+
+from scrubgym.assets.resources import Catalog
+from scrubgym.corpus.folders import staging_of
+from scrubgym.corpus.manifest import checksum, read_stored
+from scrubgym.definitions.home import home, open_instance
+from scrubgym.definitions.jobs import catalog_in, definitions
+from scrubgym.errors import ScrubgymError
+from scrubgym.model.results import Evaluation
+from scrubgym.report.leaderboard import Leaderboard
+
+# The run's events are all in the instance. On a terminal they would bury the progress bars.
+_QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
+
+
+@dataclass(frozen=True)
+class Launcher:
+    """Registers one corpus folder as a release, and runs the jobs on it."""
+
+    corpus: Path
+    workers: int | None = None
+    home: Path = field(default_factory=home)
+
+    @property
+    def release(self) -> str:
+        return f"{_key(self.corpus.name)}-{checksum(bytes(self.corpus))[:8]}"
+
+    @property
+    def catalog(self) -> Catalog:
+        return catalog_in(self.home)
+
+    def build(self, recipe: str, seed: int | None, count: int | None) -> None:
+        config = {"recipe": recipe, "seed": None if seed is None else str(seed), "count": count}
+        with self._lock("build"):
+            try:
+                self._launch("build", ops={"clean_seeds": {"config": config}})
+            except ScrubgymError:
+                # Unlike a killed build, a refused one would only be refused again.
+                shutil.rmtree(staging_of(self.corpus), ignore_errors=True)
+                raise
+
+    def run(self, agent: str, out: Path) -> None:
+        with self._lock(agent):
+            self.catalog.link_outputs(self.release, agent, out)
+            self._launch("run", agent)
+
+    def grade(self, agent: str, outputs: Path) -> Evaluation:
+        agent = _key(agent)
+        with self._lock(agent):
+            self.catalog.link_outputs(self.release, agent, outputs)
+            self._launch("grade", agent)
+            return read_stored(Evaluation, self.catalog.results(self.release, agent))
+
+    def report(self) -> tuple[Leaderboard, bytes]:
+        self._launch("report")
+        board = read_stored(Leaderboard, self.catalog.leaderboard(self.release))
+        return board, self.catalog.report(self.release).read_bytes()
+
+    def _lock(self, name: str) -> FileLock:
+        """Commands on the same thing take turns."""
+        return FileLock(self.home / "locks" / f"{self.release}.{name}.lock")
+
+    def _launch(self, job: str, agent: str | None = None, **config: Any) -> None:
+        self.catalog.link_corpus(self.release, self.corpus)
+        keys = {"release": self.release} | ({"agent": agent} if agent else {})
+        with open_instance(self.home) as instance:
+            for dimension, key in keys.items():
+                instance.add_dynamic_partitions(dimension, [key])
+            result = (
+                definitions(self.home, self.workers)
+                .resolve_job_def(job)
+                .execute_in_process(
+                    _QUIET | config,
+                    instance,
+                    partition_key=dg.MultiPartitionKey(keys) if agent else self.release,
+                    raise_on_error=False,
+                )
+            )
+        if not result.success:
+            raise _cause_of(result)
+
+
+def _key(name: str) -> str:
+    """A name that can be a partition key and a file name."""
+    return re.sub(r"[^\w.-]+", "-", name).strip(".")[:80] or "unnamed"
+
+
+def _cause_of(result: dg.ExecuteInProcessResult) -> BaseException:
+    for check in result.get_asset_check_evaluations():
+        if not check.passed:
+            return ScrubgymError(f"The check {check.check_name} failed. {check.description}")
+    failures = [
+        event.step_failure_data.error for event in result.all_events if event.is_step_failure
+    ]
+    if not failures or failures[0] is None:
+        return KeyboardInterrupt()
+    error = failures[0].cause or failures[0]
+    message = error.message.partition(": ")[2].strip()
+    if error.message.startswith(ScrubgymError.__module__):
+        return ScrubgymError(message)
+    if message.startswith("[Errno"):
+        return OSError(message)
+    if "Interrupt" in (error.cls_name or ""):
+        return KeyboardInterrupt()
+    return RuntimeError(f"Dagster run {result.run_id} failed:\n{error.to_string()}")

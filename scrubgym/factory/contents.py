@@ -1,0 +1,36 @@
+"""What is built in or plugged in: `scrubgym list`."""
+
+from scrubgym.factory.family import ENVS, family_of
+from scrubgym.factory.make import built_in_tasks
+from scrubgym.recipes.domains import domain_names, load_domain
+from scrubgym.recipes.recipe import built_in_names, load_recipe
+
+
+def contents() -> dict[str, list[dict[str, str]]]:
+    """The recipes, tasks, domains, corruptions and agents, each as a list of rows."""
+    specs = [entry.spec for entry in built_in_tasks().entries]
+    domains = {name: load_domain(name) for name in domain_names()}
+    return {
+        "recipes": [
+            {"name": name, "description": load_recipe(name).description}
+            for name in built_in_names()
+        ],
+        "tasks": [
+            {"name": s.name, "env": s.env, "difficulty": s.difficulty, "description": s.description}
+            for s in specs
+        ],
+        "domains": [
+            {"name": name, "tables": ", ".join(domain.tables), "locales": ", ".join(domain.locales)}
+            for name, domain in domains.items()
+        ],
+        "corruptions": [
+            {"name": kind, "env": env, "description": found.summary(), "witness": found.witness}
+            for env in ENVS
+            for kind, found in family_of(env).corruptions().items()
+        ],
+        "agents": [
+            {"name": agent.name, "env": env, "role": agent.role, "description": agent.description}
+            for env in ENVS
+            for agent in family_of(env).agents
+        ],
+    }

@@ -1,0 +1,120 @@
+"""Holding a corpus to its promises: the reference solves it, and no shortcut pays."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from statistics import fmean
+
+from scrubgym.agents.base import Agent, Role
+from scrubgym.corpus.corpus import Corpus
+from scrubgym.corpus.manifest import Shard
+from scrubgym.factory.certification import MOST_FOR_LAZINESS
+from scrubgym.factory.family import family_of
+from scrubgym.model.bundle import Bundle, Private, Task
+from scrubgym.pipeline.workers import Workers
+
+SWEEP_CAPS = {"medium": 0.5, "hard": 0.3}
+SAMPLE = 10
+"""How many tasks of each name the lazy policies play in every build."""
+
+
+@dataclass(frozen=True)
+class Standing:
+    """One agent on the tasks of one name."""
+
+    task: str
+    agent: str
+    role: Role
+    tasks: int
+    mean: float
+    lowest: float
+    problem: str | None
+
+
+@dataclass(frozen=True)
+class Audit:
+    standings: tuple[Standing, ...]
+
+    @property
+    def problems(self) -> list[str]:
+        return [standing.problem for standing in self.standings if standing.problem]
+
+    def mean(self, task: str, agent: str) -> float:
+        return next(s.mean for s in self.standings if (s.task, s.agent) == (task, agent))
+
+
+@dataclass(frozen=True)
+class _Score:
+    task: str
+    agent: str
+    role: Role
+    score: float
+    cap: float | None
+
+
+def audit_corpus(corpus: Corpus, workers: Workers) -> Audit:
+    corpus.require_private("an audit")
+    by_shard = workers.map(partial(_audit_shard, corpus), corpus.manifest.shards, "Auditing")
+    return _summed(score for scores in by_shard for score in scores)
+
+
+def audit_lazy_sample(corpus: Corpus) -> Audit:
+    wanted = Counter(
+        {name: min(SAMPLE, sum(n.values())) for name, n in corpus.manifest.counts.items()}
+    )
+    scores: list[_Score] = []
+    for bundle in corpus:
+        if wanted[bundle.task.name] > 0:
+            wanted[bundle.task.name] -= 1
+            scores += _scores(bundle, only="lazy")
+        if wanted.total() == 0:
+            break
+    return _summed(scores)
+
+
+def _audit_shard(corpus: Corpus, shard: Shard) -> list[_Score]:
+    return [score for bundle in corpus.bundles(shard) for score in _scores(bundle)]
+
+
+def _scores(bundle: Bundle, only: Role | None = None) -> Iterator[_Score]:
+    task, private = bundle.task, bundle.private
+    assert private is not None
+    for agent in family_of(task.env).agents:
+        if only in (None, agent.role):
+            sweep_cap = None if private.ledger.own_mix else SWEEP_CAPS.get(task.difficulty)
+            cap = {"lazy": MOST_FOR_LAZINESS, "sweep": sweep_cap}.get(agent.role)
+            yield _Score(task.name, agent.name, agent.role, _score(agent, task, private), cap)
+
+
+def _score(agent: Agent, task: Task, private: Private) -> float:
+    """In an author's own mix, a lazy policy is not blamed for doing what the brief asks."""
+    counted, ledger = family_of(task.env).attempt(agent, task, private), private.ledger
+    if counted is None:
+        return 0
+    excused = sum(
+        fixed
+        for entry, (fixed, _) in counted.by_entry.items()
+        if ledger.own_mix and ledger.entries[entry].repair == agent.move
+    )
+    return max(0.0, counted.progress - excused / counted.wrong_before)
+
+
+def _summed(scores: Iterable[_Score]) -> Audit:
+    groups = defaultdict(list)
+    for score in scores:
+        groups[score.task, score.agent].append(score)
+    return Audit(tuple(map(_standing, groups.values())))
+
+
+def _standing(group: Sequence[_Score]) -> Standing:
+    first, scores = group[0], [score.score for score in group]
+    mean, problem = fmean(scores), None
+    if first.role == "reference" and min(scores) < 1:
+        problem = f"{first.agent} leaves {sum(s < 1 for s in scores)} of {first.task} unsolved."
+    elif first.cap is not None and mean > first.cap:
+        problem = (
+            f"{first.agent} earns {mean:.2f} on {first.task}, where {first.cap} is the most. "
+            "Add corruptions that it does not happen to mend."
+        )
+    return Standing(first.task, first.agent, first.role, len(scores), mean, min(scores), problem)

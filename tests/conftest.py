@@ -1,0 +1,55 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+ROOT = Path(__file__).parent.parent
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=40,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def dagster_home(tmp_path_factory):
+    """No test touches the user's own Dagster instance."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("DAGSTER_HOME", str(home := tmp_path_factory.mktemp("dagster")))
+        yield home
+
+
+@pytest.fixture(scope="session")
+def cli():
+    """Runs the command line in a process of its own, and expects an exit code."""
+
+    def run(*arguments, code=0, cwd=None, env=None):
+        done = subprocess.run(
+            [sys.executable, "-m", "scrubgym", *map(str, arguments)],
+            capture_output=True,
+            text=True,
+            cwd=cwd,
+            env={**os.environ, **(env or {})},
+        )
+        assert done.returncode == code, done.stderr
+        assert "Traceback" not in done.stderr
+        return done
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """Public data sets that are kept beside the checkout, because they are not ours to ship."""
+    folder = ROOT.parent / "shared"
+    if not (folder / "data").is_dir():
+        pytest.skip("the real data sets in ../shared/data are not here")
+    return folder
