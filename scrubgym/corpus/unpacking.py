@@ -19,7 +19,7 @@ def unpack_corpus(corpus: Corpus, out: Path, *, answers: bool) -> None:
         for shard in corpus.manifest.shards:
             public = (Bundle(task, None) for task in corpus.tasks(shard))
             for bundle in corpus.bundles(shard) if answers else public:
-                for name, data in _files_of(bundle):
+                for name, data in files_of(bundle):
                     if not is_inside(relative := f"{bundle.task.id}/{name}"):
                         raise ScrubgymError(
                             f"{shard.name} names {relative}, which is outside {out}."
@@ -28,7 +28,7 @@ def unpack_corpus(corpus: Corpus, out: Path, *, answers: bool) -> None:
                     (folder / relative).write_bytes(data)
 
 
-def _files_of(bundle: Bundle) -> Iterator[tuple[str, bytes]]:
+def files_of(bundle: Bundle) -> Iterator[tuple[str, bytes]]:
     task, private = bundle.task, bundle.private
     about = {
         "format": 1,

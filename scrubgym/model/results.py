@@ -1,5 +1,6 @@
 """What grading says about one output, and about a whole run."""
 
+from collections.abc import Iterable
 from statistics import fmean
 from typing import Literal
 
@@ -71,6 +72,6 @@ class Evaluation(_Frozen):
         return groups
 
 
-def mean_score(results: "tuple[Result, ...] | list[Result]") -> float | None:
+def mean_score(results: Iterable[Result]) -> float | None:
     scores = [result.score for result in results if result.score is not None]
     return fmean(scores) if scores else None

@@ -1,6 +1,7 @@
 """A set of tables, and the rules that their declarations come to."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import cached_property
@@ -75,7 +76,7 @@ def needs(table: TableSpec, spec: AnyColumn) -> tuple[str, ...]:
     return ()
 
 
-def _check_locale(locales: "tuple[str, ...] | list[str]", *path: str) -> None:
+def _check_locale(locales: Iterable[str], *path: str) -> None:
     from faker.config import AVAILABLE_LOCALES  # Slow to import, and a corpus never needs it.
 
     for locale in locales:
@@ -99,6 +100,9 @@ class _Derivation:
 
     def rules(self) -> Rules:
         for name, spec in self.table.columns.items():
+            if isinstance(spec, RefSpec) and spec.to not in self.earlier:
+                hint = suggest(spec.to, self.earlier)
+                raise self._mistake(name, f"no table {spec.to!r} is declared above this. {hint}")
             for needed in needs(self.table, spec):
                 if needed not in self.table.columns:
                     hint = suggest(needed, self.table.columns)
@@ -147,10 +151,7 @@ class _Derivation:
         return column
 
     def _reference(self, name: str, spec: RefSpec) -> Column:
-        parent = self.earlier.get(spec.to)
-        if parent is None:
-            hint = suggest(spec.to, self.earlier)
-            raise self._mistake(name, f"no table {spec.to!r} is declared above this one. {hint}")
+        parent = self.earlier[spec.to]
         if len(parent.key) != 1:
             raise self._mistake(name, f"the table {spec.to!r} needs a key of one column.")
         self._relations.append(Reference(name, spec.to, parent.key[0]))

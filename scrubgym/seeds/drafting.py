@@ -23,6 +23,7 @@ from scrubgym.seeds.sources import read_source
 
 FEWEST_ROWS = 20
 _FEWEST_ROWS_TO_SPLIT = 150
+_FEWEST_ROWS_TO_SHOW = 10
 _ROWS_IN_A_TASK = 200
 _MOST_COLUMNS_IN_A_TASK = 16
 _BARE = re.compile(r"[^\W_][\w .+-]*(?<! )|-[0-9.]+")
@@ -99,7 +100,8 @@ def _add_formulas(table: Table, profiles: Mapping[str, Profile]) -> None:
     plain = {n: np.array([p.plain.get(c) for c in table[n]], object) for n, p in complete.items()}
     results: set[str] = set()
     inputs: set[str] = set()
-    for formula in discovery.formulas_in(Rules("", columns), Table(plain, table.ids), share=1):
+    numeric = Table(plain, table.ids)
+    for formula in discovery.formulas_in(Rules("", columns), numeric, 1, _FEWEST_ROWS_TO_SHOW):
         if formula.column not in inputs and results.isdisjoint(formula.operands):
             results.add(formula.column)
             inputs.update(formula.operands)
@@ -137,11 +139,11 @@ def _task_lines(name: str, *, wide: bool) -> Iterator[str]:
 
 def _from_folder(folder: Path, path: Path) -> str:
     """Relative if the two are near each other, so that they can be moved together."""
-    try:
-        relative = Path(os.path.relpath(path.resolve(), folder.resolve()))
-    except ValueError:  # They are on different drives.
-        return path.resolve().as_posix()
-    return (relative if relative.parts.count("..") <= 2 else path.resolve()).as_posix()
+    folder, path = folder.resolve(), path.resolve()
+    near = [parent for parent in (folder, *folder.parents[:2]) if parent != parent.parent]
+    return (
+        Path(os.path.relpath(path, folder)) if any(map(path.is_relative_to, near)) else path
+    ).as_posix()
 
 
 def _yaml(value: Any) -> str:

@@ -88,7 +88,7 @@ def _clean_table(order: Order, spec: TabularSpec, rng: Stream) -> TableSeed:
 def _room(seed: TableSeed, spec: TabularSpec, rng: Stream) -> float:
     """From 0 to 1, where 1 is as much as the task asks for."""
     if not spec.own_mix:
-        return not (spec.domains or spec.columns) or LEVELS[spec.difficulty].has_room_in(seed.rules)
+        return LEVELS[spec.difficulty].room_in(seed.rules) if spec.domains or spec.columns else 1
     try:
         trial = _damaged(seed, Disclosure(seed.rules, seed.rules), spec, rng)
     except Redraw:

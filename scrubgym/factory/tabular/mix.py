@@ -17,7 +17,8 @@ from scrubgym.recipes.tabular import CorruptionSpec, TabularSpec
 FEWEST_KINDS = 4
 _DEFAULT_RATE = 0.045
 _MOST_FAULTS_BY_DEFAULT = 30
-_MOST_GUESSABLE = 0.25
+_GUESSABLE_KEPT_FOR_EACH = 0.1
+_MOST_GUESSABLE = 0.3
 """The share of a drawn mix that writing each column's commonest value would happen to mend."""
 
 
@@ -40,10 +41,11 @@ class Level:
             and (kind.routine or kind.topic == "format" or not self.simple)
         ]
 
-    def has_room_in(self, rules: Rules) -> bool:
-        """Whether a table with these rules can take a whole mix of this level."""
+    def room_in(self, rules: Rules) -> float:
+        """1 if a table with these rules can take a whole mix, with a kind to spare."""
         fitting = [corruption for corruption in self.pool() if corruption.sites(rules)]
-        return len(fitting) > self.kinds and {c.topic for c in fitting} >= set(self.required)
+        topics = {corruption.topic for corruption in fitting}.intersection(self.required)
+        return min(1, len(fitting) / (self.kinds + 1)) * len(topics) / len(self.required)
 
 
 LEVELS: Mapping[Difficulty, Level] = {
@@ -122,8 +124,8 @@ class _Draw:
         if not (self._is_balanced() or any(self._land(c) and self._is_balanced() for c in pool)):
             found = ", ".join(corruption.kind for corruption in self._landed) or "nothing"
             raise Redraw(
-                f"only {found} found room, and a drawn mix needs {FEWEST_KINDS} kinds in balance; "
-                "declare more rules, or list `corruptions`"
+                f"the table had no room for {FEWEST_KINDS} kinds of fault in balance (it took "
+                f"{found}); declare more rules, lower `rate`, or list `corruptions`"
             )
 
     def _has_room(self, corruption: TableCorruption) -> bool:
@@ -146,10 +148,12 @@ class _Draw:
         count = max(1, round(faults * corruption.share))
         where = where or rng.choice(self._level.placements)
         sites = corruption.sites(damage.rules)
+        still_to_land = max(0, self._level.kinds - len(self._landed) - 1)
+        allowed = self._guessable_left - still_to_land * _GUESSABLE_KEPT_FOR_EACH
         for at in rng.sample(sites, len(sites)):
             guessable = damage.guessable_share(corruption.mark(), at)
             injection = Injection(corruption, at, count, where)
-            if guessable <= self._guessable_left and injection.apply(damage, rng):
+            if guessable <= allowed and injection.apply(damage, rng):
                 self._guessable_left -= guessable
                 self._landed.append(corruption)
                 return True

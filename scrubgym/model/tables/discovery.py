@@ -52,7 +52,7 @@ def with_relations(rules: Rules, table: Table) -> Rules:
     if "lookups" in rules.unstated:
         found += lookups_in(rules, table)
     if "formulas" in rules.unstated:
-        found += formulas_in(rules, table)
+        found += formulas_in(rules, table, _NEARLY_ALL, fewest_rows=len(table) // 2)
     results = {rule.column for rule in found}
     found.sort(key=lambda rule: len(results.intersection(rule.inputs)))
     return replace(rules, relations=(*rules.relations, *found))
@@ -81,7 +81,7 @@ def case_in(cells: Cells, share: float = _MOST) -> Literal["lower", "upper"] | N
     return None
 
 
-def lookups_in(rules: Rules, table: Table, share: float = _NEARLY_ALL) -> Iterator[Lookup]:
+def lookups_in(rules: Rules, table: Table) -> Iterator[Lookup]:
     """For each label column, the label column that predicts it best, if one predicts it well."""
     labelled = [column for column in rules.columns if column.values]
     for column in labelled:
@@ -91,7 +91,7 @@ def lookups_in(rules: Rules, table: Table, share: float = _NEARLY_ALL) -> Iterat
         sources = [source for source in labelled if source.name not in related]
         scored = [_lookup(table, source, column) for source in sources]
         support, lookup = max(scored, key=lambda pair: pair[0], default=(0, None))
-        if lookup and support >= share:
+        if lookup and support >= _NEARLY_ALL:
             yield lookup
 
 
@@ -110,7 +110,7 @@ def _lookup(table: Table, source: Column, column: Column) -> tuple[float, Lookup
     return explained / pairs.total(), lookup
 
 
-def formulas_in(rules: Rules, table: Table, share: float = _NEARLY_ALL) -> Iterator[Formula]:
+def formulas_in(rules: Rules, table: Table, share: float, fewest_rows: int) -> Iterator[Formula]:
     """For each number column, a sum or a product of others that gives it."""
     values = {
         column.name: np.where(
@@ -129,9 +129,6 @@ def formulas_in(rules: Rules, table: Table, share: float = _NEARLY_ALL) -> Itera
                 gap = np.abs(values[name] - expected) * 10.0 ** rules[name].places
                 # Rows of zeros fit any formula, so they are no evidence.
                 telling = ~np.isnan(gap) & ((values[name] != 0) | (expected != 0))
-                if (
-                    telling.sum() >= quorum(len(table))
-                    and (gap[telling] <= ROUNDING).mean() >= share
-                ):
+                if telling.sum() >= fewest_rows and (gap[telling] <= ROUNDING).mean() >= share:
                     results.remove(name)
                     yield Formula(name, operator, operands)

@@ -12,6 +12,7 @@ from re import _parser  # type: ignore[attr-defined]
 from typing import Any
 
 _OPEN_ENDED = 8
+_LIST_THEM = "list the characters that are allowed, as in [a-z]"
 _CLASSES = {"9": r"\d", "A": "[A-Z]", "a": "[a-z]"}
 _CATEGORIES = {
     "CATEGORY_DIGIT": string.digits,
@@ -63,6 +64,8 @@ def _pieces(parsed: Any) -> Pieces:
                 found.append(Either(tuple(_pieces(option) for option in argument[1])))
             case "AT":
                 pass
+            case "NOT_LITERAL" | "ANY":
+                raise ValueError(_LIST_THEM)
             case _:
                 raise ValueError("use only literals, [classes], \\d, \\w, groups, | and repeats")
     return tuple(found)
@@ -75,7 +78,7 @@ def _characters(operator: Any, argument: Any) -> str:
         return "".join(map(chr, range(argument[0], argument[1] + 1)))
     if operator.name == "CATEGORY" and argument.name in _CATEGORIES:
         return _CATEGORIES[argument.name]
-    raise ValueError("list the characters that a class allows, not those that it forbids")
+    raise ValueError(_LIST_THEM)
 
 
 def shape(text: str) -> str:

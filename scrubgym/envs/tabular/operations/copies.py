@@ -1,12 +1,14 @@
 """Operations on rows that stand more than once."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Sequence
 
 import numpy as np
 
 from scrubgym.envs.tabular.operations.base import Desk, Operation, Texts
-from scrubgym.model.tables.table import Table
+from scrubgym.model.tables.columns import Column
+from scrubgym.model.tables.patterns import shape
+from scrubgym.model.tables.table import Cells, Table
 from scrubgym.model.tables.text import fold
 
 
@@ -30,13 +32,26 @@ class Deduplicate(Operation):
             tuple(fold(str(part)) for part in key) if all(key) else row
             for row, key in enumerate(desk.table.tuples(names))
         ]
-        groups, merged = _groups(keys), {}
-        for name, cells in desk.table.columns.items():
-            column, merged[name] = desk.find(name), cells.copy()
-            for group in groups:
-                best = max(cells[group], key=lambda cell: (column.admits(cell), cell is not None))
-                merged[name][group[0]] = best
-        return _without_copies(desk.table.with_cells(merged), groups) if groups else desk.table
+        if not (groups := _groups(keys)):
+            return desk.table
+        merged = {
+            name: _merged(desk.find(name), cells, groups)
+            for name, cells in desk.table.columns.items()
+        }
+        return _without_copies(desk.table.with_cells(merged), groups)
+
+
+def _merged(column: Column, cells: Cells, groups: Sequence[list[int]]) -> Cells:
+    """Each group's first row gets its best cell: a valid one, and of the column's usual shape."""
+    disputed = [group for group in groups if len(set(cells[group])) > 1]
+    if not disputed:
+        return cells
+    shapes, merged = Counter(map(shape, filter(None, cells.tolist()))), cells.copy()
+    for group in disputed:
+        merged[group[0]] = max(
+            cells[group], key=lambda c: (column.admits(c), shapes[shape(c or "")])
+        )
+    return merged
 
 
 def _groups(keys: Sequence[Hashable]) -> list[list[int]]:
