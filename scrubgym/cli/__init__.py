@@ -1,5 +1,6 @@
 """The command line. Results go to stdout; progress, warnings and errors go to stderr."""
 
+import io
 import logging
 import os
 import sys
@@ -9,6 +10,8 @@ from scrubgym.errors import ScrubgymError
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # For a terminal that has only ASCII.
     handler = logging.StreamHandler()
     handler.setFormatter(logging.Formatter("note: %(message)s"))
     log = logging.getLogger("scrubgym")

@@ -39,7 +39,10 @@ class Document:
             root = yaml.compose(document.text, _LOADER)
         except yaml.MarkedYAMLError as error:
             line = error.problem_mark.line + 1 if error.problem_mark else 1
-            raise ScrubgymError(f"{path}:{line}: this is not YAML: {error.problem}") from None
+            hint = _unseen_cause(document.text.splitlines()[max(0, line - 2) : line])
+            raise ScrubgymError(
+                f"{path}:{line}: this is not YAML: {error.problem}.{hint}"
+            ) from None
         except yaml.YAMLError as error:
             raise ScrubgymError(f"{path}: this is not YAML: {error}") from None
         if not isinstance(root, yaml.MappingNode):
@@ -111,6 +114,12 @@ def _text_of(path: Path) -> str:
         raise ScrubgymError(f"{path}: {error.strerror}.") from None
     except UnicodeDecodeError:
         raise ScrubgymError(f"{path}: this is not UTF-8 text. Save it as UTF-8.") from None
+
+
+def _unseen_cause(lines: Sequence[str]) -> str:
+    if any(re.match(r" *\t", line) for line in lines):
+        return " Indent with spaces, not tabs."
+    return " There is a no-break space near here." if "\u00a0" in "".join(lines) else ""
 
 
 def _explained(error: ErrorDetails) -> tuple[str, tuple[Key, ...]]:

@@ -16,7 +16,7 @@ from scrubgym.errors import ScrubgymError, suggest
 from scrubgym.recipes import domains
 from scrubgym.recipes.dataset import Dataset
 from scrubgym.recipes.document import Document
-from scrubgym.recipes.spec import Mistake, Name, OneOrMore, doc
+from scrubgym.recipes.spec import Label, Mistake, Name, OneOrMore, doc
 from scrubgym.recipes.tabular import TabularSpec
 from scrubgym.recipes.tasks import TaskSpec
 
@@ -43,7 +43,7 @@ class RecipeFile(Dataset):
     recipe: Annotated[Literal[1], BeforeValidator(_readable_format)] = Field(
         description="The format version."
     )
-    name: Name
+    name: Label
     description: str = ""
     include: OneOrMore = doc("Built-in recipes whose tasks come first.", ())
     tasks: tuple[AnyTask, ...] = ()

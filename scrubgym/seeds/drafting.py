@@ -1,6 +1,6 @@
 """A recipe for a user's table, written to be read and edited."""
 
-import json
+import math
 import os
 import re
 from collections.abc import Iterator, Mapping
@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import yaml
 
 from scrubgym.errors import ScrubgymError
 from scrubgym.model.tables import discovery
@@ -37,8 +38,7 @@ class Draft:
 
 def draft_table(path: Path, out: Path) -> Draft:
     """`out` is where the recipe will be, since it names its source from there."""
-    table = _distinct_rows(path)
-    profiles = {name: profile(cells) for name, cells in table.columns.items()}
+    table, profiles = _profiled(_distinct_rows(path))
     key = next((name for name in profiles if _is_key(table, name, profiles[name])), None)
     _add_formulas(table, profiles)
     _add_policies(profiles, key)
@@ -79,6 +79,19 @@ def _distinct_rows(path: Path) -> Table:
         limits = f"2 to {MOST_COLUMNS}, split by commas, semicolons, tabs or bars"
         raise ScrubgymError(f"{path} has {len(sheet.header)} columns, and a recipe needs {limits}.")
     return Table.from_rows(sheet.header, rows)
+
+
+def _profiled(table: Table) -> tuple[Table, dict[str, Profile]]:
+    """Rows with a mistyped cell, such as a total or a row of units, must not shape the rules."""
+    profiles = {name: profile(cells) for name, cells in table.columns.items()}
+    typed = np.ones(len(table), np.bool_)
+    for name, found in profiles.items():
+        if found.plain:
+            typed &= [cell is None or cell in found.plain for cell in table[name].tolist()]
+    if typed.all() or not typed.any():
+        return table, profiles
+    table = table.take(typed)
+    return table, {name: profile(cells) for name, cells in table.columns.items()}
 
 
 def _is_key(table: Table, name: str, found: Profile) -> bool:
@@ -155,6 +168,5 @@ def _yaml(value: Any) -> str:
         return f"{value:f}" if isinstance(value, Decimal) else str(value)
     if _BARE.fullmatch(value):
         return value
-    if value.isprintable():
-        return "'" + value.replace("'", "''") + "'"
-    return json.dumps(value)
+    style = "'" if value.isprintable() else '"'
+    return yaml.safe_dump(value, default_style=style, allow_unicode=True, width=math.inf).strip()

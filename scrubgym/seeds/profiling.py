@@ -17,7 +17,7 @@ _NEARLY_ALL = 0.95
 _MOST_LABELS = 30
 _FEWEST_ROWS_PER_LABEL = 8
 
-# No leading zero, exponent or 16th digit: `007`, `0E8` and long ids are codes, not numbers.
+# No leading zero or 16th digit: `007` and long ids are codes, not numbers.
 _QUANTITY = re.compile(r"-?(?:0|[1-9][0-9]{0,14})(?:\.[0-9]{1,15})?")
 _PADDED = re.compile(r"0[0-9]+")
 _DATE_FORMATS = ("%Y-%m-%d", *(f for f in dates.CLEAR_FORMATS if f != "%Y%m%d"), "%d %B %Y")
@@ -90,7 +90,8 @@ def _numbers(counts: Counter[str]) -> Profile | None:
 
     def read_as(decimal: str | None) -> dict[str, str]:
         def read(value: str) -> str | None:
-            plain = numbers.undress(value, decimal) if decimal and value == tidy(value) else value
+            dressed = decimal and value == value.strip()
+            plain = numbers.undress(value, decimal) if dressed else numbers.expanded(value)
             return plain if plain and _QUANTITY.fullmatch(plain) else None
 
         return _readable(counts, read)

@@ -135,13 +135,14 @@ def _load(dataset: Dataset, name: str, path: Path) -> SourceRows:
 
 def _as_declared(cells: Cells, spec: AnyColumn) -> Cells:
     """Dates and numbers in their plain form, where the recipe says how the file writes them."""
-    if not isinstance(spec, DateSpec | NumberSpec) or (written := spec.written_as) is None:
+    if not isinstance(spec, DateSpec | NumberSpec):
         return cells
 
     def plain(cell: str) -> Cell:
+        written = spec.written_as
         if isinstance(spec, NumberSpec):
-            return numbers.undress(cell, decimal=written[-2])
-        moment = dates.read(cell, written)
+            return numbers.undress(cell, decimal=written[-2]) if written else numbers.expanded(cell)
+        moment = dates.read(cell, written) if written else None
         return dates.write(moment, dates.ISO_FORMATS[spec.type]) if moment else None
 
     return cells_of(cell and (plain(cell) or cell) for cell in cells.tolist())

@@ -18,6 +18,8 @@ ROWS = [["007", "Zoë", "NA"], ["2", " x ", "a,b"], ["3", "", "None"]]
         PLAIN.replace("\n", "\r").encode(),
         PLAIN.replace("\n", "\n\n,,\n").encode(),
         PLAIN.replace("\n", ",,\n").encode(),
+        PLAIN.replace("\n", "\n  \n").encode(),
+        'id, name, note\n007, Zoë, NA\n2, " x ", "a,b"\n3, , None\n'.encode(),
         PLAIN.rstrip().encode(),
         f"Staff list,,\nExported today\n\n{PLAIN}".encode(),
         "id;name;note\n007;Zoë;NA\n2; x ;a,b\n3;;None\n".encode(),

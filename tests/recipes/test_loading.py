@@ -83,7 +83,8 @@ def test_ranges_follow_from_formulas_and_date_order(load):
         ("duplicate_row", "boolean_spelling", 35, "no witness in 'orders'"),
         ("test: 0.2", "test: 0.3", 37, "add up to 1.1"),
         ("recipe: 1", "recipe: 2", 2, "reads format 1, not 2"),
-        ("    rows: 200", "\trows: 200", 17, "not YAML"),
+        ("    rows: 200", "\trows: 200", 17, "Indent with spaces"),
+        ("recipe: 1", "recipe:\u00a01", 3, "no-break space"),
     ],
 )
 def test_a_mistake_gives_the_file_the_line_and_the_way_out(load, old, new, line, message):

@@ -76,6 +76,24 @@ def test_a_european_export_gives_the_same_seeds(draft):
     assert seed_rows(draft(sales("%d/%m/%Y", comma), encoding="utf-16", delimiter=";")) == sales()
 
 
+def test_a_total_row_does_not_widen_a_range(draft):
+    total = ["Total", "", "", "996", "", "", "", ""]
+    with_total, without = (
+        draft(rows).entries[0].file.rules for rows in ([*sales(), total], sales())
+    )
+    assert with_total == without
+
+
+def test_exponents_are_numbers_unless_they_may_be_codes_and_any_label_survives(draft):
+    labels = ["🧑\u200d🔬", "a: [b", "'#"]
+    rows = [[f"{n}.5e-2", f"{n % 9}E{n}", labels[n % 3]] for n in range(1, 40)]
+    assert seed_rows(draft(rows, ["x", "code", "label"]))[:3] == [
+        ["0.015", "1E1", "a: [b"],
+        ["0.025", "2E2", "'#"],
+        ["0.035", "3E3", "🧑\u200d🔬"],
+    ]
+
+
 def test_dates_that_fit_both_orders_are_not_guessed(draft, caplog):
     rows = [[f"{n % 12 + 1:02}/{n // 12 + 1:02}/2024", str(n)] for n in range(100)]
     assert draft(rows, ["day", "n"]).entries[0].file.rules["sales"]["day"].type == "text"

@@ -40,6 +40,12 @@ def write(number: Decimal, decimals: int) -> str:
     return f"{rounded.copy_abs() if rounded.is_zero() else rounded:f}"
 
 
+def expanded(text: str) -> str:
+    """`1.5e-3` as `0.0015`. With neither a point nor a sign, as in `0E8`, it may be a code."""
+    scientific = NUMBER.fullmatch(text) and re.search(r"\..*[eE]|[eE][+-]", text)
+    return f"{Decimal(text):f}" if scientific else text
+
+
 def decimals_in(text: str) -> int:
     return len(text.partition(".")[2])
 

@@ -28,15 +28,9 @@ def read_sheet(data: bytes) -> Sheet:
     """Title rows above the header and wholly empty rows are passed over."""
     text = _decoded(data)
     delimiter = max(_DELIMITERS, key=lambda candidate: _regularity(text, candidate))
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, strict=True)
-    try:
-        numbered = [(reader.line_num, row) for row in reader if any(row)]
-    except csv.Error as error:
-        raise UnreadableError(f"line {reader.line_num} is not CSV: {error}") from None
-    if not numbered:
-        raise UnreadableError("it is empty")
-
-    (_, header), *body = numbered[_header_position([row for _, row in numbered[:_SAMPLE_ROWS]]) :]
+    (_, header), *body = _from_the_header(text, delimiter)
+    if len(header) > 1 and all(name.startswith(" ") for name in header[1:]):
+        (_, header), *body = _from_the_header(text, delimiter, spaced=True)
     for line, row in body:
         if len(row) != len(header):
             raise UnreadableError(
@@ -50,6 +44,21 @@ def read_sheet(data: bytes) -> Sheet:
         raise UnreadableError(f"the header has the column {twice[0][:60]!r} twice")
     rows = [row if len(kept) == len(row) else [row[i] for i in kept] for _, row in body]
     return Sheet(header, rows, [line for line, _ in body])
+
+
+def _from_the_header(
+    text: str, delimiter: str, spaced: bool = False
+) -> list[tuple[int, list[str]]]:
+    """The rows with their line numbers. `spaced` is for files with a space after each delimiter."""
+    lines = io.StringIO(text, newline="")
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=spaced, strict=True)
+    try:
+        numbered = [(reader.line_num, row) for row in reader if any(map(str.strip, row))]
+    except csv.Error as error:
+        raise UnreadableError(f"line {reader.line_num} is not CSV: {error}") from None
+    if not numbered:
+        raise UnreadableError("it is empty")
+    return numbered[_header_position([row for _, row in numbered[:_SAMPLE_ROWS]]) :]
 
 
 def _decoded(data: bytes) -> str:
@@ -66,7 +75,8 @@ def _decoded(data: bytes) -> str:
 
 def _regularity(text: str, delimiter: str) -> tuple[int, int]:
     """How many of the first rows this delimiter splits alike, and into how many fields."""
-    rows = csv.reader(io.StringIO(text[: 1 << 20], newline=""), delimiter=delimiter)
+    sample = io.StringIO(text[: 1 << 20], newline="")
+    rows = csv.reader(sample, delimiter=delimiter, skipinitialspace=True)
     try:
         widths = Counter(len(row) for row in islice(rows, _SAMPLE_ROWS) if len(row) > 1)
     except csv.Error:

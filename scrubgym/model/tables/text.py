@@ -1,6 +1,7 @@
 """What makes text plain, and what only stands in for a value."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 
 _INVISIBLE = "\u200b\u2060\ufeff"
@@ -36,8 +37,8 @@ def tidy(text: str) -> str:
 
 
 def fold(text: str) -> str:
-    """A spelling that ignores whitespace faults and letter case."""
-    return tidy(text).casefold()
+    """A spelling that ignores whitespace faults, letter case, and how a letter is composed."""
+    return tidy(unicodedata.normalize("NFKC", text)).casefold()
 
 
 def looks_blank(text: str) -> bool:
