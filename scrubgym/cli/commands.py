@@ -25,6 +25,23 @@ WorkerCount = Annotated[int | None, Option(help="Processes to use. By default, o
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 
 
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(version("scrubgym"))
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    pass
+
+
 @app.command()
 def demo(
     out: Annotated[Path, Option(help="The folder for the corpus, outputs and report.")] = Path(

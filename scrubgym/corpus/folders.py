@@ -42,12 +42,16 @@ def check_replaceable(target: Path, ours: Contents) -> None:
         return
     if not target.is_dir():
         raise ScrubgymError(f"{target} is a file. Give a folder for --out.")
+    if Path.cwd().is_relative_to(target):
+        raise ScrubgymError(
+            f"{target} would be replaced while you are in it. Give a folder inside."
+        )
     known = set(ours(target))
     for path in target.rglob("*"):
         name = path.relative_to(target).as_posix()
         if not path.is_dir() and name not in known and path.name not in _CLUTTER:
             raise ScrubgymError(
-                f"{target} holds {name}, which this command did not write, so it is left alone. "
+                f"{target} holds {name}, which is not as scrubgym wrote it, so it is left alone. "
                 "Give a new or empty folder for --out."
             )
 

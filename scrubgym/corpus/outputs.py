@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from scrubgym.corpus.manifest import Stored, read_stored
+from scrubgym.corpus.manifest import Stored, checksum, read_stored
 from scrubgym.errors import ScrubgymError, UnreadableError
 from scrubgym.model.bundle import OUTPUT_SUFFIXES, Heading, Task
 
@@ -28,8 +28,11 @@ def output_name(task: Heading) -> str:
 
 
 def run_contents(folder: Path) -> list[str]:
-    run = Outputs.open(folder).run
-    return [RUN, *run.checksums] if run else []
+    """An output that someone has edited since the run is theirs, and no longer ours."""
+    if (run := Outputs.open(folder).run) is None:
+        return []
+    present = (path for path in folder.iterdir() if path.name in run.checksums)
+    return [RUN, *(p.name for p in present if checksum(p.read_bytes()) == run.checksums[p.name])]
 
 
 @dataclass(frozen=True)

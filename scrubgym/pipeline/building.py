@@ -73,7 +73,7 @@ def corrupt_seeds(build: Build, workers: Workers) -> Corpus:
 
 
 def _corrupt_shard(build: Build, job: ShardJob) -> ShardReport:
-    if _report_path(build, job).exists():
+    if _report_path(build, job).exists() and (build.folder / PUBLIC / job.name).exists():
         return _report(build, job)
     bundles, redraws, uncertified, contents = [], Counter[str](), [], {}
     seeds = shards.read_seeds(_seeds_path(build, job).read_bytes())

@@ -1,6 +1,7 @@
 """Faker's values, drawn once into pools. Indexing a pool is hundreds of times faster than Faker."""
 
 from functools import lru_cache
+from threading import Lock
 from typing import Any
 
 from scrubgym.errors import ScrubgymError
@@ -8,11 +9,14 @@ from scrubgym.model.tables.table import Cells, cells_of
 from scrubgym.model.tables.text import NOT_PLAIN, looks_blank, tidy
 
 _SMALLEST = 1024
+_ONE_AT_A_TIME = Lock()
+"""A locale has one generator, which two threads would draw from in turns."""
 
 
 def pool(provider: str, locale: str, at_least: int = 0) -> Cells:
     """Distinct plain values. There are fewer than asked for where the provider has few."""
-    return _pool(provider, locale, max(_SMALLEST, 1 << (2 * at_least).bit_length()))
+    with _ONE_AT_A_TIME:
+        return _pool(provider, locale, max(_SMALLEST, 1 << (2 * at_least).bit_length()))
 
 
 @lru_cache(maxsize=256)

@@ -8,7 +8,7 @@ from decimal import ROUND_HALF_UP, Decimal
 import pytest
 
 from scrubgym.corruptions.tabular.typos import meant_label
-from tests.drawing import HARD, MEDIUM, answer_of, built_in, drawn, input_of, with_faults
+from tests.drawing import HARD, MEDIUM, answer_of, built_in, drawn, input_of, people, with_faults
 
 
 def faults(bundle):
@@ -149,3 +149,28 @@ def test_decoys_are_in_the_input_and_are_right(name):
             assert given[decoy.place][decoy.at]
             assert (decoy.at, decoy.place) not in damaged
     assert kinds == {"blank_looking_label", "true_extreme", "namesake"}
+
+
+NARROW = """
+    recipe: 1
+    name: r
+    tables:
+      t:
+        rows: 20
+        columns:
+          a: {type: int, min: 1, max: 12, if_lost: median}
+          b: {type: choice, values: [Alpha, Bravo, Charlie, Delta, Echo, Foxtrot, Golf, Hotel]}
+          c: {type: bool}
+    tasks: [{name: t, corruptions: [{kind: blank, at: a, rate: 0.15}]}]
+"""
+
+
+def test_filling_never_leaves_the_answer_with_two_rows_the_same():
+    for bundle in (drawn(NARROW, index) for index in range(30)):
+        rows = [(row["a"], row["b"], row["c"]) for row in answer_of(bundle)]
+        assert len(set(rows)) == len(rows) or "No two rows are the same" not in bundle.task.brief
+
+
+def test_a_column_that_never_varies_is_not_asked_to_be_scaled():
+    constant = people(difficulty="hard").replace("min: 140, max: 210", "min: 170, max: 170")
+    assert "Scale" not in drawn(constant.replace("min: 0, max: 900", "min: 1, max: 1")).task.brief

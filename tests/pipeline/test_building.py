@@ -181,6 +181,24 @@ def test_an_unfinished_build_is_finished_with_its_own_random_seed(tmp_path):
     assert [path.name for path in tmp_path.iterdir()] == ["corpus"]
 
 
+def test_a_build_killed_just_after_publishing_is_made_whole_again(tmp_path):
+    out = tmp_path / "corpus"
+    killed = Build.start(str(SHOP), out, 1, 2)
+    building.draw_seeds(killed, Workers(1))
+    building.corrupt_seeds(killed, Workers(1))
+    before = contents(killed.folder.rename(out))
+    scrubgym.build(SHOP, out, seed=1, count=2)
+    assert contents(out) == before
+
+
+def test_outputs_are_replaced_unless_one_was_edited(shop, tmp_path):
+    scrubgym.run(shop, "unchanged", outputs := tmp_path / "outputs")
+    scrubgym.run(shop, "header_only", outputs)
+    (edited := next(outputs.glob("*.csv"))).write_text("my work")
+    with pytest.raises(scrubgym.ScrubgymError, match=f"{edited.name}, which is not as scrubgym"):
+        scrubgym.run(shop, "unchanged", outputs)
+
+
 def test_a_corpus_is_replaced_but_nothing_of_anyone_elses_is(shop, tmp_path):
     corpus = shutil.copytree(shop, tmp_path / "corpus")
     assert scrubgym.build(SHOP, corpus, count=1).size == 2

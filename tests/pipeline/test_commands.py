@@ -67,6 +67,7 @@ def test_audit_fails_on_a_corpus_whose_tasks_solve_themselves(cli, tmp_path):
         ("build tabular --out c --count 0", "count must be from 1"),
         ("run {shop} --agent heuristc --out o", "Did you mean 'heuristic'?"),
         ("grade {shop} absent", "not a folder of outputs"),
+        ("unpack {shop} --out .", "while you are in it"),
         ("verify .", "not a corpus"),
         ("draft absent.csv --out r.yaml", "No such file"),
         ("list agent", "Did you mean 'agents'?"),
@@ -78,6 +79,10 @@ def test_a_mistake_exits_2_with_one_message(cli, shop, tmp_path, command, messag
     assert (done.stdout, done.stderr.count("\n")) == ("", 1)
     assert message in done.stderr
     assert list(tmp_path.iterdir()) == []
+
+
+def test_the_version_is_the_packages(cli):
+    assert f'version = "{cli("--version").stdout.strip()}"' in (ROOT / "pyproject.toml").read_text()
 
 
 def test_help_loads_no_heavy_library():

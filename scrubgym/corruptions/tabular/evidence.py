@@ -20,13 +20,13 @@ class Evidence:
         self._quorum = quorum(len(seed))
         self._left: dict[Hashable, int] = {}
         self._grouped_by: dict[str, list[str]] = {}
-        self._rare_spellings: set[str] = set()
+        self._labels: dict[str, tuple[str, ...]] = {}
 
         for column in knowable.columns:
             if column != stated[column.name]:
                 self._left[column.name] = int(len(seed) * _COLUMN_RULE_SHARE)
             if column.values != stated[column.name].values:
-                self._rare_spellings.add(column.name)
+                self._labels[column.name] = column.values or ()
                 # Added rows raise the quorum a little, so each label keeps more than it needs now.
                 self._group(column.name, by=column.name, keep=self._quorum * 5 // 4)
         for rule in knowable.derivations:
@@ -56,7 +56,7 @@ class Evidence:
             yield name
         for by in self._grouped_by.get(name, ()):
             yield name, by, self._seed[by][row]
-        if name in self._rare_spellings and value and value not in self._seed[name]:
+        if name in self._labels and value and value not in self._labels[name]:
             # A wrong spelling that reached the quorum would pass for a label.
             self._left.setdefault((name, value), self._quorum - 1)
             yield name, value

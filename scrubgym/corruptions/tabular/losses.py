@@ -1,4 +1,4 @@
-"""Reading numbers that are outside their range, and mending values that are gone for good."""
+"""Mending values that their own cell no longer shows: from a range, a witness or a policy."""
 
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
@@ -65,3 +65,10 @@ def refill(view: View, column: Column, lost: Sequence[Cell]) -> Iterator[TableAc
         strategy = "rule" if witness else column.if_lost
         tokens = list(filter(None, lost))
         yield act("fix_missing_values", column.name, strategy=strategy, tokens=tokens)
+
+
+def rederive(view: View, column: Column) -> Iterator[TableAction]:
+    """Work a whole column out again, if its formula or lookup fails anywhere."""
+    rule = view.rules.derivation(column.name)
+    if rule and rule.broken(view.table, column, view.context).any():
+        yield act("correct_values", column.name, **derived_by(rule, column))

@@ -20,6 +20,7 @@ from scrubgym.model.ledger import Entry
 from scrubgym.model.serial import to_json
 from scrubgym.model.streams import Stream
 from scrubgym.model.tables.brief import write_brief
+from scrubgym.model.tables.checking import repeats
 from scrubgym.model.tables.rules import Aspect, Rules
 from scrubgym.model.tables.table import Table
 from scrubgym.model.tables.task import ANSWER, INPUT, TableSeed, context_files
@@ -47,7 +48,7 @@ def draw_seed(order: Order) -> Seed:
 
 def corrupt(order: Order, packed: Seed, rng: Stream) -> Bundle:
     spec, seed = _spec(order), TableSeed.opened(packed)
-    requests = _requests(seed.rules, spec, rng.fork("transforms"))
+    requests = _requests(seed, spec, rng.fork("transforms"))
     encoded = [name for name in requests if seed.rules[name].values]
     disclosure = disclose(seed.rules, seed.table, _unstated(spec, rng.fork("brief")), encoded)
     damaged = _damaged(seed, disclosure, spec, rng)
@@ -99,7 +100,10 @@ def _room(seed: TableSeed, spec: TabularSpec, rng: Stream) -> float:
 def _damaged(seed: TableSeed, disclosure: Disclosure, spec: TabularSpec, rng: Stream) -> Damaged:
     damage = Damage(seed, disclosure.stated, disclosure.knowable)
     apply_mix(damage, spec, rng)
-    return damage.finish(rng, own_mix=spec.own_mix)
+    damaged = damage.finish(rng, own_mix=spec.own_mix)
+    if seed.rules.distinct and not seed.rules.key and repeats(damaged.answer.tuples()).any():
+        raise Redraw("filling lost values made two rows the same; give the table a key")
+    return damaged
 
 
 def _unstated(spec: TabularSpec, rng: Stream) -> tuple[Aspect, ...]:
@@ -112,7 +116,7 @@ def _unstated(spec: TabularSpec, rng: Stream) -> tuple[Aspect, ...]:
     return rng.choice((("labels", "lookups"), ("patterns", "case", "lookups", "formulas")))
 
 
-def _requests(rules: Rules, spec: TabularSpec, rng: Stream) -> Mapping[str, Method]:
+def _requests(seed: TableSeed, spec: TabularSpec, rng: Stream) -> Mapping[str, Method]:
     """The method of scaling or encoding, by column."""
     if spec.transforms is not None or spec.own_mix or spec.difficulty != "hard":
         return spec.transforms or {}
@@ -120,7 +124,12 @@ def _requests(rules: Rules, spec: TabularSpec, rng: Stream) -> Mapping[str, Meth
         rng.choice(("zscore", "minmax")),
         rng.choice(("label", "one_hot")),
     )
-    return {rng.choice(names): m for m in methods if (names := transformable(rules, m))}
+    requests = {}
+    for method in methods:
+        possible = transformable(seed.rules, method)
+        if varying := [name for name in possible if len(set(filter(None, seed.table[name]))) > 1]:
+            requests[rng.choice(varying)] = method
+    return requests
 
 
 def _fitted(rules: Rules, given: Table, name: str, method: Method) -> Transform:

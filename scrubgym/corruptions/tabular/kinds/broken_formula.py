@@ -2,10 +2,10 @@ from decimal import Decimal
 
 from scrubgym.corruptions.tabular.base import ColumnCorruption, Mending, Stage
 from scrubgym.corruptions.tabular.damage import Damage
-from scrubgym.corruptions.tabular.view import View, derived_by
+from scrubgym.corruptions.tabular.losses import rederive
+from scrubgym.corruptions.tabular.view import View
 from scrubgym.model.streams import Stream
 from scrubgym.model.tables import numbers
-from scrubgym.model.tables.actions import act
 from scrubgym.model.tables.columns import Column
 from scrubgym.model.tables.relations import Formula
 from scrubgym.model.tables.rules import Rules
@@ -34,6 +34,4 @@ class BrokenFormula(ColumnCorruption):
         return damage.destroy(self.mark(), column, dirty)
 
     def mend(self, view: View, column: Column) -> Mending:
-        rule = view.rules.derivation(column.name)
-        if rule and rule.broken(view.table, column, view.context).any():
-            yield act("correct_values", column.name, **derived_by(rule, column))
+        yield from rederive(view, column)
