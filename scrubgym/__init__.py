@@ -7,7 +7,20 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from scrubgym.api import audit, build, demo, draft, grade, run, unpack, verify
+    from scrubgym.api import (
+        audit,
+        build,
+        dagster_definitions,
+        demo,
+        draft,
+        export,
+        grade,
+        init,
+        run,
+        ui,
+        unpack,
+        verify,
+    )
     from scrubgym.errors import ScrubgymError
     from scrubgym.factory.contents import contents
     from scrubgym.factory.make import make
@@ -17,11 +30,15 @@ __all__ = [
     "audit",
     "build",
     "contents",
+    "dagster_definitions",
     "demo",
     "draft",
+    "export",
     "grade",
+    "init",
     "make",
     "run",
+    "ui",
     "unpack",
     "verify",
 ]

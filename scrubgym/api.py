@@ -5,13 +5,15 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from scrubgym.errors import ScrubgymError
+from scrubgym.errors import ScrubgymError, suggest
 
 if TYPE_CHECKING:
     from scrubgym.corpus.manifest import Manifest
+    from scrubgym.definitions.jobs import Definitions
     from scrubgym.definitions.launching import Launcher
     from scrubgym.model.results import Evaluation
     from scrubgym.pipeline.auditing import Audit
+    from scrubgym.pipeline.workers import Workers
     from scrubgym.report.leaderboard import Leaderboard
 
 PathLike = str | Path
@@ -50,6 +52,7 @@ def build(
     seed: int | None = None,
     count: int | None = None,
     workers: int | None = None,
+    cluster: str | None = None,
 ) -> "Manifest":
     """Make a corpus of certified tasks from a recipe file, or a built-in recipe's name.
 
@@ -59,7 +62,7 @@ def build(
     from scrubgym.corpus.corpus import Corpus
 
     _load_and_warn(recipe)
-    _launcher(out, workers).build(str(recipe), seed, count)
+    _launcher(out, workers, cluster).build(str(recipe), seed, count)
     return Corpus.open(out).manifest
 
 
@@ -79,6 +82,7 @@ def grade(
     *,
     report: PathLike | None = None,
     workers: int | None = None,
+    cluster: str | None = None,
 ) -> "Evaluation":
     """Grade a folder of outputs. `report` gets an HTML page of all agents graded on this corpus."""
     from scrubgym.corpus.corpus import Corpus
@@ -87,7 +91,7 @@ def grade(
 
     Corpus.open(corpus).require_private("grading")
     handed_in = Outputs.open(outputs)
-    launcher = _launcher(corpus, workers)
+    launcher = _launcher(corpus, workers, cluster)
     evaluation = launcher.grade(handed_in.agent, handed_in.path)
     if report is not None:
         write_whole(Path(report), launcher.report()[1])
@@ -98,9 +102,8 @@ def audit(corpus: PathLike, *, workers: int | None = None) -> "Audit":
     """Play every built-in agent on every task. `problems` lists any promise that does not hold."""
     from scrubgym.corpus.corpus import Corpus
     from scrubgym.pipeline.auditing import audit_corpus
-    from scrubgym.pipeline.workers import Workers
 
-    return audit_corpus(Corpus.open(corpus), Workers(_checked(workers)))
+    return audit_corpus(Corpus.open(corpus), _workers(workers))
 
 
 def unpack(corpus: PathLike, out: PathLike, *, answers: bool = False) -> Path:
@@ -112,11 +115,61 @@ def unpack(corpus: PathLike, out: PathLike, *, answers: bool = False) -> Path:
     return Path(out)
 
 
-def verify(corpus: PathLike) -> int:
-    """Check each file against the manifest, and return how many were checked."""
+def verify(
+    corpus: PathLike,
+    *,
+    rebuild: bool = False,
+    recipe: PathLike | None = None,
+    workers: int | None = None,
+) -> int:
+    """Check each file against the manifest, and return how many were checked.
+
+    `rebuild` also makes the corpus again from its secret, and compares. It uses the copy of the
+    recipe in the private half; a recipe that names other files must be given as `recipe`.
+    """
     from scrubgym.corpus.corpus import Corpus
 
-    return Corpus.open(corpus).verify()
+    checked = (opened := Corpus.open(corpus)).verify()
+    if rebuild or recipe:
+        from scrubgym.pipeline.rebuilding import rebuild_and_compare
+
+        rebuild_and_compare(opened, None if recipe is None else str(recipe), _workers(workers))
+    return checked
+
+
+def export(corpus: PathLike, *, to: str, out: PathLike) -> Path:
+    """Write a corpus in another form, into a new or empty folder. `public` is the public half."""
+    from scrubgym.corpus.corpus import Corpus
+    from scrubgym.corpus.exporting import EXPORTS
+
+    if to not in EXPORTS:
+        raise ScrubgymError(f"There is no export to {to!r}. {suggest(to, EXPORTS)}")
+    EXPORTS[to](Corpus.open(corpus), Path(out).resolve())
+    return Path(out)
+
+
+def init(folder: PathLike) -> Path:
+    """Write a benchmark project: a recipe, its settings, and a Dagster workspace and instance."""
+    from scrubgym.pipeline.project import init_project
+
+    init_project(Path(folder))
+    return Path(folder)
+
+
+def ui(project: PathLike | None = None, *, host: str = "127.0.0.1", port: int = 3000) -> None:
+    """Run Dagster's webserver and daemon on a project, or the current one, until stopped."""
+    from scrubgym.definitions.instance import serve_ui
+    from scrubgym.pipeline.project import Project
+
+    serve_ui(Project.current() if project is None else Project.open(project), host, port)
+
+
+def dagster_definitions(project: PathLike) -> "Definitions":
+    """A project's assets, checks, jobs, schedule and sensors, for `Definitions.merge`."""
+    from scrubgym.definitions.jobs import definitions
+    from scrubgym.pipeline.project import Project
+
+    return definitions(Project.open(project))
 
 
 def demo(out: PathLike = "scrubgym-demo") -> "Leaderboard":
@@ -137,17 +190,21 @@ def demo(out: PathLike = "scrubgym-demo") -> "Leaderboard":
     return board
 
 
-def _launcher(corpus: PathLike, workers: int | None) -> "Launcher":
-    checked = _checked(workers)
+def _launcher(corpus: PathLike, workers: int | None, cluster: str | None = None) -> "Launcher":
+    pool = _workers(workers, cluster)
     from scrubgym.definitions.launching import Launcher
 
-    return Launcher(Path(corpus).resolve(), checked)
+    return Launcher(Path(corpus).resolve(), pool)
 
 
-def _checked(workers: int | None) -> int | None:
-    if workers is not None and workers < 1:
-        raise ScrubgymError(f"There must be at least 1 worker, not {workers}.")
-    return workers
+def _workers(count: int | None, cluster: str | None = None) -> "Workers":
+    from scrubgym.pipeline.workers import Workers
+
+    if count is not None and count < 1:
+        raise ScrubgymError(f"There must be at least 1 worker, not {count}.")
+    if count and cluster:
+        raise ScrubgymError("A cluster has its own workers. Give a number of them or a cluster.")
+    return Workers(count, cluster)
 
 
 def _load_and_warn(recipe: PathLike) -> None:

@@ -11,49 +11,58 @@ from scrubgym.pipeline import building
 from scrubgym.pipeline.auditing import audit_lazy_sample
 from scrubgym.pipeline.plan import Build
 
+Context = dg.AssetCheckExecutionContext
+
 _MOST_LISTED = 20
 
 
 @dg.asset_check(asset=clean_seeds, blocking=True)
 def seeds_satisfy_their_rules(
-    context: dg.AssetCheckExecutionContext, catalog: Catalog, pool: Pool
+    context: Context, scrubgym_catalog: Catalog, scrubgym_pool: Pool
 ) -> dg.AssetCheckResult:
     """Every seed obeys every rule of its recipe."""
-    return _verdict(building.seed_problems(_build(context, catalog), pool.get()))
+    build = _build(context, scrubgym_catalog)
+    return _verdict(build, building.seed_problems(build, scrubgym_pool.get()))
 
 
 @dg.asset_check(asset=corrupted_data, blocking=True)
-def every_task_is_certified(
-    context: dg.AssetCheckExecutionContext, catalog: Catalog
-) -> dg.AssetCheckResult:
+def every_task_is_certified(context: Context, scrubgym_catalog: Catalog) -> dg.AssetCheckResult:
     """The reference solver scored 1.0 on every task, from the public half alone."""
-    return _verdict(building.uncertified_tasks(_build(context, catalog)))
+    build = _build(context, scrubgym_catalog)
+    return _verdict(build, building.uncertified_tasks(build))
 
 
 @dg.asset_check(asset=corrupted_data, blocking=True)
-def lazy_policies_earn_nothing(
-    context: dg.AssetCheckExecutionContext, catalog: Catalog
-) -> dg.AssetCheckResult:
+def lazy_policies_earn_nothing(context: Context, scrubgym_catalog: Catalog) -> dg.AssetCheckResult:
     """On a sample of each task name, no lazy policy averages more than 0.05."""
-    return _verdict(audit_lazy_sample(Corpus.open(_build(context, catalog).folder)).problems)
+    build = _build(context, scrubgym_catalog)
+    return _verdict(build, audit_lazy_sample(Corpus.open(build.folder)).problems)
 
 
 @dg.asset_check(asset=corrupted_data, blocking=True)
-def splits_share_no_content(
-    context: dg.AssetCheckExecutionContext, catalog: Catalog
-) -> dg.AssetCheckResult:
+def splits_share_no_content(context: Context, scrubgym_catalog: Catalog) -> dg.AssetCheckResult:
     """No clean data stands in two splits."""
-    return _verdict(building.shared_contents(_build(context, catalog)))
+    build = _build(context, scrubgym_catalog)
+    return _verdict(build, building.shared_contents(build))
 
 
-def _build(context: dg.AssetCheckExecutionContext, catalog: Catalog) -> Build:
+@dg.asset_check(asset=corrupted_data, blocking=True)
+def no_release_is_repeated(context: Context, scrubgym_catalog: Catalog) -> dg.AssetCheckResult:
+    """The anchors apart, no task has the clean data of one in an earlier release."""
+    build = _build(context, scrubgym_catalog)
+    earlier = scrubgym_catalog.earlier(context.op_execution_context.partition_key)
+    return _verdict(build, building.repeated_contents(build, earlier))
+
+
+def _build(context: Context, catalog: Catalog) -> Build:
     return Build.open(catalog.corpus(context.op_execution_context.partition_key))
 
 
-def _verdict(found: Iterable[str]) -> dg.AssetCheckResult:
-    problems = list(found)
+def _verdict(build: Build, found: Iterable[str]) -> dg.AssetCheckResult:
+    if problems := list(found):
+        build.refuse()
     return dg.AssetCheckResult(
         passed=not problems,
         description=problems[0] if problems else None,
-        metadata={"problems": len(problems), "first": problems[:_MOST_LISTED]},
+        metadata={"problems": len(problems), "tasks and reasons": problems[:_MOST_LISTED]},
     )

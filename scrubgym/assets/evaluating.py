@@ -2,11 +2,11 @@
 
 import dagster as dg
 
+from scrubgym.assets import metadata
 from scrubgym.assets.building import task_bundles
 from scrubgym.assets.resources import Catalog, Pool, releases, releases_by_agent
 from scrubgym.corpus.corpus import Corpus
 from scrubgym.corpus.folders import write_whole
-from scrubgym.corpus.outputs import Outputs
 from scrubgym.pipeline.grading import evaluate
 from scrubgym.pipeline.running import run_agent
 from scrubgym.report.html import render
@@ -17,13 +17,18 @@ from scrubgym.report.leaderboard import Leaderboard
     partitions_def=releases_by_agent, deps=[task_bundles], group_name="results", kinds={"python"}
 )
 def agent_outputs(
-    context: dg.AssetExecutionContext, catalog: Catalog, pool: Pool
+    context: dg.AssetExecutionContext, scrubgym_catalog: Catalog, scrubgym_pool: Pool
 ) -> dg.MaterializeResult[None]:
     """What one agent hands in for each task of a release. It sees the public half alone."""
-    release, agent = _keys(context)
+    catalog, (release, agent) = scrubgym_catalog, _keys(context)
     corpus = Corpus.open(catalog.corpus(release))
-    outputs = run_agent(corpus, agent, catalog.outputs(release, agent), pool.get())
-    return dg.MaterializeResult(metadata={"folder": dg.MetadataValue.path(outputs.path)})
+    outputs = run_agent(corpus, agent, catalog.outputs(release, agent), scrubgym_pool.get())
+    return dg.MaterializeResult(
+        metadata={
+            "outputs": len(outputs.run.checksums) if outputs.run else 0,
+            "folder": dg.MetadataValue.path(outputs.path),
+        }
+    )
 
 
 @dg.asset(
@@ -33,34 +38,31 @@ def agent_outputs(
     kinds={"greatexpectations"},
 )
 def evaluation(
-    context: dg.AssetExecutionContext, catalog: Catalog, pool: Pool
+    context: dg.AssetExecutionContext, scrubgym_catalog: Catalog, scrubgym_pool: Pool
 ) -> dg.MaterializeResult[None]:
     """One agent's outputs, validated by each bundle's Great Expectations suite and scored."""
-    release, agent = _keys(context)
+    catalog, (release, agent) = scrubgym_catalog, _keys(context)
     corpus = Corpus.open(catalog.corpus(release))
-    graded = evaluate(corpus, Outputs.open(catalog.outputs(release, agent)), pool.get())
+    graded = evaluate(corpus, catalog.handed_in(release, agent), scrubgym_pool.get())
     write_whole(path := catalog.results(release, agent), graded.model_dump_json().encode())
     return dg.MaterializeResult(
-        metadata={
-            "score": graded.score,
-            "passed": sum(result.passed for result in graded.tasks),
-            "errored": graded.errored,
-            "results": dg.MetadataValue.path(path),
-        }
+        metadata={**metadata.of_evaluation(graded), "results": dg.MetadataValue.path(path)}
     )
 
 
 @dg.asset(partitions_def=releases, deps=[evaluation], group_name="results", kinds={"python"})
-def leaderboard(context: dg.AssetExecutionContext, catalog: Catalog) -> dg.MaterializeResult[None]:
+def leaderboard(
+    context: dg.AssetExecutionContext, scrubgym_catalog: Catalog
+) -> dg.MaterializeResult[None]:
     """Every agent that was graded on a release, ranked, with the HTML report."""
-    release = context.partition_key
+    catalog, release = scrubgym_catalog, context.partition_key
     manifest = Corpus.open(catalog.corpus(release)).manifest
     board = Leaderboard.of(manifest, catalog.evaluations(release))
     write_whole(catalog.leaderboard(release), board.model_dump_json(indent=2).encode())
     write_whole(catalog.report(release), render(board).encode())
     return dg.MaterializeResult(
         metadata={
-            "scores": {entrant.agent: entrant.score for entrant in board.entrants},
+            **metadata.of_leaderboard(board),
             "report": dg.MetadataValue.path(catalog.report(release)),
         }
     )

@@ -22,6 +22,9 @@ app = typer.Typer(
 
 CorpusPath = Annotated[Path, Argument(metavar="CORPUS", help="A folder that `build` made.")]
 WorkerCount = Annotated[int | None, Option(help="Processes to use. By default, one for each core.")]
+Cluster = Annotated[
+    str | None, Option(metavar="ADDRESS", help="A Dask scheduler to run the shards on.")
+]
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 
 
@@ -72,9 +75,11 @@ def build(
     ] = None,
     count: Annotated[int | None, Option(help="Tasks for each entry of the recipe.")] = None,
     workers: WorkerCount = None,
+    cluster: Cluster = None,
 ) -> None:
     """Make a corpus of certified tasks from a recipe."""
-    printing.manifest(api.build(recipe, out, seed=seed, count=count, workers=workers), out)
+    built = api.build(recipe, out, seed=seed, count=count, workers=workers, cluster=cluster)
+    printing.manifest(built, out)
 
 
 @app.command()
@@ -95,9 +100,10 @@ def grade(
     as_json: AsJson = False,
     report: Annotated[Path | None, Option(help="Write an HTML report here too.")] = None,
     workers: WorkerCount = None,
+    cluster: Cluster = None,
 ) -> None:
     """Grade a folder of outputs against the hidden answers."""
-    evaluation = api.grade(corpus, outputs, report=report, workers=workers)
+    evaluation = api.grade(corpus, outputs, report=report, workers=workers, cluster=cluster)
     if as_json:
         print(json.dumps(evaluation.model_dump(mode="json")))
     else:
@@ -123,9 +129,44 @@ def unpack(
 
 
 @app.command()
-def verify(corpus: CorpusPath) -> None:
+def verify(
+    corpus: CorpusPath,
+    rebuild: Annotated[bool, Option("--rebuild", help="Also make it again, and compare.")] = False,
+    recipe: Annotated[
+        str | None, Option(help="Rebuild from this recipe, which names files.")
+    ] = None,
+    workers: WorkerCount = None,
+) -> None:
     """Check every file of a corpus against its manifest."""
-    print(f"All {api.verify(corpus)} files of {corpus} match the manifest.")
+    files = api.verify(corpus, rebuild=rebuild, recipe=recipe, workers=workers)
+    rebuilt = ", and a rebuild gives the same tasks" if rebuild or recipe else ""
+    print(f"All {files} files of {corpus} match the manifest{rebuilt}.")
+
+
+@app.command()
+def export(
+    corpus: CorpusPath,
+    to: Annotated[str, Option(help="`public`: the manifest and the public half alone.")],
+    out: Annotated[Path, Option(help="A new or empty folder.")],
+) -> None:
+    """Write a corpus in another form."""
+    print(f"Exported {corpus} to {api.export(corpus, to=to, out=out)}.")
+
+
+@app.command()
+def init(folder: Annotated[Path, Argument(metavar="DIR")]) -> None:
+    """Start a benchmark project, with scheduled releases."""
+    print(f"Wrote a project to {api.init(folder)}. Run `scrubgym ui` in it.")
+
+
+@app.command()
+def ui(
+    project: Annotated[Path | None, Argument(metavar="[DIR]", help="By default, this one.")] = None,
+    host: str = "127.0.0.1",
+    port: int = 3000,
+) -> None:
+    """Run the Dagster webserver and daemon on a project, until Ctrl-C."""
+    api.ui(project, host=host, port=port)
 
 
 @app.command("list")

@@ -46,7 +46,10 @@ def evaluation(graded: "Evaluation") -> None:
     statuses = "".join(
         f", {n} {status}" for status, n in Counter(r.status for r in ungraded).items()
     )
-    print(f"Score {_score(graded.score)} on {len(graded.tasks)} tasks{statuses}.")
+    anchors = sum(result.anchor for result in graded.tasks)
+    print(f"Score {_score(graded.score)} on {len(graded.tasks) - anchors} tasks{statuses}.")
+    if anchors:
+        print(f"Score {_score(graded.anchor_score)} on {anchors} anchor tasks.")
 
 
 def audit(found: "Audit") -> None:

@@ -38,16 +38,16 @@ class Corpus:
             raise ScrubgymError(f"{self.path} has no {PRIVATE}/ folder, which {purpose} needs.")
 
     def headings(self, shard: Shard) -> list[Heading]:
-        return shards.read_headings(self._read(f"{PUBLIC}/{shard.name}"))
+        return shards.read_headings(self.read(f"{PUBLIC}/{shard.name}"))
 
     def tasks(self, shard: Shard) -> list[Task]:
         """The public halves. This never opens `private/`."""
-        return shards.read_public(self._read(f"{PUBLIC}/{shard.name}"))
+        return shards.read_public(self.read(f"{PUBLIC}/{shard.name}"))
 
     def bundles(self, shard: Shard) -> list[Bundle]:
         if not self.has_private:
             return [Bundle(task, None) for task in self.tasks(shard)]
-        halves = shards.read_private(self._read(f"{PRIVATE}/{shard.name}"))
+        halves = shards.read_private(self.read(f"{PRIVATE}/{shard.name}"))
         return [Bundle(*pair) for pair in zip(self.tasks(shard), halves, strict=True)]
 
     def __iter__(self) -> Iterator[Bundle]:
@@ -60,14 +60,15 @@ class Corpus:
         problems = []
         for name in names:
             try:
-                self._read(name)
+                self.read(name)
             except ScrubgymError as error:
                 problems.append(str(error))
         if problems:
             raise ScrubgymError("\n".join(problems))
         return len(names)
 
-    def _read(self, name: str) -> bytes:
+    def read(self, name: str) -> bytes:
+        """A file, by its path within the corpus."""
         path = self.path / name
         if not is_inside(name):
             raise ScrubgymError(f"The manifest of {self.path} names {name}, which is outside it.")

@@ -6,11 +6,14 @@ from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path, PurePath
 
+from filelock import FileLock, Timeout
+
 from scrubgym.errors import ScrubgymError
 
 Contents = Callable[[Path], Collection[str]]
 """The files that we wrote in a folder, by their paths within it. Empty if it is not ours."""
 
+_LOCK = "lock"
 _CLUTTER = (".DS_Store", "Thumbs.db")
 
 
@@ -34,6 +37,32 @@ def write_whole(path: Path, data: bytes, scratch: Path | None = None) -> None:
 def staging_of(target: Path) -> Path:
     """Beside the target, so that a rename never crosses file systems."""
     return target.with_name(f".{target.name}.staging")
+
+
+@contextmanager
+def claimed(target: Path) -> Iterator[None]:
+    """One writer at a time. The lock dies with its process, so a kill never leaves it held."""
+    staging = staging_of(target)
+    staging.mkdir(parents=True, exist_ok=True)
+    lock = FileLock(staging / _LOCK, timeout=0, thread_local=False)
+    try:
+        lock.acquire()
+    except Timeout:
+        raise ScrubgymError(f"Another process is writing {target}. Let it finish.") from None
+    try:
+        yield
+    finally:
+        if staging.is_dir() and [path.name for path in staging.iterdir()] == [_LOCK]:
+            shutil.rmtree(staging, ignore_errors=True)
+        lock.release()
+
+
+def clear_staging(target: Path) -> None:
+    for path in staging_of(target).glob("*"):
+        if path.is_dir():
+            shutil.rmtree(path)
+        elif path.name != _LOCK:
+            path.unlink()
 
 
 def check_replaceable(target: Path, ours: Contents) -> None:
@@ -64,19 +93,19 @@ def publish(finished: Path, target: Path, ours: Contents) -> None:
     if target.exists():
         target.rename(replaced)
     finished.rename(target)
-    shutil.rmtree(staging_of(target))
+    clear_staging(target)
 
 
 @contextmanager
 def staged(target: Path, ours: Contents) -> Iterator[Path]:
     """A new folder to fill, which becomes the target if the block ends well."""
     check_replaceable(target, ours)
-    folder = staging_of(target) / "new"
-    shutil.rmtree(folder, ignore_errors=True)
-    folder.mkdir(parents=True)
-    try:
-        yield folder
-    except BaseException:
-        shutil.rmtree(staging_of(target), ignore_errors=True)
-        raise
-    publish(folder, target, ours)
+    with claimed(target):
+        clear_staging(target)
+        (folder := staging_of(target) / "new").mkdir()
+        try:
+            yield folder
+        except BaseException:
+            clear_staging(target)
+            raise
+        publish(folder, target, ours)

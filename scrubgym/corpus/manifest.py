@@ -32,11 +32,14 @@ class Shard(Stored):
     name: str
     split: str
     tasks: int
+    anchor: bool = False
+    """Its tasks carry over from release to release."""
 
 
 class Usage(Stored):
     tasks: int
     """Tasks that have this corruption."""
+    faults: int
     redraws: int
     """Draws that were thrown away because the reference solver left its faults unmended."""
 
@@ -44,7 +47,12 @@ class Usage(Stored):
 class Manifest(Stored):
     format: Literal[1] = 1
     name: str
+    release: str | None = None
+    """A release is never replaced."""
+    anchors_from: str | None = None
+    """The earlier release from which the anchor shards were copied."""
     recipe_fingerprint: str
+    secret_hash: str
     guessable: bool
     """The random seed was chosen by hand, so anyone who guesses it can rebuild the answers."""
     libraries: dict[str, str]
@@ -67,6 +75,11 @@ class Manifest(Stored):
 
 def checksum(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
+
+
+def secret_hash(random_seed: int) -> str:
+    """The prefix keeps this apart from the bare hash, which is the key of every task's stream."""
+    return checksum(f"scrubgym secret {random_seed}".encode())
 
 
 M = TypeVar("M", bound=BaseModel)

@@ -39,6 +39,7 @@ def run_contents(folder: Path) -> list[str]:
 class Outputs:
     path: Path
     run: Run | None
+    submitted: bool = False
 
     @classmethod
     def open(cls, path: str | Path) -> "Outputs":
@@ -46,6 +47,11 @@ class Outputs:
         if not folder.is_dir():
             raise ScrubgymError(f"{path} is not a folder of outputs. `scrubgym run` makes one.")
         return cls(folder, read_stored(Run, folder / RUN) if (folder / RUN).is_file() else None)
+
+    @classmethod
+    def submission(cls, path: Path) -> "Outputs":
+        """Someone else's folder. Its `run.json` could claim any name, or excuse any task."""
+        return cls(path, None, submitted=True)
 
     @property
     def agent(self) -> str:
@@ -57,7 +63,7 @@ class Outputs:
         if not path.exists():
             return None
         most = max(_ALWAYS_ALLOWED, _TIMES_THE_INPUT * sum(map(len, task.files.values())))
-        if not path.is_file():
+        if not path.is_file() or (self.submitted and path.is_symlink()):
             raise UnreadableError("it is not a file")
         if path.stat().st_size > most:
             raise UnreadableError(f"it is larger than the limit of {most >> 20} MB")

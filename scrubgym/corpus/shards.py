@@ -106,3 +106,8 @@ def _rows(data: bytes, columns: list[str] | None = None) -> list[Row]:
     table = pq.ParquetFile(pa.BufferReader(data)).read(columns, use_threads=False)
     rows: list[Row] = table.to_pylist()
     return rows
+
+
+def public_columns() -> dict[str, str]:
+    """The type of each column of a public shard."""
+    return {field.name: str(field.type) for field in _PUBLIC}

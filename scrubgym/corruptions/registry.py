@@ -43,6 +43,18 @@ def kinds_of(base: type[C]) -> Mapping[str, type[C]]:
 
 
 @cache
+def all_kinds() -> list[str]:
+    """Of every family."""
+    folders = pkgutil.iter_modules(import_module("scrubgym.corruptions").__path__)
+    return sorted({kind for folder in folders if folder.ispkg for kind in _registry(folder.name)})
+
+
+@cache
+def plugged_in_kinds() -> frozenset[str]:
+    return frozenset(found.kind for found in _plugged_in())
+
+
+@cache
 def _registry(family: str) -> Mapping[str, type[Corruption]]:
     registry: dict[str, type[Corruption]] = {}
     for found in (*_built_in(family), *_plugged_in()):

@@ -1,11 +1,11 @@
-"""What `workspace.yaml` loads."""
+"""What this repository's `workspace.yaml` loads."""
 
 import dagster as dg
 
 
 @dg.definitions
 def defs() -> dg.Definitions:
-    from scrubgym.definitions.home import home
     from scrubgym.definitions.jobs import definitions
+    from scrubgym.pipeline.project import Project
 
-    return definitions(home())
+    return definitions(Project.current())

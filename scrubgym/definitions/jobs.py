@@ -1,30 +1,76 @@
 """The assets as jobs. Those by release and those by release and agent cannot share one."""
 
-from pathlib import Path
+from collections.abc import Sequence
+from typing import Any
 
 import dagster as dg
 
-from scrubgym.assets import building, checks, evaluating
-from scrubgym.assets.resources import Catalog, Pool
+from scrubgym.assets import building, checks
+from scrubgym.assets.evaluating import agent_outputs, evaluation, leaderboard
+from scrubgym.assets.resources import Catalog, Claim, Pool
+from scrubgym.definitions import automation
+from scrubgym.pipeline.project import Project
+from scrubgym.recipes.recipe import load_recipe
+
+Definitions = dg.Definitions
+
+_CORPUS = (building.clean_seeds, building.corrupted_data, building.task_bundles)
 
 
-def catalog_in(home: Path) -> Catalog:
-    return Catalog(root=str(home / "releases"))
+def catalog_of(project: Project) -> Catalog:
+    settings = project.settings
+    return Catalog(
+        root=str(project.releases),
+        recipe=project.recipe,
+        count=settings.count,
+        anchors=settings.anchors,
+    )
 
 
-def definitions(home: Path, workers: int | None = None) -> dg.Definitions:
-    corpus = [building.clean_seeds, building.corrupted_data, building.task_bundles]
-    results = [evaluating.agent_outputs, evaluating.evaluation, evaluating.leaderboard]
-    return dg.Definitions(
-        assets=[*corpus, *results],
+def definitions(
+    project: Project, pool: Pool | None = None, recipe: str | None = None
+) -> Definitions:
+    """With `pool`, they are for one command's run, which has its own recipe if it needs one."""
+    catalog, settings = catalog_of(project), project.settings
+    maintained = project.own and pool is None
+    recipe = project.recipe if maintained else recipe
+    return Definitions(
+        assets=[
+            *(_versioned(recipe) if recipe else _CORPUS),
+            *(agent_outputs, evaluation, leaderboard),
+        ],
         asset_checks=dg.load_asset_checks_from_modules([checks]),
         jobs=[
-            dg.define_asset_job("build", corpus, description="Make a corpus from a recipe."),
-            dg.define_asset_job("run", [evaluating.agent_outputs], description="Run an agent."),
-            dg.define_asset_job("grade", [evaluating.evaluation], description="Grade outputs."),
-            dg.define_asset_job("report", [evaluating.leaderboard], description="Rank agents."),
+            _job("build", _CORPUS, "Make a corpus from a recipe."),
+            _job("run", [agent_outputs], "Run an agent on a release."),
+            _job("grade", [evaluation], "Grade an agent's outputs."),
+            _job("baseline", [agent_outputs, evaluation], "Run an agent, and grade it."),
+            _job("report", [leaderboard], "Rank the agents."),
         ],
-        resources={"catalog": catalog_in(home), "pool": Pool(workers=workers)},
-        # A step in its own process costs seconds, so shards fan out inside each step instead.
-        executor=dg.in_process_executor,
+        schedules=automation.schedules(project, catalog) if maintained else None,
+        sensors=automation.sensors(project, catalog) if maintained else None,
+        resources={
+            "scrubgym_catalog": catalog,
+            "scrubgym_claim": Claim(catalog=catalog),
+            "scrubgym_pool": pool or Pool(workers=settings.workers, cluster=settings.cluster),
+        },
     )
+
+
+def _job(name: str, assets: Sequence[dg.AssetsDefinition], description: str) -> Any:
+    # A step in its own process costs seconds, so shards fan out inside each step instead.
+    return dg.define_asset_job(
+        f"scrubgym_{name}",
+        list(assets),
+        description=description,
+        executor_def=dg.in_process_executor,
+    )
+
+
+def _versioned(recipe: str) -> list[dg.AssetsDefinition]:
+    """The recipe is these assets' code, so Dagster marks them stale when it changes."""
+    version = load_recipe(recipe).fingerprint[:16]
+    return [
+        asset.map_asset_specs(lambda spec: spec.replace_attributes(code_version=version))
+        for asset in _CORPUS
+    ]

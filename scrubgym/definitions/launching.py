@@ -1,7 +1,6 @@
 """Materializing the assets from Python, for folders anywhere on disk."""
 
 import re
-import shutil
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -9,13 +8,15 @@ from typing import Any
 import dagster as dg
 from filelock import FileLock
 
-from scrubgym.assets.resources import Catalog
-from scrubgym.corpus.folders import staging_of
+from scrubgym.assets.resources import Catalog, Pool
+from scrubgym.corpus.folders import claimed, clear_staging
 from scrubgym.corpus.manifest import checksum, read_stored
-from scrubgym.definitions.home import home, open_instance
-from scrubgym.definitions.jobs import catalog_in, definitions
+from scrubgym.definitions.instance import open_instance
+from scrubgym.definitions.jobs import catalog_of, definitions
 from scrubgym.errors import ScrubgymError
 from scrubgym.model.results import Evaluation
+from scrubgym.pipeline.project import Project
+from scrubgym.pipeline.workers import Workers
 from scrubgym.report.leaderboard import Leaderboard
 
 # The run's events are all in the instance. On a terminal they would bury the progress bars.
@@ -27,26 +28,28 @@ class Launcher:
     """Registers one corpus folder as a release, and runs the jobs on it."""
 
     corpus: Path
-    workers: int | None = None
-    home: Path = field(default_factory=home)
+    workers: Workers
+    project: Project = field(default_factory=Project.current)
 
     @property
     def release(self) -> str:
+        if self.corpus == self.project.releases / self.corpus.parent.name / "corpus":
+            return self.corpus.parent.name
         return f"{_key(self.corpus.name)}-{checksum(bytes(self.corpus))[:8]}"
 
     @property
     def catalog(self) -> Catalog:
-        return catalog_in(self.home)
+        return catalog_of(self.project)
 
     def build(self, recipe: str, seed: int | None, count: int | None) -> None:
         config = {"recipe": recipe, "seed": None if seed is None else str(seed), "count": count}
-        with self._lock("build"):
-            try:
-                self._launch("build", ops={"clean_seeds": {"config": config}})
-            except ScrubgymError:
-                # Unlike a killed build, a refused one would only be refused again.
-                shutil.rmtree(staging_of(self.corpus), ignore_errors=True)
-                raise
+        try:
+            self._launch("build", recipe=recipe, ops={"clean_seeds": {"config": config}})
+        except ScrubgymError:
+            # Unlike a killed build, a refused one would only be refused again.
+            with claimed(self.corpus):
+                clear_staging(self.corpus)
+            raise
 
     def run(self, agent: str, out: Path) -> None:
         with self._lock(agent):
@@ -67,17 +70,20 @@ class Launcher:
 
     def _lock(self, name: str) -> FileLock:
         """Commands on the same thing take turns."""
-        return FileLock(self.home / "locks" / f"{self.release}.{name}.lock")
+        return FileLock(self.project.home / "locks" / f"{self.release}.{name}.lock")
 
-    def _launch(self, job: str, agent: str | None = None, **config: Any) -> None:
+    def _launch(
+        self, job: str, agent: str | None = None, recipe: str | None = None, **config: Any
+    ) -> None:
         self.catalog.link_corpus(self.release, self.corpus)
         keys = {"release": self.release} | ({"agent": agent} if agent else {})
-        with open_instance(self.home) as instance:
+        pool = Pool(workers=self.workers.count, cluster=self.workers.cluster)
+        with open_instance(self.project.home) as instance:
             for dimension, key in keys.items():
                 instance.add_dynamic_partitions(dimension, [key])
             result = (
-                definitions(self.home, self.workers)
-                .resolve_job_def(job)
+                definitions(self.project, pool, recipe)
+                .resolve_job_def(f"scrubgym_{job}")
                 .execute_in_process(
                     _QUIET | config,
                     instance,
@@ -98,12 +104,10 @@ def _cause_of(result: dg.ExecuteInProcessResult) -> BaseException:
     for check in result.get_asset_check_evaluations():
         if not check.passed:
             return ScrubgymError(f"The check {check.check_name} failed. {check.description}")
-    failures = [
-        event.step_failure_data.error for event in result.all_events if event.is_step_failure
-    ]
-    if not failures or failures[0] is None:
+    errors = (getattr(event.event_specific_data, "error", None) for event in result.all_events)
+    if (failure := next(filter(None, errors), None)) is None:
         return KeyboardInterrupt()
-    error = failures[0].cause or failures[0]
+    error = failure.cause or failure
     message = error.message.partition(": ")[2].strip()
     if error.message.startswith(ScrubgymError.__module__):
         return ScrubgymError(message)

@@ -32,6 +32,12 @@ def certify(order: Order, seed: Seed) -> Certified:
     for draw in range(MOST_DRAWS):
         try:
             bundle = family.corrupt(order, seed, order.stream("damage", draw))
+            if bundle.private and (
+                held_out := order.held_out.intersection(bundle.private.ledger.kinds)
+            ):
+                raise Redraw(
+                    f"it needed {min(held_out)}, which `hold_out` keeps from {order.split}"
+                )
             return Certified(_solved(family, bundle), redraws)
         except Redraw as redraw:
             redraws += redraw.blamed or [_UNEXPLAINED]

@@ -1,9 +1,11 @@
 """An order: all that decides one task, before anything is drawn."""
 
 from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 
+from scrubgym.corruptions.registry import plugged_in_kinds
+from scrubgym.errors import ScrubgymError
 from scrubgym.model.bundle import Expectation, Files, Heading, Task
 from scrubgym.model.streams import Stream
 from scrubgym.recipes.recipe import Entry, Recipe
@@ -17,12 +19,29 @@ class Order:
     split: str
     portion: Portion
     random_seed: int
+    held_out: frozenset[str] = frozenset()
+    """The corruptions that are kept for other splits."""
+    plugins: frozenset[str] = frozenset()
 
     @classmethod
     def of(cls, recipe: Recipe, entry: Entry, index: int, split: str, random_seed: int) -> "Order":
         fixed = entry.spec.random_seed
         portion = Portion.of(recipe.splits, split)
-        return cls(entry, index, split, portion, random_seed if fixed is None else fixed)
+        others = [held for name, held in recipe.hold_out.items() if name != split]
+        return cls(
+            _without_domains(entry, {name for held in others for name in held.domains}, split),
+            index,
+            split,
+            portion,
+            random_seed if fixed is None else fixed,
+            held_out=frozenset(kind for held in others for kind in held.kinds),
+            plugins=frozenset(recipe.plugins),
+        )
+
+    def may_draw(self, kind: str) -> bool:
+        """Installing a package changes no task, unless the recipe asks for its corruptions."""
+        asked_for = kind in self.plugins or kind not in plugged_in_kinds()
+        return asked_for and kind not in self.held_out
 
     def stream(self, *path: str | int) -> Stream:
         return Stream.of(self.random_seed, self.entry.spec.name, self.index, *path)
@@ -43,6 +62,16 @@ class Order:
             spec.expectation(on_text=spec.kwargs.get("column") not in number_columns)
             for spec in self.entry.spec.expectations
         )
+
+
+def _without_domains(entry: Entry, held_out: Collection[str], split: str) -> Entry:
+    domains: tuple[str, ...] = getattr(entry.spec, "domains", ())
+    left = tuple(name for name in domains if name not in held_out)
+    if left == domains:
+        return entry
+    if not left:
+        raise ScrubgymError(f"`hold_out` leaves {entry.spec.name} no domain for the split {split}.")
+    return replace(entry, spec=entry.spec.model_copy(update={"domains": left}))
 
 
 def split_sequence(splits: Mapping[str, float], count: int) -> list[str]:

@@ -28,6 +28,7 @@ class Result(_Frozen):
     task: str
     difficulty: Difficulty
     split: str
+    anchor: bool = False
     status: Status
     score: float | None
     """0 to 1. None only for `errored`, which stays out of every mean."""
@@ -53,12 +54,20 @@ class Evaluation(_Frozen):
     agent: str
     corpus: str
     """The corpus's fingerprint."""
+    self_reported: bool = False
+    """The outputs were handed in, so nothing shows how they were made."""
     tasks: tuple[Result, ...]
 
     @computed_field  # type: ignore[prop-decorator]
     @property
     def score(self) -> float | None:
-        return mean_score(self.tasks)
+        """Without the anchors, which an agent may have seen in an earlier release."""
+        return mean_score(result for result in self.tasks if not result.anchor)
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def anchor_score(self) -> float | None:
+        return mean_score(result for result in self.tasks if result.anchor)
 
     @computed_field  # type: ignore[prop-decorator]
     @property
@@ -66,8 +75,9 @@ class Evaluation(_Frozen):
         return sum(result.status == "errored" for result in self.tasks)
 
     def by_task(self) -> dict[str, list[Result]]:
+        """Without the anchors."""
         groups: dict[str, list[Result]] = {}
-        for result in self.tasks:
+        for result in (result for result in self.tasks if not result.anchor):
             groups.setdefault(result.task, []).append(result)
         return groups
 

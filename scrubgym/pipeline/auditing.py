@@ -55,7 +55,9 @@ class _Score:
 
 def audit_corpus(corpus: Corpus, workers: Workers) -> Audit:
     corpus.require_private("an audit")
-    by_shard = workers.map(partial(_audit_shard, corpus), corpus.manifest.shards, "Auditing")
+    by_shard = workers.map(
+        partial(_audit_shard, corpus), corpus.manifest.shards, "Auditing", folders=[corpus.path]
+    )
     return _summed(score for scores in by_shard for score in scores)
 
 

@@ -1,19 +1,19 @@
 """The three steps of a build, and the checks on the first two. Finished shards are reused."""
 
-import json
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
 from scrubgym.corpus import shards
 from scrubgym.corpus.corpus import PRIVATE, PUBLIC, Corpus
 from scrubgym.corpus.folders import publish, write_whole
-from scrubgym.corpus.manifest import MANIFEST, Manifest, Shard, Stored, TaskName, Usage, checksum
+from scrubgym.corpus.manifest import Shard
 from scrubgym.errors import ScrubgymError
 from scrubgym.factory.certification import UncertifiedError, certify
 from scrubgym.factory.family import family_of
 from scrubgym.model.bundle import Bundle
+from scrubgym.pipeline.assembling import ShardReport, assemble, contents_of, write_files
 from scrubgym.pipeline.grading import grade_outputs
 from scrubgym.pipeline.plan import Build, ShardJob, corpus_contents
 from scrubgym.pipeline.workers import Workers
@@ -21,20 +21,8 @@ from scrubgym.pipeline.workers import Workers
 _MOST_FAILURES_IN_A_SHARD = 3
 
 
-class ShardReport(Stored):
-    """Written last, so that its presence marks the shard as finished."""
-
-    counts: dict[str, int]
-    uses: dict[str, int]
-    redraws: dict[str, int]
-    uncertified: list[str]
-    contents: dict[str, str]
-    """The fingerprint of each task's seed, by task id."""
-    checksums: dict[str, str]
-
-
 def draw_seeds(build: Build, workers: Workers) -> list[Path]:
-    return workers.map(partial(_draw_shard, build), build.jobs, "Drawing seeds")
+    return workers.map(partial(_draw_shard, build), build.jobs, "Drawing seeds", [build.staging])
 
 
 def _draw_shard(build: Build, job: ShardJob) -> Path:
@@ -46,7 +34,9 @@ def _draw_shard(build: Build, job: ShardJob) -> Path:
 
 
 def seed_problems(build: Build, workers: Workers) -> list[str]:
-    by_shard = workers.map(partial(_check_shard, build), build.jobs, "Checking seeds")
+    by_shard = workers.map(
+        partial(_check_shard, build), build.jobs, "Checking seeds", [build.staging]
+    )
     return [problem for problems in by_shard for problem in problems]
 
 
@@ -61,15 +51,9 @@ def _check_shard(build: Build, job: ShardJob) -> list[str]:
 
 def corrupt_seeds(build: Build, workers: Workers) -> Corpus:
     """The corpus in its staging folder. It lacks any task that could not be certified."""
-    reports = workers.map(partial(_corrupt_shard, build), build.jobs, "Corrupting, certifying")
-    secret = {"format": 1, "random_seed": str(build.plan.random_seed), "count": build.plan.count}
-    provenance = {
-        f"{PRIVATE}/recipe.yaml": build.recipe.text.encode(),
-        f"{PRIVATE}/secret.json": json.dumps(secret).encode(),
-    }
-    manifest = _manifest(build, reports, _written(build, provenance))
-    write_whole(build.folder / MANIFEST, manifest.model_dump_json(indent=2).encode() + b"\n")
-    return Corpus(build.folder, manifest)
+    work = partial(_corrupt_shard, build)
+    reports = workers.map(work, build.jobs, "Corrupting, certifying", [build.staging])
+    return assemble(build, reports)
 
 
 def _corrupt_shard(build: Build, job: ShardJob) -> ShardReport:
@@ -96,14 +80,9 @@ def _corrupt_shard(build: Build, job: ShardJob) -> ShardReport:
         f"{PUBLIC}/{job.name}": shards.pack_public([bundle.task for bundle in bundles]),
         f"{PRIVATE}/{job.name}": shards.pack_private(halves),
     }
-    report = ShardReport(
-        counts=Counter(bundle.task.name for bundle in bundles),
-        uses=Counter(kind for _, private in halves for kind in private.ledger.kinds),
-        redraws=redraws,
-        uncertified=uncertified,
-        contents=contents,
-        checksums=_written(build, files),
-    )
+    shard = Shard(name=job.name, split=job.split, tasks=len(bundles), anchor=job.anchor)
+    report = ShardReport.of(shard, bundles, contents, write_files(build, files))
+    report = report.model_copy(update={"redraws": dict(redraws), "uncertified": uncertified})
     write_whole(_report_path(build, job), report.model_dump_json().encode())
     return report
 
@@ -135,43 +114,22 @@ def shared_contents(build: Build) -> Iterator[str]:
                 yield f"{other} ({split}) and {task_id} ({job.split}) have the same clean data."
 
 
+def repeated_contents(build: Build, earlier: Iterable[Corpus]) -> Iterator[str]:
+    """The new tasks that an earlier release had. Anchors that were carried over are not new."""
+    new = {c: task for job in build.jobs for task, c in _report(build, job).contents.items()}
+    for corpus in earlier:
+        for old, content in contents_of(corpus).items():
+            if content in new:
+                yield f"{new[content]} has the clean data of {old} in {corpus.manifest.release}."
+
+
 def publish_corpus(build: Build) -> Corpus:
+    if build.refused:
+        raise ScrubgymError(f"The build of {build.out} failed a check, so it is not published.")
     if problems := uncertified_tasks(build):
         raise ScrubgymError(f"Only certified tasks are published. {problems[0]}")
     publish(build.folder, build.out, corpus_contents)
     return Corpus.open(build.out)
-
-
-def _manifest(build: Build, reports: Sequence[ShardReport], checksums: dict[str, str]) -> Manifest:
-    specs = [entry.spec for entry in build.recipe.entries]
-    counts = {spec.name: Counter[str]() for spec in specs}
-    uses, redraws, listed = Counter[str](), Counter[str](), []
-    for job, report in zip(build.jobs, reports, strict=True):
-        for name, count in report.counts.items():
-            counts[name][job.split] += count
-        uses.update(report.uses)
-        redraws.update(report.redraws)
-        checksums = checksums | report.checksums
-        listed.append(Shard(name=job.name, split=job.split, tasks=sum(report.counts.values())))
-    return Manifest(
-        name=build.recipe.name,
-        recipe_fingerprint=build.plan.recipe_fingerprint,
-        guessable=build.plan.guessable or any(spec.random_seed is not None for spec in specs),
-        libraries=build.plan.libraries,
-        tasks=tuple(TaskName.model_validate(spec, from_attributes=True) for spec in specs),
-        counts={name: dict(by_split) for name, by_split in counts.items()},
-        corruptions={
-            k: Usage(tasks=uses[k], redraws=redraws[k]) for k in sorted({*uses, *redraws})
-        },
-        shards=tuple(listed),
-        checksums=dict(sorted(checksums.items())),
-    )
-
-
-def _written(build: Build, files: dict[str, bytes]) -> dict[str, str]:
-    for name, data in files.items():
-        write_whole(build.folder / name, data, scratch=build.staging)
-    return {name: checksum(data) for name, data in files.items()}
 
 
 def _seeds_path(build: Build, job: ShardJob) -> Path:

@@ -36,22 +36,25 @@ def evaluate(corpus: Corpus, outputs: Outputs, workers: Workers) -> Evaluation:
     shards = corpus.manifest.shards
     starts = range(0, len(shards), _SHARDS_IN_A_STACK)
     stacks = [_Stack(shards[start : start + _SHARDS_IN_A_STACK]) for start in starts]
-    graded = workers.map(partial(_grade_stack, corpus, outputs), stacks, f"Grading {outputs.agent}")
-    results = tuple(result for stack in graded for result in stack)
-    return Evaluation(agent=outputs.agent, corpus=corpus.manifest.fingerprint, tasks=results)
+    work, label = partial(_grade_stack, corpus, outputs), f"Grading {outputs.agent}"
+    graded = workers.map(work, stacks, label, folders=[corpus.path, outputs.path])
+    return Evaluation(
+        agent=outputs.agent,
+        corpus=corpus.manifest.fingerprint,
+        self_reported=outputs.submitted,
+        tasks=tuple(result for stack in graded for result in stack),
+    )
 
 
 def _grade_stack(corpus: Corpus, outputs: Outputs, stack: _Stack) -> list[Result]:
-    bundles = [bundle for shard in stack.shards for bundle in corpus.bundles(shard)]
-    errored = outputs.run.errored if outputs.run else {}
-    return [
-        _result(bundle.task, "errored", None, reason=errored[result.id])
-        if result.id in errored
-        else result
-        for bundle, result in zip(
-            bundles, grade_outputs(bundles, lambda bundle: outputs.read(bundle.task)), strict=True
-        )
-    ]
+    members = [(bundle, shard.anchor) for shard in stack.shards for bundle in corpus.bundles(shard)]
+    graded = grade_outputs([bundle for bundle, _ in members], lambda b: outputs.read(b.task))
+    errored, results = outputs.run.errored if outputs.run else {}, []
+    for (bundle, anchor), result in zip(members, graded, strict=True):
+        if result.id in errored:
+            result = _result(bundle.task, "errored", None, reason=errored[result.id])
+        results.append(result.model_copy(update={"anchor": anchor}))
+    return results
 
 
 def grade_outputs(

@@ -1,14 +1,16 @@
 """What a build is to make, kept in its staging folder so that a killed build can be finished."""
 
-import shutil
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from importlib.metadata import version
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
 
-from scrubgym.corpus.folders import check_replaceable, staging_of, write_whole
+from pydantic import Field, PlainSerializer
+
+from scrubgym.corpus.corpus import PRIVATE
+from scrubgym.corpus.folders import check_replaceable, clear_staging, staging_of, write_whole
 from scrubgym.corpus.manifest import MANIFEST, Manifest, Stored, read_stored
 from scrubgym.errors import ScrubgymError
 from scrubgym.factory.orders import Order, split_sequence
@@ -17,18 +19,43 @@ from scrubgym.recipes.recipe import Recipe, load_recipe
 from scrubgym.recipes.tasks import MOST_TASKS
 
 SHARD_SIZE = 100
-_PLAN = "plan.json"
+SECRET, RECIPE, CONTENTS = (
+    f"{PRIVATE}/{name}" for name in ("secret.json", "recipe.yaml", "contents.json")
+)
+_PLAN, _REFUSED = "plan.json", "refused"
 _LIBRARIES = ("scrubgym", "faker", "numpy", "pyarrow")
+
+# As text, since JSON readers round a number of 128 bits.
+BigNumber = Annotated[int, PlainSerializer(str, when_used="json")]
+
+
+class Release(Stored):
+    name: str
+    anchors: float = Field(0, ge=0, lt=1)
+    """The share of each task name that carries over from one release to the next."""
+    anchors_from: Path | None = None
+    """The corpus to copy them from. With None, they are drawn."""
+
+
+class Secret(Stored):
+    """All that it takes, with the recipe, to build a corpus again. It is in the private half."""
+
+    format: Literal[1] = 1
+    random_seed: BigNumber
+    anchor_seed: BigNumber
+    """Apart, so that publishing a release's random seed does not give the anchors away."""
+    count: int | None
+    anchors: float
 
 
 class Plan(Stored):
     format: Literal[1] = 1
     recipe: str
     recipe_fingerprint: str
-    count: int | None
     libraries: dict[str, str]
     guessable: bool
-    random_seed: int
+    secret: Secret
+    release: Release | None = None
 
 
 @dataclass(frozen=True)
@@ -37,6 +64,7 @@ class ShardJob:
     split: str
     members: Sequence[tuple[int, int]]
     """For each task, its entry's position in the recipe and its index."""
+    anchor: bool
 
     @property
     def tasks(self) -> int:
@@ -49,28 +77,39 @@ class Build:
     plan: Plan
 
     @classmethod
-    def start(cls, recipe: str, out: Path, seed: int | None, count: int | None) -> "Build":
+    def start(
+        cls,
+        recipe: str,
+        out: Path,
+        seed: int | None,
+        count: int | None,
+        release: Release | None = None,
+    ) -> "Build":
         """Take up an unfinished build of the very same thing, or else begin afresh."""
         if count is not None and not 1 <= count <= MOST_TASKS:
             raise ScrubgymError(f"The count must be from 1 to {MOST_TASKS:,}, not {count}.")
         check_replaceable(out, corpus_contents)
+        random_seed, anchor_seed = (fresh_random_seed() if seed is None else seed for _ in range(2))
+        anchors = release.anchors if release else 0
         plan = Plan(
             recipe=str(Path(recipe).resolve()) if Path(recipe).is_file() else recipe,
             recipe_fingerprint=load_recipe(recipe).fingerprint,
-            count=count,
-            libraries={name: version(name) for name in _LIBRARIES},
+            libraries=library_versions(),
             guessable=seed is not None,
-            random_seed=fresh_random_seed() if seed is None else seed,
+            secret=Secret(
+                random_seed=random_seed, anchor_seed=anchor_seed, count=count, anchors=anchors
+            ),
+            release=release,
         )
         if (staging_of(out) / _PLAN).is_file():
             earlier = cls.open(out)
-            unchosen = {"random_seed"} if seed is None else set()
-            if earlier.plan.model_dump(exclude=unchosen) == plan.model_dump(exclude=unchosen):
+            fresh = {"secret": {"random_seed", "anchor_seed"}} if seed is None else None
+            same = earlier.plan.model_dump(exclude=fresh) == plan.model_dump(exclude=fresh)
+            if same and not earlier.refused:
                 return earlier
-        build = cls(out, plan)
-        build.discard()
-        write_whole(build.staging / _PLAN, plan.model_dump_json().encode())
-        return build
+        clear_staging(out)
+        write_whole(staging_of(out) / _PLAN, plan.model_dump_json().encode())
+        return cls(out, plan)
 
     @classmethod
     def open(cls, out: Path) -> "Build":
@@ -78,8 +117,13 @@ class Build:
             raise ScrubgymError(f"No build of {out} is under way. Materialize clean_seeds first.")
         return cls(out, read_stored(Plan, staging_of(out) / _PLAN))
 
-    def discard(self) -> None:
-        shutil.rmtree(self.staging, ignore_errors=True)
+    def refuse(self) -> None:
+        """Its shards stay for a look, but the next build starts afresh."""
+        (self.staging / _REFUSED).touch()
+
+    @property
+    def refused(self) -> bool:
+        return (self.staging / _REFUSED).exists()
 
     def __reduce__(self) -> tuple[type["Build"], tuple[Path, Plan]]:
         """A worker loads the recipe for itself."""
@@ -106,25 +150,45 @@ class Build:
     @cached_property
     def jobs(self) -> list[ShardJob]:
         """Shards depend on the recipe and the count alone, never on the number of workers."""
-        counts = [self.plan.count or entry.spec.count for entry in self.recipe.entries]
-        members: dict[str, list[tuple[int, int]]] = {split: [] for split in self.recipe.splits}
+        secret, release = self.plan.secret, self.plan.release
+        counts = [secret.count or entry.spec.count for entry in self.recipe.entries]
+        groups: dict[tuple[str, bool], list[tuple[int, int]]] = {
+            (split, anchor): [] for split in self.recipe.splits for anchor in (False, True)
+        }
         for index, split in enumerate(split_sequence(self.recipe.splits, max(counts))):
-            members[split] += [
-                (entry, index) for entry, count in enumerate(counts) if index < count
-            ]
+            for entry, count in enumerate(counts):
+                if index < count:
+                    groups[split, index < int(count * secret.anchors + 1e-9)].append((entry, index))
         return [
-            ShardJob(f"{split}-{number:05}.parquet", split, tasks[start : start + SHARD_SIZE])
-            for split, tasks in members.items()
-            for number, start in enumerate(range(0, len(tasks), SHARD_SIZE))
+            ShardJob(
+                f"{split}{'-anchors' * anchor}-{number:05}.parquet",
+                split,
+                members[start : start + SHARD_SIZE],
+                anchor,
+            )
+            for (split, anchor), members in groups.items()
+            if not (anchor and release and release.anchors_from)
+            for number, start in enumerate(range(0, len(members), SHARD_SIZE))
         ]
 
     def orders(self, job: ShardJob) -> Iterator[Order]:
+        random_seed = self.plan.secret.anchor_seed if job.anchor else self.plan.secret.random_seed
         for position, index in job.members:
-            entry = self.recipe.entries[position]
-            yield Order.of(self.recipe, entry, index, job.split, self.plan.random_seed)
+            yield Order.of(
+                self.recipe, self.recipe.entries[position], index, job.split, random_seed
+            )
+
+
+def library_versions() -> dict[str, str]:
+    return {name: version(name) for name in _LIBRARIES}
 
 
 def corpus_contents(folder: Path) -> list[str]:
     if not (folder / MANIFEST).is_file():
         return []
-    return [MANIFEST, *read_stored(Manifest, folder / MANIFEST).checksums]
+    manifest = read_stored(Manifest, folder / MANIFEST)
+    if manifest.release:
+        raise ScrubgymError(
+            f"{folder} is the release {manifest.release}, and a release never changes."
+        )
+    return [MANIFEST, *manifest.checksums]

@@ -27,7 +27,9 @@ def run_agent(corpus: Corpus, agent: str, out: Path, workers: Workers) -> Output
     check_agent(corpus, agent)
     with staged(out, run_contents) as folder:
         work = partial(_run_shard, corpus, agent, folder)
-        by_shard = workers.map(work, corpus.manifest.shards, f"Running {agent}")
+        by_shard = workers.map(
+            work, corpus.manifest.shards, f"Running {agent}", folders=[corpus.path, folder]
+        )
         checksums = {name: digest for written in by_shard for name, digest in written.items()}
         run = Run(agent=agent, corpus=corpus.manifest.fingerprint, checksums=checksums, errored={})
         (folder / RUN).write_text(run.model_dump_json(indent=2) + "\n", "utf-8")

@@ -1,14 +1,20 @@
-"""Running one function over many shards, in processes, with a progress bar."""
+"""Running one function over many shards, in processes or on a cluster, with a progress bar."""
 
 import os
+import threading
+import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import as_completed
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Protocol, TypeVar
 
 from loky import ProcessPoolExecutor, cpu_count
 from rich.console import Console
+from rich.markup import escape
 from rich.progress import MofNCompleteColumn, Progress
+
+from scrubgym.pipeline.cluster import run_on_cluster
 
 
 class Sized(Protocol):
@@ -27,14 +33,23 @@ _FEWEST_TASKS_FOR_PROCESSES = 100
 class Workers:
     count: int | None = None
     """One for each core if None."""
+    cluster: str | None = None
+    """A Dask scheduler's address, to use instead."""
 
-    def map(self, work: Callable[[Job], R], jobs: Sequence[Job], label: str) -> list[R]:
-        """The results, in the order of the jobs."""
+    def map(
+        self, work: Callable[[Job], R], jobs: Sequence[Job], label: str, folders: Sequence[Path]
+    ) -> list[R]:
+        """The results, in the order of the jobs. The work reads or writes `folders`."""
+        finished = (
+            run_on_cluster(self.cluster, work, jobs, folders)
+            if self.cluster
+            else self._run(work, jobs)
+        )
         console, results = Console(stderr=True), {}
         columns = (*Progress.get_default_columns(), MofNCompleteColumn())
         with Progress(*columns, console=console, redirect_stdout=False) as progress:
-            bar = progress.add_task(f"{label:<22}", total=sum(job.tasks for job in jobs))
-            for position, result in self._run(work, jobs):
+            bar = progress.add_task(f"{escape(label):<22}", total=sum(job.tasks for job in jobs))
+            for position, result in finished:
                 results[position] = result
                 progress.advance(bar, jobs[position].tasks)
         return [results[position] for position in range(len(jobs))]
@@ -47,7 +62,8 @@ class Workers:
             return
         # loky neither forks, which is unsafe beside Dagster's threads, nor imports the caller's
         # script again, which would need a `__main__` guard in it.
-        pool = ProcessPoolExecutor(count, env={"OPENBLAS_NUM_THREADS": "1", **os.environ})
+        env = {"OPENBLAS_NUM_THREADS": "1", **os.environ}
+        pool = ProcessPoolExecutor(count, initializer=_die_with, initargs=(os.getpid(),), env=env)
         try:
             futures = {pool.submit(work, job): position for position, job in enumerate(jobs)}
             for future in as_completed(futures):
@@ -56,3 +72,15 @@ class Workers:
             pool.shutdown(kill_workers=True)
             raise
         pool.shutdown()
+
+
+def _die_with(parent: int) -> None:
+    """A worker that outlived a killed build would go on writing into the next one's folder."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.1)
+        os._exit(1)
+
+    if os.name == "posix":
+        threading.Thread(target=watch, daemon=True).start()

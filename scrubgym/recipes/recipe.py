@@ -12,13 +12,14 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
+from scrubgym.corruptions.registry import all_kinds
 from scrubgym.errors import ScrubgymError, suggest
 from scrubgym.recipes import domains
 from scrubgym.recipes.dataset import Dataset
 from scrubgym.recipes.document import Document
-from scrubgym.recipes.spec import Label, Mistake, Name, OneOrMore, doc
+from scrubgym.recipes.spec import Label, Mistake, Name, OneOrMore, Spec, doc
 from scrubgym.recipes.tabular import TabularSpec
-from scrubgym.recipes.tasks import TaskSpec
+from scrubgym.recipes.tasks import Domains, TaskSpec
 
 FORMAT = 1
 _BUILT_IN = Path(__file__).parent / "builtin"
@@ -37,6 +38,13 @@ def _readable_format(version: Any) -> int:
     return FORMAT
 
 
+class HeldOut(Spec):
+    """What only this split may have."""
+
+    kinds: tuple[str, ...] = doc("Corruptions.", ())
+    domains: Domains = doc("Built-in domains.", ())
+
+
 class RecipeFile(Dataset):
     """Declares data, corruptions, tasks and splits."""
 
@@ -50,6 +58,9 @@ class RecipeFile(Dataset):
     splits: dict[Name, Annotated[float, Field(gt=0)]] = doc(
         "Each split's share of the tasks.", {"train": 1.0}, min_length=1
     )
+
+    hold_out: dict[str, HeldOut] = doc("By split, what no other split may have.", {})
+    plugins: tuple[str, ...] = doc("Corruptions from other packages for drawn mixes to use.", ())
 
     @model_validator(mode="after")
     def _check_tasks(self) -> Self:
@@ -72,6 +83,20 @@ class RecipeFile(Dataset):
                 raise Mistake(f"two tasks are called {twice[0]!r}.", "tasks", position, "name")
         return self
 
+    @model_validator(mode="after")
+    def _check_held_out(self) -> Self:
+        named: list[tuple[str, tuple[str, ...]]] = [(kind, ("plugins",)) for kind in self.plugins]
+        for split, held in self.hold_out.items():
+            if split not in self.splits:
+                hint = suggest(split, self.splits)
+                raise Mistake(f"there is no split {split!r}. {hint}", "hold_out", split)
+            named += [(kind, ("hold_out", split, "kinds")) for kind in held.kinds]
+        for kind, path in named:
+            if kind not in all_kinds():
+                hint = suggest(kind, all_kinds())
+                raise Mistake(f"there is no corruption {kind!r}. {hint}", *path)
+        return self
+
 
 @dataclass(frozen=True)
 class Entry:
@@ -87,6 +112,8 @@ class Recipe:
     description: str
     entries: tuple[Entry, ...]
     splits: Mapping[str, float]
+    hold_out: Mapping[str, HeldOut]
+    plugins: tuple[str, ...]
     text: str
     fingerprint: str
     """Follows all that shapes the tasks, source files included. Comments do not count."""
@@ -127,7 +154,14 @@ def _load(path: Path) -> Recipe:
         with used.open("rb") as opened:
             digest.update(hashlib.file_digest(opened, "sha256").digest())
     return Recipe(
-        file.name, file.description, tuple(entries), file.splits, document.text, digest.hexdigest()
+        file.name,
+        file.description,
+        tuple(entries),
+        file.splits,
+        file.hold_out,
+        file.plugins,
+        document.text,
+        digest.hexdigest(),
     )
 
 

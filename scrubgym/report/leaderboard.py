@@ -11,7 +11,9 @@ from scrubgym.model.results import Evaluation, Fixed, mean_score
 
 class Entrant(Stored):
     agent: str
+    self_reported: bool
     score: float | None
+    anchor_score: float | None
     pass_rate: float
     spoilt: int
     rows_lost: int
@@ -28,18 +30,20 @@ class Leaderboard(Stored):
     guessable: bool
     tasks: dict[str, int]
     entrants: tuple[Entrant, ...]
-    """The best first."""
+    """Those that the maintainer ran, then the self-reported ones; in each, the best first."""
 
     @classmethod
     def of(cls, manifest: Manifest, evaluations: Iterable[Evaluation]) -> "Leaderboard":
         """Evaluations of any other corpus are passed over."""
         entrants = [_entrant(e) for e in evaluations if e.corpus == manifest.fingerprint]
         return cls(
-            name=manifest.name,
+            name=" ".join(filter(None, [manifest.name, manifest.release])),
             corpus=manifest.fingerprint,
             guessable=manifest.guessable,
             tasks={name: sum(counts.values()) for name, counts in manifest.counts.items()},
-            entrants=tuple(sorted(entrants, key=lambda e: (-(e.score or 0), e.agent))),
+            entrants=tuple(
+                sorted(entrants, key=lambda e: (e.self_reported, -(e.score or 0), e.agent))
+            ),
         )
 
     @property
@@ -55,7 +59,9 @@ def _entrant(evaluation: Evaluation) -> Entrant:
         units.update({kind: tally.of for kind, tally in result.by_kind.items()})
     return Entrant(
         agent=evaluation.agent,
+        self_reported=evaluation.self_reported,
         score=evaluation.score,
+        anchor_score=evaluation.anchor_score,
         pass_rate=fmean([r.passed for r in results if r.score is not None] or [0]),
         spoilt=sum(result.spoilt for result in results),
         rows_lost=sum(result.rows_lost for result in results),

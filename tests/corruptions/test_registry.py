@@ -1,14 +1,12 @@
 """What must hold for every corruption, whoever wrote it."""
 
-import os
-import subprocess
-import sys
-import textwrap
 from dataclasses import replace
 
 import pytest
 
+import scrubgym
 from scrubgym.agents.base import play
+from scrubgym.corpus.corpus import Corpus
 from scrubgym.corruptions.tabular.base import table_corruptions
 from scrubgym.factory.family import family_of
 from scrubgym.model.tables.task import TableSeed
@@ -72,23 +70,25 @@ def test_the_solver_changes_nothing_in_a_clean_table():
     assert [action.action_type for action in played.actions] == ["submit"]
 
 
-def test_another_package_adds_a_corruption_through_an_entry_point(tmp_path):
+def test_another_package_adds_a_corruption_through_an_entry_point(cli, tmp_path):
     """The module is the example in the manual."""
     (tmp_path / "quoted.py").write_text(code_blocks("docs/corruptions.md", "python")[0])
     (info := tmp_path / "quoted-1.0.dist-info").mkdir()
     (info / "METADATA").write_text("Name: quoted\nVersion: 1.0\n")
     (info / "entry_points.txt").write_text("[scrubgym.corruptions]\nquoted = quoted\n")
-    script = """
-        import scrubgym
-        env = scrubgym.make()
-        env.reset(seed=1, kinds=["quoted_label"])
-        print(env.output().decode().count("«"))
-    """
-    done = subprocess.run(
-        [sys.executable, "-c", textwrap.dedent(script)],
-        env={**os.environ, "PYTHONPATH": str(tmp_path)},
-        capture_output=True,
-        text=True,
+    plugged_in = {"PYTHONPATH": str(tmp_path)}
+
+    def build(name, text, env):
+        (tmp_path / f"{name}.yaml").write_text(text, "utf-8")
+        cli("build", f"{name}.yaml", "--out", name, "--seed", 1, cwd=tmp_path, env=env)
+        return Corpus.open(tmp_path / name).manifest
+
+    recipe = people(difficulty="hard", count=6)
+    assert (
+        "quoted_label" in build("asked", recipe + "plugins: [quoted_label]", plugged_in).corruptions
     )
-    assert done.returncode == 0, done.stderr
-    assert int(done.stdout) > 0
+    assert "quoted_label" not in build("unasked", recipe, plugged_in).corruptions
+
+    # Whoever grades needs no plug-in.
+    cli("run", "asked", "--agent", "reference", "--out", "outputs", cwd=tmp_path, env=plugged_in)
+    assert scrubgym.grade(tmp_path / "asked", tmp_path / "outputs").score == 1

@@ -39,7 +39,7 @@ def test_the_shared_example_builds_as_it_stands(shared, tmp_path):
     assert manifest.counts == {"tidy_customers": split, "audit_orders": split}
 
 
-def test_a_build_is_a_dagster_run_of_three_assets_and_four_checks(tmp_path, dagster_home):
+def test_a_build_is_a_dagster_run_of_three_assets_and_their_blocking_checks(tmp_path, dagster_home):
     scrubgym.build(SHOP, tmp_path / "watched", count=1)
     with dg.DagsterInstance.from_config(str(dagster_home)) as instance:
         (run,) = instance.get_runs(limit=1)
@@ -50,9 +50,9 @@ def test_a_build_is_a_dagster_run_of_three_assets_and_four_checks(tmp_path, dags
         for e in events
         if e and e.event_type_value == "ASSET_CHECK_EVALUATION"
     ]
-    assert (run.job_name, run.tags["dagster/partition"][:8]) == ("build", "watched-")
+    assert (run.job_name, run.tags["dagster/partition"][:8]) == ("scrubgym_build", "watched-")
     assert made == ["clean_seeds", "corrupted_data", "task_bundles"]
-    assert [(check.passed, check.blocking) for check in checks] == [(True, True)] * 4
+    assert [(check.passed, check.blocking) for check in checks] == [(True, True)] * 5
 
 
 def test_the_bytes_do_not_depend_on_workers_time_zone_locale_or_hash_seed(cli, tmp_path):
@@ -177,7 +177,7 @@ def test_an_unfinished_build_is_finished_with_its_own_random_seed(tmp_path):
         scrubgym.verify(out)
     scrubgym.build(SHOP, out, count=2)
     secret = json.loads((out / "private" / "secret.json").read_text())
-    assert int(secret["random_seed"]) == unfinished.plan.random_seed
+    assert int(secret["random_seed"]) == unfinished.plan.secret.random_seed
     assert [path.name for path in tmp_path.iterdir()] == ["corpus"]
 
 

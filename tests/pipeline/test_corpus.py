@@ -1,3 +1,4 @@
+import hashlib
 import json
 import shutil
 
@@ -5,6 +6,7 @@ import pytest
 
 import scrubgym
 from tests.drawing import rows_of
+from tests.manual import ROOT
 
 
 @pytest.fixture
@@ -27,8 +29,9 @@ def test_unpack_writes_the_answers_only_when_asked(shop, unpacked, tmp_path):
     assert next(iter(rows_of((public / "input.csv").read_bytes())[0])) == "_row"
 
 
-def test_a_copy_without_the_private_half_can_be_run_and_played_but_not_graded(shop, copy, tmp_path):
-    shutil.rmtree(copy / "private")
+def test_a_public_export_can_be_run_and_played_but_not_graded(shop, tmp_path):
+    copy = scrubgym.export(shop, to="public", out=tmp_path / "public")
+    assert {path.name for path in copy.iterdir()} == {"manifest.json", "public"}
     outputs = scrubgym.run(copy, "reference", tmp_path / "outputs")
     env = scrubgym.make(corpus=copy)
     env.reset()
@@ -41,7 +44,7 @@ def test_a_copy_without_the_private_half_can_be_run_and_played_but_not_graded(sh
 
 
 def test_a_damaged_or_missing_shard_is_named(copy, tmp_path):
-    assert scrubgym.verify(copy) == 6
+    assert scrubgym.verify(copy) == 7
     (shard := copy / "public" / "train-00000.parquet").write_bytes(shard.read_bytes()[:-1])
     (copy / "private" / "test-00000.parquet").unlink()
     with pytest.raises(scrubgym.ScrubgymError, match=r"(?s)Cannot read.*test-00000.*train-00000"):
@@ -77,3 +80,22 @@ def test_an_environment_on_a_corpus_keeps_to_its_split_and_finds_a_bundle_by_id(
         env.reset(task_id=next(task["id"] for task in tasks if task["split"] == "train"))
     with pytest.raises(scrubgym.ScrubgymError, match="`rows` cannot apply"):
         env.reset(rows=50)
+
+
+def test_the_manifest_commits_to_the_secret(shop):
+    committed = json.loads((shop / "manifest.json").read_text())["secret_hash"]
+    assert committed == hashlib.sha256(b"scrubgym secret 1").hexdigest()
+
+
+def test_a_rebuild_finds_tasks_that_were_swapped_along_with_their_checksums(copy, tmp_path):
+    assert scrubgym.verify(copy, rebuild=True) == 7
+    scrubgym.build(ROOT / "examples" / "shop.yaml", other := tmp_path / "other", seed=2, count=5)
+    manifest, name = json.loads((copy / "manifest.json").read_text()), "public/test-00000.parquet"
+    manifest["checksums"][name] = hashlib.sha256((other / name).read_bytes()).hexdigest()
+    shutil.copy(other / name, copy / name)
+    (copy / "manifest.json").write_text(json.dumps(manifest))
+    assert scrubgym.verify(copy) == 7
+    with pytest.raises(scrubgym.ScrubgymError, match=f"other bytes for {name}"):
+        scrubgym.verify(copy, rebuild=True)
+    with pytest.raises(scrubgym.ScrubgymError, match="not what"):
+        scrubgym.verify(copy, recipe="tabular")

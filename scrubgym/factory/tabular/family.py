@@ -40,7 +40,7 @@ def draw_seed(order: Order) -> Seed:
     for attempt in range(_MOST_SEEDS if spec.domains or spec.columns else _MOST_SEEDS_OF_ONE_TABLE):
         rng = order.stream("seed", attempt)
         seed = _clean_table(order, spec, rng)
-        if (room := _room(seed, spec, rng.fork("trial"))) >= 1:
+        if (room := _room(seed, order, rng.fork("trial"))) >= 1:
             return seed.packed()
         rooms.append((room, seed))
     return max(rooms, key=lambda pair: pair[0])[1].packed()
@@ -51,7 +51,7 @@ def corrupt(order: Order, packed: Seed, rng: Stream) -> Bundle:
     requests = _requests(seed, spec, rng.fork("transforms"))
     encoded = [name for name in requests if seed.rules[name].values]
     disclosure = disclose(seed.rules, seed.table, _unstated(spec, rng.fork("brief")), encoded)
-    damaged = _damaged(seed, disclosure, spec, rng)
+    damaged = _damaged(seed, disclosure, order, rng)
 
     transforms = tuple(_fitted(seed.rules, damaged.input, *request) for request in requests.items())
     stated, rules = (replace(r, transforms=transforms) for r in (disclosure.stated, seed.rules))
@@ -86,20 +86,30 @@ def _clean_table(order: Order, spec: TabularSpec, rng: Stream) -> TableSeed:
     return restyled(seed, rng) if spec.varies else seed
 
 
-def _room(seed: TableSeed, spec: TabularSpec, rng: Stream) -> float:
+def _room(seed: TableSeed, order: Order, rng: Stream) -> float:
     """From 0 to 1, where 1 is as much as the task asks for."""
+    spec = _spec(order)
     if not spec.own_mix:
-        return LEVELS[spec.difficulty].room_in(seed.rules) if spec.domains or spec.columns else 1
+        return (
+            LEVELS[spec.difficulty].room_in(seed.rules, order.may_draw)
+            if spec.domains or spec.columns
+            else 1
+        )
     try:
-        trial = _damaged(seed, Disclosure(seed.rules, seed.rules), spec, rng)
+        trial = _damaged(seed, Disclosure(seed.rules, seed.rules), order, rng)
     except Redraw:
         return 0
-    return len(trial.ledger.kinds) / min(len(set(spec.kinds)), FEWEST_KINDS) if spec.kinds else 1
+    return (
+        len(trial.ledger.kinds) / min(len(set(spec.kinds) - order.held_out), FEWEST_KINDS)
+        if spec.kinds
+        else 1
+    )
 
 
-def _damaged(seed: TableSeed, disclosure: Disclosure, spec: TabularSpec, rng: Stream) -> Damaged:
+def _damaged(seed: TableSeed, disclosure: Disclosure, order: Order, rng: Stream) -> Damaged:
+    spec = _spec(order)
     damage = Damage(seed, disclosure.stated, disclosure.knowable)
-    apply_mix(damage, spec, rng)
+    apply_mix(damage, spec, order, rng)
     damaged = damage.finish(rng, own_mix=spec.own_mix)
     if seed.rules.distinct and not seed.rules.key and repeats(damaged.answer.tuples()).any():
         raise Redraw("filling lost values made two rows the same; give the table a key")

@@ -1,7 +1,7 @@
 """Which corruptions a task gets: the ones that its recipe lists, or a balanced draw."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import get_args
 
@@ -9,6 +9,7 @@ from scrubgym.corruptions.tabular.base import TableCorruption, Topic, table_corr
 from scrubgym.corruptions.tabular.damage import Damage
 from scrubgym.corruptions.tabular.placement import Injection, Where
 from scrubgym.factory.family import Redraw
+from scrubgym.factory.orders import Order
 from scrubgym.model.bundle import Difficulty
 from scrubgym.model.streams import Stream
 from scrubgym.model.tables.rules import Rules
@@ -33,19 +34,23 @@ class Level:
     simple: bool = False
     """Leaves out what takes more than an operation's defaults or a change of format."""
 
-    def pool(self) -> list[TableCorruption]:
+    def pool(self, may_draw: Callable[[str], bool]) -> list[TableCorruption]:
         return [
             kind()
             for kind in table_corruptions().values()
-            if kind.topic in (*self.required, *self.others)
+            if may_draw(kind.kind)
+            and kind.topic in (*self.required, *self.others)
             and (kind.routine or kind.topic == "format" or not self.simple)
         ]
 
-    def room_in(self, rules: Rules) -> float:
+    def room_in(self, rules: Rules, may_draw: Callable[[str], bool]) -> float:
         """1 if a table with these rules can take a whole mix, with a kind to spare."""
-        fitting = [corruption for corruption in self.pool() if corruption.sites(rules)]
-        topics = {corruption.topic for corruption in fitting}.intersection(self.required)
-        return min(1, len(fitting) / (self.kinds + 1)) * len(topics) / len(self.required)
+        pool = self.pool(may_draw)
+        fitting = [corruption for corruption in pool if corruption.sites(rules)]
+        wanted = {corruption.topic for corruption in pool}.intersection(self.required)
+        topics = {corruption.topic for corruption in fitting} & wanted
+        enough = max(1, min(self.kinds + 1, len(pool)))
+        return min(1, len(fitting) / enough) * len(topics) / max(1, len(wanted))
 
 
 LEVELS: Mapping[Difficulty, Level] = {
@@ -55,13 +60,15 @@ LEVELS: Mapping[Difficulty, Level] = {
 }
 
 
-def apply_mix(damage: Damage, spec: TabularSpec, rng: Stream) -> None:
-    if spec.corruptions:
-        _listed(damage, spec.corruptions, rng)
+def apply_mix(damage: Damage, spec: TabularSpec, order: Order, rng: Stream) -> None:
+    if not spec.own_mix:
+        _Draw(damage, spec, rng).balanced(LEVELS[spec.difficulty].pool(order.may_draw))
     elif spec.kinds:
-        _Draw(damage, spec, rng).from_kinds(sorted(set(spec.kinds)))
+        _Draw(damage, spec, rng).from_kinds(sorted(set(spec.kinds) - order.held_out))
     else:
-        _Draw(damage, spec, rng).balanced()
+        _listed(damage, [c for c in spec.corruptions if c.kind not in order.held_out], rng)
+    if not damage.units_by_kind():
+        raise Redraw(f"`hold_out` left no corruption for the split {order.split}")
 
 
 def _listed(damage: Damage, entries: Sequence[CorruptionSpec], rng: Stream) -> None:
@@ -100,11 +107,11 @@ class _Draw:
         for kind in self._rng.sample(kinds, len(kinds)):
             if len(self._landed) < self._level.kinds:
                 self._land(table_corruptions()[kind]())
-        if not self._landed:
+        if kinds and not self._landed:
             raise Redraw(f"{', '.join(kinds)} found nothing that it could damage", kinds)
 
-    def balanced(self) -> None:
-        level, pool = self._level, self._level.pool()
+    def balanced(self, pool: list[TableCorruption]) -> None:
+        level = self._level
         self._rng.shuffle(pool)
         self._guessable_left = _MOST_GUESSABLE * level.kinds
         stackers = [c for c in pool if level.stacked and getattr(c, "stacks", False)][:1]

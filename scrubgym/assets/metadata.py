@@ -1,0 +1,75 @@
+"""What the Dagster UI shows of each asset. Data goes into tables, where it stays text."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import dagster as dg
+
+from scrubgym.corpus import preview, shards
+from scrubgym.corpus.corpus import Corpus
+from scrubgym.model.results import Evaluation, mean_score
+from scrubgym.report.leaderboard import Leaderboard
+
+Metadata = dict[str, Any]
+
+
+def of_damage(corpus: Corpus) -> Metadata:
+    usage = corpus.manifest.corruptions
+    return {
+        "tasks": corpus.manifest.size,
+        "faults": sum(kind.faults for kind in usage.values()),
+        "redraws": sum(kind.redraws for kind in usage.values()),
+        "by corruption": _table({"corruption": k, **v.model_dump()} for k, v in usage.items()),
+        "rows, dirty and clean": _table(preview.row_preview(corpus)),
+        "faults, dirty and clean": _table(preview.fault_preview(corpus)),
+    }
+
+
+def of_corpus(corpus: Corpus) -> Metadata:
+    manifest = corpus.manifest
+    splits = list(dict.fromkeys(shard.split for shard in manifest.shards))
+    return {
+        "dagster/row_count": manifest.size,
+        "dagster/column_schema": dg.TableSchema.from_name_type_dict(shards.public_columns()),
+        "anchors": sum(shard.tasks for shard in manifest.shards if shard.anchor),
+        "by task": _table(
+            {"task": name, **{f"in {split}": counts.get(split, 0) for split in splits}}
+            for name, counts in manifest.counts.items()
+        ),
+        "secret hash": manifest.secret_hash,
+        "folder": dg.MetadataValue.path(corpus.path),
+    }
+
+
+def of_evaluation(graded: Evaluation) -> Metadata:
+    return {
+        "score": graded.score,
+        "anchor score": graded.anchor_score,
+        "self-reported": graded.self_reported,
+        "passed": sum(result.passed for result in graded.tasks),
+        "not graded": sum(result.status != "graded" for result in graded.tasks),
+        "by task": _table(
+            {"task": name, "tasks": len(results), "score": mean_score(results)}
+            for name, results in graded.by_task().items()
+        ),
+    }
+
+
+def of_leaderboard(board: Leaderboard) -> Metadata:
+    """Each of the maintainer's agents gets a number of its own, which the UI plots by release."""
+    fields = {"agent", "self_reported", "score", "anchor_score", "pass_rate"}
+    plotted = {
+        f"{entrant.agent} {what}": value
+        for entrant in board.entrants
+        for what, value in (("score", entrant.score), ("anchor score", entrant.anchor_score))
+        if value is not None and not entrant.self_reported
+    }
+    return {"ranking": _table(e.model_dump(include=fields) for e in board.entrants), **plotted}
+
+
+def _table(rows: Iterable[Mapping[str, Any]]) -> dg.MetadataValue[Any]:
+    records = [dg.TableRecord(dict(row)) for row in rows]
+    if not records:
+        return dg.MetadataValue.null()
+    schema = dg.TableSchema([dg.TableColumn(name) for name in records[0].data])
+    return dg.MetadataValue.table(records, schema)

@@ -1,0 +1,94 @@
+"""A project's Dagster instance, and its UI."""
+
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from importlib.util import find_spec
+from pathlib import Path
+
+import dagster as dg
+from filelock import FileLock
+
+from scrubgym.definitions.jobs import definitions
+from scrubgym.errors import ScrubgymError
+from scrubgym.pipeline.project import INSTANCE_SETTINGS, Project
+
+_SECONDS_TO_STOP = 30
+
+
+def open_instance(home: Path) -> dg.DagsterInstance:
+    home.mkdir(parents=True, exist_ok=True)
+    with FileLock(home / "instance.lock"):  # Two first runs would race to create its tables.
+        if not (home / INSTANCE_SETTINGS.name).exists():
+            shutil.copy(INSTANCE_SETTINGS, home)
+        return dg.DagsterInstance.from_config(str(home))
+
+
+def serve_ui(project: Project, host: str, port: int) -> None:
+    """Run the webserver and the daemon until either stops, or this process is told to."""
+    if find_spec("dagster_webserver") is None:
+        raise ScrubgymError("The UI needs the extra: install scrubgym[ui].")
+    definitions(project)  # A mistake in the settings or the recipe is best told here.
+    open_instance(project.home).dispose()
+    code = ["-w", str(project.folder / "workspace.yaml")] if project.own else ["-m", __package__]
+    commands = [
+        ["dagster_webserver", "--host", host, "--port", str(port), *code],
+        ["dagster._daemon", "run", *code],
+    ]
+    # Set first: a shell's background job ignores SIGINT, and its children would inherit that.
+    stop_signals = (signal.SIGINT, signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM))
+    handlers = {
+        number: signal.signal(number, signal.default_int_handler) for number in stop_signals
+    }
+    services: list[subprocess.Popen[bytes]] = []
+    try:
+        services.extend(_started(project, command) for command in commands)
+        while all(service.poll() is None for service in services):
+            time.sleep(0.2)
+        raise ScrubgymError("Dagster stopped by itself. Its log, above, says why.")
+    except KeyboardInterrupt:
+        pass
+    finally:
+        for number in handlers:
+            signal.signal(number, signal.SIG_IGN)
+        _stop(services)
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
+
+
+def _started(project: Project, command: list[str]) -> "subprocess.Popen[bytes]":
+    return subprocess.Popen(
+        [sys.executable, "-m", *command],
+        cwd=project.folder,
+        env=os.environ | {"DAGSTER_HOME": str(project.home)},
+        stdout=sys.stderr,
+        start_new_session=True,
+    )
+
+
+def _stop(services: "list[subprocess.Popen[bytes]]") -> None:
+    """Each has a process group, with its code servers and any run in it."""
+    for service in services:
+        _signal_group(service, signal.SIGINT)
+    deadline = time.monotonic() + _SECONDS_TO_STOP
+    while time.monotonic() < deadline and any(_signal_group(s, 0) for s in services):
+        time.sleep(0.1)
+    for service in services:
+        _signal_group(service, getattr(signal, "SIGKILL", signal.SIGTERM))
+        service.wait()
+
+
+def _signal_group(service: "subprocess.Popen[bytes]", number: int) -> bool:
+    """Whether anything was there to get the signal."""
+    running = service.poll() is None
+    if os.name != "posix":
+        service.terminate()
+        return running
+    with suppress(ProcessLookupError, PermissionError):
+        os.killpg(service.pid, number)
+        return True
+    return False

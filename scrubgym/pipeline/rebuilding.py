@@ -1,0 +1,51 @@
+"""Proving that a corpus is what its recipe and its secret give."""
+
+import tempfile
+from pathlib import Path
+
+from scrubgym.corpus.corpus import PRIVATE, PUBLIC, Corpus
+from scrubgym.corpus.manifest import read_stored, secret_hash
+from scrubgym.errors import ScrubgymError
+from scrubgym.pipeline import building
+from scrubgym.pipeline.plan import RECIPE, SECRET, Build, Plan, Secret, library_versions
+from scrubgym.pipeline.workers import Workers
+from scrubgym.recipes.recipe import load_recipe
+
+
+def rebuild_and_compare(corpus: Corpus, recipe: str | None, workers: Workers) -> None:
+    """Anchors that were copied from an earlier release are that release's to prove."""
+    corpus.require_private("--rebuild")
+    manifest, secret = corpus.manifest, read_stored(Secret, corpus.path / SECRET)
+    if secret_hash(secret.random_seed) != manifest.secret_hash:
+        raise ScrubgymError(f"The random seed in {SECRET} is not the one that the manifest names.")
+
+    source = recipe or str(corpus.path / RECIPE)
+    try:
+        fingerprint = load_recipe(source).fingerprint
+    except ScrubgymError as error:
+        hint = "" if recipe else " A recipe that names files must be given with --recipe."
+        raise ScrubgymError(f"{error}{hint}") from None
+    if fingerprint != manifest.recipe_fingerprint:
+        raise ScrubgymError(f"{source} and its data are not what {corpus.path} was built from.")
+
+    plan = Plan(
+        recipe=str(Path(source).resolve()) if Path(source).is_file() else source,
+        recipe_fingerprint=fingerprint,
+        libraries=library_versions(),
+        guessable=manifest.guessable,
+        secret=secret,
+    )
+    with tempfile.TemporaryDirectory() as scratch:
+        build = Build(Path(scratch) / "corpus", plan)
+        building.draw_seeds(build, workers)
+        again = building.corrupt_seeds(build, workers).manifest
+
+    shards = {
+        s.name
+        for s in (*manifest.shards, *again.shards)
+        if not (s.anchor and manifest.anchors_from)
+    }
+    names = sorted(f"{half}/{shard}" for half in (PUBLIC, PRIVATE) for shard in shards)
+    if differing := [n for n in names if manifest.checksums.get(n) != again.checksums.get(n)]:
+        cause = f" It was built with {manifest.libraries}." * (manifest.libraries != plan.libraries)
+        raise ScrubgymError(f"A rebuild gives other bytes for {', '.join(differing[:5])}.{cause}")
