@@ -1,0 +1,1 @@
+"""JSON documents, their schemas, and the tasks made of them."""

@@ -1,0 +1,128 @@
+"""JSON values with exact numbers, and the paths into them. A value is never changed in place."""
+
+import hashlib
+import json
+import re
+from collections.abc import Iterator
+from decimal import Context, Decimal
+from enum import Enum
+from typing import Any, TypeAlias
+
+Value: TypeAlias = Any
+"""A dict, list, str, bool, int, Decimal or None. Never a float."""
+
+Step = str | int
+Path = tuple[Step, ...]
+
+
+class Absent(Enum):
+    """Stands where there is no value, since None is JSON's null."""
+
+    ABSENT = "absent"
+
+
+ABSENT = Absent.ABSENT
+MOST_DIGITS = 100
+
+_EXACT = Context(prec=MOST_DIGITS)
+_TYPES = {dict: "object", list: "array", str: "string", bool: "boolean", type(None): "null"}
+_LONGEST_KEY_SHOWN = 60
+_PLAIN_KEY = re.compile(r"[^\W\d][\w-]*")
+
+
+def type_of(value: Value) -> str:
+    """Its JSON Schema type. `3.0` is an integer, and `true` is not."""
+    return _TYPES.get(type(value)) or ("integer" if value == int(value) else "number")
+
+
+def quoted(text: str) -> str:
+    return json.dumps(text, ensure_ascii=False)
+
+
+def canonical(value: Value) -> str:
+    """One text for equal values, whatever the order of their keys or the spelling of numbers."""
+    match value:
+        case dict():
+            return "{" + ",".join(f"{quoted(k)}:{canonical(value[k])}" for k in sorted(value)) + "}"
+        case list():
+            return "[" + ",".join(map(canonical, value)) + "]"
+        case Decimal():
+            return f"{_EXACT.normalize(value):f}" if value else "0"
+    return json.dumps(value, ensure_ascii=False)
+
+
+def children(value: Value) -> list[tuple[Step, Value]]:
+    if isinstance(value, dict):
+        return list(value.items())
+    return list(enumerate(value)) if isinstance(value, list) else []
+
+
+def walk(value: Value, path: Path = ()) -> Iterator[tuple[Path, Value]]:
+    """Every value, each before those inside it."""
+    yield path, value
+    for step, child in children(value):
+        yield from walk(child, (*path, step))
+
+
+def leaves(value: Value, path: Path = ()) -> dict[str, str]:
+    """The canonical text of each scalar and each empty container, by its place."""
+    found: dict[str, str] = {}
+    pending = [] if value is ABSENT else [(place_of(path), value)]
+    while pending:
+        place, item = pending.pop()
+        if inside := children(item):
+            pending += [(place + _step_text(step), child) for step, child in reversed(inside)]
+        else:
+            found[place] = canonical(item)
+    return found
+
+
+def place_of(path: Path) -> str:
+    """A path as people read it: `$.items[0].price`."""
+    return "$" + "".join(map(_step_text, path))
+
+
+def is_within(place: str, outer: str) -> bool:
+    return place == outer or place.startswith((f"{outer}.", f"{outer}["))
+
+
+def _step_text(step: Step) -> str:
+    if isinstance(step, int):
+        return f"[{step}]"
+    if len(step) > _LONGEST_KEY_SHOWN:  # It would be repeated in the place of every leaf under it.
+        step = f"{step[:40]}…{hashlib.sha256(step.encode()).hexdigest()[:20]}"
+    return f".{step}" if _PLAIN_KEY.fullmatch(step) else f"[{quoted(step)}]"
+
+
+def value_at(document: Value, path: Path) -> Value:
+    for step in path:
+        document = document[step]
+    return document
+
+
+def put(document: Value, path: Path, value: Value) -> Value:
+    """The document with this value at the path. ABSENT deletes what is there."""
+    if not path:
+        return value
+    step, copy = path[0], document.copy()
+    if len(path) > 1:
+        copy[step] = put(document[step], path[1:], value)
+    elif value is ABSENT:
+        del copy[step]
+    else:
+        copy[step] = value
+    return copy
+
+
+def moved(document: Value, source: Path, target: Path) -> Value:
+    """The document with a value renamed, moved, wrapped in one more level, or unwrapped."""
+    value = value_at(document, source)
+    if target[:-1] == source:
+        return put(document, source, [value] if target[-1] == 0 else {target[-1]: value})
+    if source[:-1] == target:
+        return put(document, target, value)
+    if source[:-1] == target[:-1]:
+        members = value_at(document, source[:-1]).items()
+        renamed = {target[-1] if key == source[-1] else key: item for key, item in members}
+        return put(document, source[:-1], renamed)
+    return put(put(document, source, ABSENT), target, value)
