@@ -1,0 +1,1 @@
+"""Damage to JSON documents, and how each kind is undone."""

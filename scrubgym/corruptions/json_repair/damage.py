@@ -1,0 +1,118 @@
+"""Lands faults on a document, and then on its text, only where they leave one answer."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
+
+from scrubgym.corruptions.json_repair.base import (
+    ContentCorruption,
+    EnvelopeCorruption,
+    SyntaxCorruption,
+)
+from scrubgym.corruptions.json_repair.entries import SYNTAX, Record
+from scrubgym.corruptions.json_repair.faults import Fault, Node
+from scrubgym.corruptions.json_repair.mending import mend
+from scrubgym.corruptions.json_repair.reading import read
+from scrubgym.errors import UnreadableError
+from scrubgym.model.json_repair.shapes import Shape
+from scrubgym.model.json_repair.values import Value, canonical, place_of
+from scrubgym.model.json_repair.writing import Layout, tokens_of
+from scrubgym.model.streams import Stream
+
+_MOST_REFUSALS = 6
+_CLEARANCE = 2
+"""Tokens left whole on either side of a fault, to show where it starts and ends."""
+
+
+def _quota(sites: int, count: int, rate: float | None) -> int:
+    return count if rate is None else max(1, round(rate * sites))
+
+
+class ContentDamage:
+    def __init__(self, clean: Value, shape: Shape) -> None:
+        self.document = clean
+        self.faults: list[tuple[str, Fault]] = []
+        self._root, self._answer = Node(clean, shape), canonical(clean)
+        self._nodes = list(self._root.walk())
+
+    def land(
+        self, corruption: ContentCorruption, rng: Stream, count: int, rate: float | None = None
+    ) -> bool:
+        """Up to `count` faults, or else `rate` of those that there is room for."""
+        sites = [fault for node in self._nodes if (fault := corruption.spoil(node, rng))]
+        rng.shuffle(sites)
+        landed = (fault for fault in sites if self._try(corruption.kind, fault))
+        return bool(list(islice(landed, _quota(len(sites), count, rate))))
+
+    def _try(self, kind: str, fault: Fault) -> bool:
+        if any(fault.claims & other.claims for _, other in self.faults):
+            return False
+        faults, document = [*self.faults, (kind, fault)], self._root.value
+        # Deepest first, so that each fault's path still leads where it did in the clean document.
+        for _, each in sorted(faults, key=lambda pair: -len(pair[1].path)):
+            document = each.do(document)
+        if canonical(mend(document, self._root.shape).document) != self._answer:
+            return False
+        self.faults, self.document = faults, document
+        return True
+
+
+class TextDamage:
+    def __init__(self, document: Value, shape: Shape, layout: Layout) -> None:
+        self.records: list[Record] = []
+        self._meant, self._shape = canonical(document), shape
+        self._tokens = tokens_of(document, layout)
+        self._edits: dict[int, str] = {}
+        self._taken: set[int] = set()
+
+    def has_room_for(self, corruption: SyntaxCorruption, rng: Stream) -> bool:
+        return any(self._sites(corruption, rng))
+
+    def land(
+        self, corruption: SyntaxCorruption, rng: Stream, count: int, rate: float | None = None
+    ) -> bool:
+        """Up to `count` faults, or else `rate` of those that there is room for."""
+        sites = list(self._sites(corruption, rng))
+        rng.shuffle(sites)
+        quota, landed, refused = _quota(len(sites), count, rate), 0, 0
+        for edits in sites:
+            if landed == quota or refused == _MOST_REFUSALS:
+                break
+            if not self._taken.isdisjoint(edits):
+                continue
+            if corruption.doubtful and not self._reads_back(self._edits | edits):
+                refused += 1
+                continue
+            self._keep(corruption, edits)
+            landed += 1
+        return landed > 0
+
+    def finish(self, envelopes: Sequence[EnvelopeCorruption], rng: Stream) -> str:
+        text = self._text(self._edits)
+        for envelope in sorted(envelopes, key=lambda envelope: envelope.layer):
+            text = envelope.wrap(text, rng)
+            self.records.append((envelope.kind, SYNTAX, place_of(()), None, None))
+        return text
+
+    def _sites(self, corruption: SyntaxCorruption, rng: Stream) -> Iterator[dict[int, str]]:
+        for at, token in enumerate(self._tokens[:-1]):
+            if (spoilt := corruption.spoil(token, self._tokens[at + 1], rng)) is not None:
+                yield dict(enumerate([spoilt] if isinstance(spoilt, str) else spoilt, at))
+
+    def _keep(self, corruption: SyntaxCorruption, edits: Mapping[int, str]) -> None:
+        clearance = 0 if corruption.habit else _CLEARANCE
+        self._taken.update(range(min(edits) - clearance, max(edits) + clearance + 1))
+        self._edits |= edits
+        clean, dirty = "".join(self._tokens[at].text for at in edits), "".join(edits.values())
+        place = place_of(self._tokens[min(edits)].path)
+        self.records.append((corruption.kind, SYNTAX, place, clean, dirty))
+
+    def _reads_back(self, edits: Mapping[int, str]) -> bool:
+        try:
+            return canonical(read(self._text(edits), self._shape).document) == self._meant
+        except UnreadableError:
+            return False
+
+    def _text(self, edits: Mapping[int, str]) -> str:
+        """A token that is gone takes its whitespace with it."""
+        texts = (edits.get(at, token.text) for at, token in enumerate(self._tokens))
+        return "".join(t.lead + text for t, text in zip(self._tokens, texts, strict=True) if text)

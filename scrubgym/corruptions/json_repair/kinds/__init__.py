@@ -1,0 +1,1 @@
+"""One corruption to a file. The registry finds every file here."""

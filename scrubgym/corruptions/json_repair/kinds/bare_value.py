@@ -1,0 +1,36 @@
+import re
+from collections.abc import Iterator
+
+from scrubgym.corruptions.json_repair.base import SyntaxCorruption
+from scrubgym.corruptions.json_repair.grammar import Expects
+from scrubgym.model.json_repair.strict import NUMBER
+from scrubgym.model.json_repair.values import quoted
+from scrubgym.model.json_repair.writing import Token
+from scrubgym.model.streams import Stream
+
+_WORDS = r"\w[\w.@+/-]*+(?: \w[\w.@+/-]*+)*+"
+_LITERALS = ("true", "false", "null", "none", "nan", "undefined", "infinity")
+
+
+class BareValue(SyntaxCorruption):
+    """A string without quotes: `{"city": Oslo}`."""
+
+    kind = "bare_value"
+    witness = "the comma or the closer that ends the value"
+    expects = (Expects.VALUE,)
+    pattern = re.compile(rf"{_WORDS}(?=\s*(?:[,}}\]]|\Z))")
+    doubtful = True
+
+    def spoil(self, token: Token, following: Token, rng: Stream) -> str | None:
+        return token.string if token.role == "value" and _is_only_text(token.string) else None
+
+    def meant(self, match: re.Match[str]) -> Iterator[tuple[str, int]]:
+        if _is_only_text(match[0]):
+            yield quoted(match[0]), match.end()
+
+
+def _is_only_text(words: str) -> bool:
+    """Whether these words could be nothing but a string."""
+    if any(NUMBER.fullmatch(word) for word in words.split()[:1]) or words.lower() in _LITERALS:
+        return False
+    return re.fullmatch(_WORDS, words) is not None
