@@ -34,9 +34,9 @@ class Reset(BaseModel):
 
 
 class Source(Protocol):
-    """Where an environment gets its tasks."""
+    """Where an environment gets its tasks: one, or several to be played in order."""
 
-    def __call__(self, request: Reset, /) -> Bundle: ...
+    def __call__(self, request: Reset, /) -> Bundle | Sequence[Bundle]: ...
 
 
 class State(BaseModel):
@@ -90,6 +90,9 @@ class Episode:
     id: str
     bundle: Bundle
     max_steps: int
+    upcoming: list[Bundle]
+    """The tasks that follow `bundle`. The family moves on to them."""
+    task_count: int
     rewards: list[float] = field(default_factory=list)
     """What the agent has been paid at each step."""
     withheld: float = 0.0
@@ -104,6 +107,8 @@ class Environment(ABC, Generic[A, Obs]):
     """One episode at a time. `scrubgym.make` builds these."""
 
     action_type: ClassVar[type[BaseModel]]
+    plays_every_task: ClassVar[bool] = False
+    """A reset that names no task gives one of each name, in order, and not just the first."""
 
     def __init__(self, source: Source, *, sealed: bool = False, reward: str = "progress") -> None:
         if reward not in get_args(RewardKind):
@@ -119,9 +124,11 @@ class Environment(ABC, Generic[A, Obs]):
         and `max_steps` make it easier or harder.
         """
         request: Reset = _validated(Reset, {"seed": seed, **options}, "reset")
-        bundle = self._source(request)
+        drawn = self._source(request)
+        bundle, *upcoming = bundles = [drawn] if isinstance(drawn, Bundle) else drawn
+        max_steps = request.max_steps or sum(each.task.max_steps for each in bundles)
         episode_id = request.episode_id or secrets.token_urlsafe(16)
-        self._current = Episode(episode_id, bundle, request.max_steps or bundle.task.max_steps)
+        self._current = Episode(episode_id, bundle, max_steps, upcoming, len(bundles))
         self._begin(bundle)
         return self._observe(self._shared(reward=0.0))
 

@@ -5,10 +5,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from scrubgym.envs.base import Environment, RewardKind, Source
+from scrubgym.envs.base import Environment, RewardKind
 from scrubgym.errors import ScrubgymError, suggest
 from scrubgym.factory.family import ENVS, family_of
-from scrubgym.factory.supply import CorpusSource, Named, RecipeSource, find
+from scrubgym.factory.supply import CorpusSource, EveryTask, Named, RecipeSource, find
 from scrubgym.recipes.recipe import Recipe, load_recipe
 
 
@@ -32,7 +32,7 @@ def make(
         raise ScrubgymError("Give `recipe` or `corpus`, not both.")
     if task in ENVS and env is None:
         task, env = None, task
-    source: Source
+    source: CorpusSource | RecipeSource
     if corpus is not None:
         from scrubgym.corpus.corpus import Corpus  # Drawing tasks needs no Parquet.
 
@@ -45,7 +45,9 @@ def make(
         _check_split(split, loaded.splits)
         env = _env_of(task, env, [entry.spec for entry in loaded.entries])
         source = RecipeSource(loaded, env, task, split)
-    return family_of(env).environment(source, sealed=sealed, reward=reward)
+    environment = family_of(env).environment
+    in_order = environment.plays_every_task and task is None
+    return environment(EveryTask(source) if in_order else source, sealed=sealed, reward=reward)
 
 
 def built_in_tasks() -> Recipe:

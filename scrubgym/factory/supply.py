@@ -133,3 +133,16 @@ class CorpusSource:
             task_id = rng.choice(rng.choices(groups, list(map(len, groups)))[0])
         shard, row, _ = self._places[task_id]
         return self._bundles(shard)[row]
+
+
+@dataclass(frozen=True)
+class EveryTask:
+    """Answers a reset that names no task with one task of each name, in order."""
+
+    source: RecipeSource | CorpusSource
+
+    def __call__(self, request: Reset) -> Sequence[Bundle]:
+        if request.task_id or request.task_name or request.difficulty:
+            return [self.source(request)]
+        names = [task.name for task in self.source.tasks]
+        return [self.source(request.model_copy(update={"task_name": name})) for name in names]
