@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from scrubgym.agents.base import play
-from scrubgym.errors import ScrubgymError
+from scrubgym.errors import ScrubgymError, UnreadableError
 from scrubgym.expectations.score import tally
 from scrubgym.factory.family import Family, Redraw, family_of
 from scrubgym.factory.orders import Order
@@ -55,7 +55,11 @@ def _solved(family: Family, bundle: Bundle) -> Bundle:
             f"the reference solver needed more than {task.max_steps} steps; raise `max_steps`, "
             "or ask for fewer faults"
         )
-    counted = tally(family.line_up(task, private, played.output))
+    try:
+        counted = tally(family.line_up(task, private, played.output))
+    except UnreadableError as error:
+        reason = f"the reference solver's output could not be read, since {error}"
+        raise Redraw(reason, private.ledger.kinds) from None
     if counted.wrong_after:
         by_kind = counted.by_kind(private.ledger)
         unmended = [kind for kind, units in by_kind.items() if units.fixed < units.of]
