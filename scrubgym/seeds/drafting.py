@@ -53,9 +53,9 @@ def draft_table(path: Path, out: Path) -> Draft:
         "",
         "tables:",
         f"  {name}:",
-        f"    source: {_yaml(_from_folder(out.parent, path))}",
+        f"    source: {as_yaml(from_folder(out.parent, path))}",
         f"    rows: {min(_ROWS_IN_A_TASK, len(table) * 3 // 5)}  # sampled for each task",
-        *([f"    key: {_yaml(key)}"] if key else []),
+        *([f"    key: {as_yaml(key)}"] if key else []),
         "    columns:",
         *_column_lines(profiles),
         "",
@@ -120,24 +120,24 @@ def _add_policies(profiles: Mapping[str, Profile], key: str | None) -> None:
 
 
 def _column_lines(profiles: Mapping[str, Profile]) -> Iterator[str]:
-    width = min(28, max(len(_yaml(name)) for name in profiles) + 1)
+    width = min(28, max(len(as_yaml(name)) for name in profiles) + 1)
     for name, found in profiles.items():
         if found.doubt:
             yield f"      # {found.doubt}"
-        if len(line := f"      {_yaml(name) + ':':<{width}} {_yaml(found.declared)}") <= 120:
+        if len(line := f"      {as_yaml(name) + ':':<{width}} {as_yaml(found.declared)}") <= 120:
             yield line
         else:
-            yield f"      {_yaml(name)}:"
-            yield from (f"        {key}: {_yaml(value)}" for key, value in found.declared.items())
+            yield f"      {as_yaml(name)}:"
+            yield from (f"        {key}: {as_yaml(value)}" for key, value in found.declared.items())
 
 
 def _task_lines(name: str, *, wide: bool) -> Iterator[str]:
     for difficulty in ("easy", "medium", "hard"):
         task = {"name": f"{name}_{difficulty}", "env": "tabular", "difficulty": difficulty}
-        yield f"  - {_yaml(task | {'count': 20} | ({'columns': [10, 12]} if wide else {}))}"
+        yield f"  - {as_yaml(task | {'count': 20} | ({'columns': [10, 12]} if wide else {}))}"
 
 
-def _from_folder(folder: Path, path: Path) -> str:
+def from_folder(folder: Path, path: Path) -> str:
     """Relative if the two are near each other, so that they can be moved together."""
     folder, path = folder.resolve(), path.resolve()
     near = [parent for parent in (folder, *folder.parents[:2]) if parent != parent.parent]
@@ -146,11 +146,11 @@ def _from_folder(folder: Path, path: Path) -> str:
     ).as_posix()
 
 
-def _yaml(value: Any) -> str:
+def as_yaml(value: Any) -> str:
     if isinstance(value, dict):
-        return "{" + ", ".join(f"{key}: {_yaml(item)}" for key, item in value.items()) + "}"
+        return "{" + ", ".join(f"{key}: {as_yaml(item)}" for key, item in value.items()) + "}"
     if isinstance(value, list):
-        return "[" + ", ".join(map(_yaml, value)) + "]"
+        return "[" + ", ".join(map(as_yaml, value)) + "]"
     if not isinstance(value, str):
         return f"{value:f}" if isinstance(value, Decimal) else str(value)
     if _BARE.fullmatch(value):
