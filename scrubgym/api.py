@@ -23,17 +23,28 @@ _log = logging.getLogger("scrubgym")
 
 
 def draft(files: PathLike | Sequence[PathLike], out: PathLike, *, force: bool = False) -> Path:
-    """Write a recipe that uses a CSV file's rows as seeds. Returns the recipe's path."""
+    """Write a recipe whose seeds are a CSV file's rows, or the examples that follow a JSON Schema.
+
+    Returns the recipe's path.
+    """
     from scrubgym.corpus.folders import write_whole
     from scrubgym.seeds.drafting import draft_table
 
     paths = [Path(files)] if isinstance(files, str | Path) else list(map(Path, files))
     recipe = Path(out)
-    if len(paths) != 1:
-        raise ScrubgymError(f"draft takes one CSV file, and was given {len(paths)}.")
+    is_json = bool(paths) and paths[0].suffix.lower() == ".json"
+    if len(paths) != 1 and not is_json:
+        raise ScrubgymError(
+            f"draft takes one CSV file, or a schema.json and examples, and was given {len(paths)}."
+        )
     if any(path.resolve() == recipe.resolve() for path in paths):
         raise ScrubgymError(f"{out} is the file to read. Give another path for --out.")
-    drafted = draft_table(paths[0], recipe)
+    if is_json:
+        from scrubgym.seeds.json_repair.drafting import draft_json
+
+        drafted = draft_json(paths, recipe)
+    else:
+        drafted = draft_table(paths[0], recipe)
     if recipe.exists() and not force and recipe.read_bytes() != drafted.text.encode():
         raise ScrubgymError(f"{out} exists, and may hold your edits. --force replaces it.")
     write_whole(recipe, drafted.text.encode())

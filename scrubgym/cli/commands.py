@@ -38,7 +38,10 @@ def demo(
 
 @app.command()
 def draft(
-    files: Annotated[list[Path], Argument(metavar="FILE...", help="A CSV file.")],
+    files: Annotated[
+        list[Path],
+        Argument(metavar="FILE...", help="A CSV file, or a JSON Schema and then its examples."),
+    ],
     out: Annotated[Path, Option(help="The recipe to write.")],
     force: Annotated[bool, Option("--force", help="Replace the recipe if it exists.")] = False,
 ) -> None:

@@ -13,11 +13,13 @@ from scrubgym.expectations.lineup import Lineup
 from scrubgym.expectations.score import Tally, tally
 from scrubgym.factory.orders import Order
 from scrubgym.model.bundle import Bundle, Private, Seed, Task
+from scrubgym.model.json_repair.rubric import JsonRubric
 from scrubgym.model.streams import Stream
 
 # Imported on first use, so that one family's libraries cost the others nothing.
 _MODULES = {
     "tabular": "scrubgym.factory.tabular.family",
+    "json": "scrubgym.factory.json_repair.family",
 }
 ENVS = tuple(_MODULES)
 
@@ -45,6 +47,8 @@ class Family:
     """The file of the private half that is a perfect output."""
     reference: Policy
     agents: Sequence[Agent]
+    rubric: Callable[[Lineup | None], JsonRubric | None] = lambda _: None
+    """Marks to report beside the score. It is given None for an output that cannot be read."""
 
     def agent(self, name: str) -> Agent | None:
         return next((agent for agent in self.agents if agent.name == name), None)

@@ -7,6 +7,7 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict, computed_field
 
 from scrubgym.model.bundle import Difficulty
+from scrubgym.model.json_repair.rubric import JsonRubric
 
 Status = Literal["graded", "missing", "unreadable", "errored"]
 
@@ -44,6 +45,7 @@ class Result(_Frozen):
     f1: float | None = None
     failed: tuple[str, ...] = ()
     """The expectations that failed, in words."""
+    rubric: JsonRubric | None = None
 
 
 class Evaluation(_Frozen):

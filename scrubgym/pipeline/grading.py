@@ -98,10 +98,13 @@ def _graded(task: Task, private: Private, lineup: Lineup, validation: "Validatio
         precision=counted.precision,
         recall=counted.recall,
         f1=counted.f1,
+        lineup=lineup,
     )
 
 
-def _result(task: Task, status: Status, score: float | None, **details: Any) -> Result:
+def _result(
+    task: Task, status: Status, score: float | None, lineup: Lineup | None = None, **details: Any
+) -> Result:
     return Result(
         id=task.id,
         env=task.env,
@@ -110,5 +113,6 @@ def _result(task: Task, status: Status, score: float | None, **details: Any) -> 
         split=task.split,
         status=status,
         score=score,
+        rubric=None if score is None else family_of(task.env).rubric(lineup),
         **details,
     )

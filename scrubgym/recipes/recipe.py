@@ -16,6 +16,7 @@ from scrubgym.errors import ScrubgymError, suggest
 from scrubgym.recipes import domains
 from scrubgym.recipes.dataset import Dataset
 from scrubgym.recipes.document import Document
+from scrubgym.recipes.json_repair import JsonSpec
 from scrubgym.recipes.spec import Mistake, Name, OneOrMore, doc
 from scrubgym.recipes.tabular import TabularSpec
 from scrubgym.recipes.tasks import TaskSpec
@@ -28,7 +29,9 @@ def _tabular_by_default(task: Any) -> Any:
     return {"env": "tabular", **task} if isinstance(task, dict) else task
 
 
-AnyTask = Annotated[TabularSpec, Field(discriminator="env"), BeforeValidator(_tabular_by_default)]
+AnyTask = Annotated[
+    TabularSpec | JsonSpec, Field(discriminator="env"), BeforeValidator(_tabular_by_default)
+]
 
 
 def _readable_format(version: Any) -> int:
@@ -133,5 +136,6 @@ def _load(path: Path) -> Recipe:
 
 def _files_used_by(file: RecipeFile) -> Iterator[Path]:
     yield from (table.source for table in file.tables.values() if table.source)
+    yield from (path for task in file.tasks for path in getattr(task, "files", ()))
     names = {name for task in file.tasks for name in getattr(task, "domains", ())}
     yield from (domains.FOLDER / f"{name}.yaml" for name in sorted(names))

@@ -1,0 +1,1 @@
+"""Clean documents with their schemas."""
