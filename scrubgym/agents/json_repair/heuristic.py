@@ -1,23 +1,36 @@
 """The json-repair package: what someone with broken JSON would otherwise reach for."""
 
 import json
+from contextlib import suppress
 from typing import Any
 
+from scrubgym.errors import UnreadableError
 from scrubgym.model.bundle import Task
-from scrubgym.model.json_repair.task import INPUT, SCHEMA
+from scrubgym.model.json_repair.strict import parse
+from scrubgym.model.json_repair.task import JsonTask
 
 
-def heuristic(task: Task) -> bytes:
-    """Guided by the schema. Where the package cannot satisfy that, it mends the syntax alone."""
+def heuristic(public: Task) -> bytes:
+    """The plain repair; if the schema rejects that, the guided one, where the package has one.
+
+    The guided repair comes second because it also adds every optional key that has a default.
+    """
     from json_repair import repair_json  # Only this agent needs it.
 
-    text = task.files[INPUT].decode()
-    schema = json.loads(task.files[SCHEMA], object_hook=_without_steps)
+    task = JsonTask.opened(public)
+    repaired = str(repair_json(task.text))
+    if not _satisfies(task, repaired):
+        schema = json.loads(task.schema.text, object_hook=_without_steps)
+        with suppress(ValueError):
+            repaired = str(repair_json(task.text, schema=schema, schema_repair_mode="salvage"))
+    return repaired.encode()
+
+
+def _satisfies(task: JsonTask, text: str) -> bool:
     try:
-        repaired = repair_json(text, schema=schema, schema_repair_mode="salvage")
-    except ValueError:
-        repaired = repair_json(text)
-    return str(repaired).encode()
+        return not task.schema.complaints(parse(text.encode()))
+    except UnreadableError:
+        return False
 
 
 def _without_steps(schema: dict[str, Any]) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from json import loads
 from typing import NamedTuple
 
 from scrubgym.model.json_repair.shapes import Shape
-from scrubgym.model.json_repair.strict import NUMBER
+from scrubgym.model.json_repair.strict import NUMBER, OUTPUT_LIMITS
 
 CHARACTER = r'(?:[^"\\\x00-\x1f]|\\["\\/nrt]|\\u[0-9a-fA-F]{4})'
 """One character of a string. `\\b` and `\\f` are left out: in a task they are lone backslashes."""
@@ -59,6 +59,8 @@ class State(NamedTuple):
             return None
         surprise = _TYPES.get(token[0], "integer") not in shape.types
         if token in ("{", "["):
+            if len(frames) == OUTPUT_LIMITS.depth:
+                return None
             frame = Frame("}" if token == "{" else "]", shape)
             return _at_member((*frames, frame), just_opened=True), surprise
         return _after_value(shape, frames), surprise

@@ -17,12 +17,13 @@ class Renaming(ContentCorruption):
     def resembles(self, stray: str, key: str) -> bool: ...
 
     def spoil(self, node: Node, rng: Stream) -> Moved | None:
-        if not (keys := [key for key in node.keys if key in node.shape.declared]):
-            return None
-        stray = self.respell(key := rng.choice(keys), rng)
-        if stray in node.value or not self.resembles(stray, key):
-            return None
-        return Moved((*node.path, key), (*node.path, stray))
+        shape = node.shape
+        for key in rng.sample(node.keys, len(node.keys)):
+            stray = self.respell(key, rng)
+            shows = key in shape.declared and (key in shape.required or shape.forbids(stray))
+            if shows and stray not in node.value and self.resembles(stray, key):
+                return Moved((*node.path, key), (*node.path, stray))
+        return None
 
     def diagnose(self, node: Node) -> Moved | None:
         for stray in node.strays:

@@ -28,6 +28,7 @@ from scrubgym.seeds.json_repair.documents import draw_document
 from scrubgym.seeds.json_repair.examples import load_examples, read_broken
 
 _MOST_DOCUMENTS = 200
+_TRIALS_OF_AN_EXAMPLE = 5
 
 
 def draw_seed(order: Order) -> Seed:
@@ -61,7 +62,7 @@ def _candidates(order: Order) -> Iterator[JsonSeed]:
     spec = _spec(order)
     if spec.target_schema:
         seeds = load_examples(spec.target_schema, spec.examples).within(order.portion)
-        yield from order.stream("seed").sample(seeds, len(seeds))
+        yield from order.stream("seed").sample(seeds, len(seeds)) * _TRIALS_OF_AN_EXAMPLE
     else:
         for rng in (order.stream("seed", attempt) for attempt in range(_MOST_DOCUMENTS)):
             yield draw_document(spec, order.entry.file, order.portion, rng)

@@ -29,16 +29,16 @@ _DRAFTS = {
     "draft/2019-09": jsonschema.Draft201909Validator,
     "draft/2020-12": jsonschema.Draft202012Validator,
 }
-_LATEST = "https://json-schema.org/draft/2020-12/schema"
-_DRAFT_ADDRESS = re.compile(r"https?://json-schema\.org/(.+)/schema#?")
+_LATEST = "draft/2020-12"
+_DRAFT_ADDRESS = re.compile(r"(?:https?://json-schema\.org/(?:(.+)/)?schema#?)?")
 
 
 def draft_of(schema: dict[str, Value]) -> Any:
-    """The validator class for a schema's `$schema`; with none, for 2020-12."""
-    address = str(schema.get("$schema", _LATEST))
-    if not (match := _DRAFT_ADDRESS.fullmatch(address)) or match[1] not in _DRAFTS:
+    """The validator class for a schema's `$schema`; if that names no draft, for 2020-12."""
+    address = str(schema.get("$schema", ""))
+    if not (match := _DRAFT_ADDRESS.fullmatch(address)) or match[1] not in (None, *_DRAFTS):
         raise UnreadableError(f"its $schema is {address[:100]!r}, not a draft from 4 to 2020-12")
-    return _exact(match[1])
+    return _exact(match[1] or _LATEST)
 
 
 @lru_cache(maxsize=1024)
