@@ -15,6 +15,7 @@ from scrubgym.corruptions.json_repair.entries import Record, content_records
 from scrubgym.factory.family import Redraw
 from scrubgym.model.bundle import Difficulty
 from scrubgym.model.json_repair.task import JsonSeed
+from scrubgym.model.json_repair.values import leaves
 from scrubgym.model.json_repair.writing import INDENTED, ONE_LINE, PACKED, Layout
 from scrubgym.model.streams import Stream
 from scrubgym.recipes.json_repair import JsonSpec
@@ -22,6 +23,8 @@ from scrubgym.recipes.json_repair import JsonSpec
 _LAYOUTS = {INDENTED: 5, ONE_LINE: 3, PACKED: 1, Layout("    "): 1}
 _MOST_OF_A_KIND = 3
 _CHANCE_OF_A_HABIT = 0.6
+_LEAVES_FOR_A_FAULT = 2
+"""An empty skeleton of the schema has every key right, so it must have more leaves to get wrong."""
 _KINDS_BEFORE_A_DROP = 2
 """Deleting what the schema rejects mends a forbidden key, so it must cost more elsewhere."""
 
@@ -69,12 +72,14 @@ def apply_mix(seed: JsonSeed, spec: JsonSpec, rng: Stream) -> Broken:
 def _damage_content(
     damage: ContentDamage, pool: Sequence[JsonCorruption], kinds: int, spec: JsonSpec, rng: Stream
 ) -> None:
-    landed = 0
+    landed, most = 0, len(leaves(damage.document)) // _LEAVES_FOR_A_FAULT
     for corruption in (c for c in pool if isinstance(c, ContentCorruption)):
-        if landed == kinds:
+        room = most - len(damage.faults)
+        if landed == kinds or not (room > 0 or spec.rate):
             return
+        count = min(room, rng.randint(1, _MOST_OF_A_KIND))
         if corruption.repair != "drop" or spec.own_mix:
-            landed += damage.land(corruption, rng, rng.randint(1, _MOST_OF_A_KIND), spec.rate)
+            landed += damage.land(corruption, rng, count, spec.rate)
         elif landed >= _KINDS_BEFORE_A_DROP:
             landed += damage.land(corruption, rng, count=1)
 

@@ -31,6 +31,6 @@ class BareValue(SyntaxCorruption):
 
 def _is_only_text(words: str) -> bool:
     """Whether these words could be nothing but a string."""
-    if any(NUMBER.fullmatch(word) for word in words.split()[:1]) or words.lower() in _LITERALS:
-        return False
-    return re.fullmatch(_WORDS, words) is not None
+    first = words.partition(" ")[0]  # `[null null]` has lost a comma, and not its quotes.
+    is_literal = NUMBER.fullmatch(first) or first.lower() in _LITERALS
+    return not is_literal and re.fullmatch(_WORDS, words) is not None
