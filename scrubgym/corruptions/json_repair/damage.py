@@ -18,7 +18,8 @@ from scrubgym.model.json_repair.values import Value, canonical, place_of
 from scrubgym.model.json_repair.writing import Layout, tokens_of
 from scrubgym.model.streams import Stream
 
-_MOST_REFUSALS = 6
+_MOST_TRIALS = 30
+"""Of one kind. Each costs a pass over the whole document."""
 _CLEARANCE = 2
 """Tokens left whole on either side of a fault, to show where it starts and ends."""
 
@@ -40,7 +41,7 @@ class ContentDamage:
         """Up to `count` faults, or else `rate` of those that there is room for."""
         sites = [fault for node in self._nodes if (fault := corruption.spoil(node, rng))]
         rng.shuffle(sites)
-        landed = (fault for fault in sites if self._try(corruption.kind, fault))
+        landed = (fault for fault in sites[:_MOST_TRIALS] if self._try(corruption.kind, fault))
         return bool(list(islice(landed, _quota(len(sites), count, rate))))
 
     def _try(self, kind: str, fault: Fault) -> bool:
@@ -73,18 +74,9 @@ class TextDamage:
         """Up to `count` faults, or else `rate` of those that there is room for."""
         sites = list(self._sites(corruption, rng))
         rng.shuffle(sites)
-        quota, landed, refused = _quota(len(sites), count, rate), 0, 0
-        for edits in sites:
-            if landed == quota or refused == _MOST_REFUSALS:
-                break
-            if not self._taken.isdisjoint(edits):
-                continue
-            if corruption.doubtful and not self._reads_back(self._edits | edits):
-                refused += 1
-                continue
-            self._keep(corruption, edits)
-            landed += 1
-        return landed > 0
+        tried = sites[:_MOST_TRIALS] if corruption.doubtful else sites
+        landed = (edits for edits in tried if self._try(corruption, edits))
+        return bool(list(islice(landed, _quota(len(sites), count, rate))))
 
     def finish(self, envelopes: Sequence[EnvelopeCorruption], rng: Stream) -> str:
         text = self._text(self._edits)
@@ -98,13 +90,18 @@ class TextDamage:
             if (spoilt := corruption.spoil(token, self._tokens[at + 1], rng)) is not None:
                 yield dict(enumerate([spoilt] if isinstance(spoilt, str) else spoilt, at))
 
-    def _keep(self, corruption: SyntaxCorruption, edits: Mapping[int, str]) -> None:
+    def _try(self, corruption: SyntaxCorruption, edits: dict[int, str]) -> bool:
+        if not self._taken.isdisjoint(edits):
+            return False
+        if corruption.doubtful and not self._reads_back(self._edits | edits):
+            return False
         clearance = 0 if corruption.habit else _CLEARANCE
         self._taken.update(range(min(edits) - clearance, max(edits) + clearance + 1))
         self._edits |= edits
         clean, dirty = "".join(self._tokens[at].text for at in edits), "".join(edits.values())
         place = place_of(self._tokens[min(edits)].path)
         self.records.append((corruption.kind, SYNTAX, place, clean, dirty))
+        return True
 
     def _reads_back(self, edits: Mapping[int, str]) -> bool:
         try:
