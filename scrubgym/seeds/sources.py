@@ -128,7 +128,11 @@ def _load(dataset: Dataset, name: str, path: Path) -> SourceRows:
     context = {parent: source_rows(dataset, parent).usable for parent in parents}
     keep = np.ones(len(table), np.bool_)
     for breach in Checker(rules, context).breaches(table):
-        left_out[f"they break the rule that {breach.rule}"] = table.ids[breach.rows].tolist()
+        first = table[breach.column][breach.rows][0] if breach.column else None
+        example = f", as {first[:40]!r} does" if first else ""
+        left_out[f"they break the rule that {breach.rule}{example}"] = table.ids[
+            breach.rows
+        ].tolist()
         keep &= ~breach.rows
     return SourceRows(path, table.take(keep), left_out)
 

@@ -132,19 +132,19 @@ def test_a_split_holds_out_whole_kinds_and_domains():
         """
         recipe: 1
         name: r
-        include: [tabular]
+        include: [starter]
         splits: {train: 0.5, test: 0.5}
-        hold_out: {test: {kinds: [whitespace, duplicate_row], domains: [clinic, shop, staff]}}
+        hold_out: {test: {kinds: [whitespace, duplicate_row, key_typo], domains: [clinic, shop, staff]}}
         """
     )
 
     def seen(split):
         orders = [Order.of(recipe, e, n, split, 1) for e in recipe.entries for n in range(5)]
         bundles = list(map(draw_task, orders))
-        tables = {json.loads(bundle.task.rules)["table"] for bundle in bundles}
+        tables = {json.loads(b.task.rules)["table"] for b in bundles if b.task.env == "tabular"}
         return tables.union(*(bundle.private.ledger.kinds for bundle in bundles))
 
-    held_out = {"whitespace", "duplicate_row", "visits", "orders", "employees"}
+    held_out = {"whitespace", "duplicate_row", "key_typo", "visits", "orders", "employees"}
     assert seen("train").isdisjoint(held_out)
     assert seen("test") >= held_out
 

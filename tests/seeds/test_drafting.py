@@ -105,7 +105,7 @@ def test_rows_that_are_dirty_already_are_left_out_and_named(draft, caplog):
     rows = sales()
     rows[3][3] = "#N/A"
     assert len(seed_rows(draft([*rows, rows[0]]))) == 199
-    assert "`units` is valid (line 5)" in caplog.text
+    assert "`units` is valid, as '#N/A' does (line 5)" in caplog.text
     assert "repeat an earlier row (line 202)" in caplog.text
 
 

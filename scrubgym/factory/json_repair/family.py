@@ -37,7 +37,7 @@ def draw_seed(order: Order) -> Seed:
     # A document that we compose always has room for a mix that we draw.
     needs_no_trial = spec.broken_json or not (spec.kinds or spec.examples)
     for attempt, seed in enumerate(_candidates(order)):
-        if needs_no_trial or _has_room(seed, spec, order.stream("trial", attempt)):
+        if needs_no_trial or _has_room(seed, order, order.stream("trial", attempt)):
             return seed.packed()
     faults = ", ".join(spec.kinds) or f"the faults of a {spec.difficulty} task"
     raise ScrubgymError(f"No document of {spec.name} has a place with one answer for {faults}.")
@@ -45,7 +45,9 @@ def draw_seed(order: Order) -> Seed:
 
 def corrupt(order: Order, packed: Seed, rng: Stream) -> Bundle:
     spec, seed = _spec(order), JsonSeed.opened(packed)
-    broken = _as_given(spec.broken_json, seed) if spec.broken_json else apply_mix(seed, spec, rng)
+    broken = (
+        _as_given(spec.broken_json, seed) if spec.broken_json else apply_mix(seed, spec, order, rng)
+    )
     files = {INPUT: broken.text.encode(), SCHEMA: seed.schema.text}
     rules = to_json(Stated(_hint(broken.records, spec.difficulty)))
     answer = {ANSWER: f"{write(seed.document, INDENTED)}\n".encode()}
@@ -68,9 +70,9 @@ def _candidates(order: Order) -> Iterator[JsonSeed]:
             yield draw_document(spec, order.entry.file, order.portion, rng)
 
 
-def _has_room(seed: JsonSeed, spec: JsonSpec, rng: Stream) -> bool:
+def _has_room(seed: JsonSeed, order: Order, rng: Stream) -> bool:
     try:
-        apply_mix(seed, spec, rng)
+        apply_mix(seed, _spec(order), order, rng)
     except Redraw:
         return False
     return True

@@ -13,6 +13,7 @@ from scrubgym.corruptions.json_repair.base import (
 from scrubgym.corruptions.json_repair.damage import ContentDamage, TextDamage
 from scrubgym.corruptions.json_repair.entries import Record, content_records
 from scrubgym.factory.family import Redraw
+from scrubgym.factory.orders import Order
 from scrubgym.model.bundle import Difficulty
 from scrubgym.model.json_repair.task import JsonSeed
 from scrubgym.model.json_repair.values import leaves
@@ -51,8 +52,9 @@ class Broken:
     records: Sequence[Record]
 
 
-def apply_mix(seed: JsonSeed, spec: JsonSpec, rng: Stream) -> Broken:
-    pool = [c for c in JsonCorruption.every() if not spec.kinds or c.kind in spec.kinds]
+def apply_mix(seed: JsonSeed, spec: JsonSpec, order: Order, rng: Stream) -> Broken:
+    allowed = (set(spec.kinds) - order.held_out).__contains__ if spec.kinds else order.may_draw
+    pool = [corruption for corruption in JsonCorruption.every() if allowed(corruption.kind)]
     rng.shuffle(pool)
     level = _OWN_MIX if spec.kinds else LEVELS[spec.difficulty]
 
