@@ -122,11 +122,11 @@ def _explained(error: ErrorDetails) -> tuple[str, tuple[Key, ...]]:
         case "missing":
             return f"the key {path[-1]!r} is missing.", path
         case "union_tag_not_found":
-            return "the key 'type' is missing.", path
+            return f"the key {context['discriminator']} is missing.", path
         case "union_tag_invalid" | "literal_error":
             given = context.get("tag", error["input"])
             choices = re.findall(r"'([^']*)'", context.get("expected_tags") or context["expected"])
             hint = suggest(given, choices) if choices else f"Choose from: {context['expected']}."
-            return f"{given!r} is not allowed here. {hint}", (*path, "type", "env")
+            return f"{given!r} is not allowed here. {hint}", (*path, "type", "goal", "env")
     given = f" (got {error['input'][:60]!r})" if isinstance(error["input"], str) else ""
     return f"{error['msg']}{given}.", path

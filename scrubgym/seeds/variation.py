@@ -1,7 +1,7 @@
 """Tasks of one name differ in their columns, the order of those, and the style of their headers."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from scrubgym.model.streams import Stream
@@ -34,12 +34,16 @@ def choose_columns(table: TableSpec, count: int, rng: Stream) -> list[str]:
     return [name for name in table.columns if name in chosen]
 
 
-def restyled(seed: TableSeed, rng: Stream) -> TableSeed:
+def restyled_names(old: Sequence[str], rng: Stream) -> dict[str, str]:
+    """Each name's new spelling, all in one style and in a new order."""
     style = rng.choice(_STYLES)
-    order = rng.sample(list(seed.table.columns), len(seed.table.columns))
+    order = rng.sample(old, len(old))
     names = {name: style(re.findall(r"[^\W_]+", name.lower()) or [name]) for name in order}
-    if len(set(names.values())) < len(names):
-        names = {name: name for name in order}
+    return names if len(set(names.values())) == len(names) else {name: name for name in order}
+
+
+def restyled(seed: TableSeed, rng: Stream) -> TableSeed:
+    names = restyled_names(list(seed.table.columns), rng)
     table = Table({new: seed.table[old] for old, new in names.items()}, seed.table.ids)
     decoys = tuple(replace(decoy, at=names[decoy.at]) for decoy in seed.decoys)
     return TableSeed(seed.rules.renamed(names), table, seed.context, decoys)

@@ -20,7 +20,7 @@ def reference(task: Task) -> Generator[TableAction, object, None]:
     bench = Workbench(opened)
     view = View(opened)
     seen: list[TableAction] = []
-    for action in _mends(view):
+    for action in mends(view):
         for look in (action,) if action.action_type == "inspect" else _evidence_for(action, view):
             if look not in seen:
                 seen.append(look)
@@ -43,7 +43,8 @@ def _in_mending_order() -> list[TableCorruption]:
     return sorted((kind() for kind in table_corruptions().values()), key=lambda kind: kind.stage)
 
 
-def _mends(view: View) -> Iterator[TableAction]:
+def mends(view: View) -> Iterator[TableAction]:
+    """The caller carries out each action, and updates `view.table` before it asks for the next."""
     for stage in Stage:
         if stage == Stage.LAYOUT:  # Sooner, a much repeated header would pass for a label.
             view.learn(discovery.with_column_rules(view.rules, view.table))

@@ -68,22 +68,22 @@ class TableObservation(Observation):
         if self.step_count == 0:
             flagged = ", ".join(f"{c.name} {c.issues}" for c in self.column_info if c.issues)
             names = list(self.dataset_preview[0]) if self.dataset_preview else []
-            preview = _grid(names, [list(row.values()) for row in self.dataset_preview])
+            preview = grid(names, [list(row.values()) for row in self.dataset_preview])
             table = f"{self.row_count} rows, of which the first are:\n{preview}"
             return (
                 f"{self.brief}\n\n{GUIDE}\n\n{table}\n\n{status}\nBy column: {flagged or 'none'}."
             )
         if page := self.inspection:
             more = f"Page {page.page} of {page.pages}. " if page.pages > 1 else ""
-            return f"{_grid(page.columns, page.rows)}\n{more}{self.steps_left} steps left."
+            return f"{grid(page.columns, page.rows)}\n{more}{self.steps_left} steps left."
         return self.feedback if self.done else f"{self.feedback} {status}"
 
 
-def _grid(columns: Sequence[str], rows: Sequence[Sequence[Value]]) -> str:
+def grid(columns: Sequence[str], rows: Sequence[Sequence[Value | float]]) -> str:
     return "\n".join("|".join(map(_visible, row)) for row in [columns, *rows])
 
 
-def _visible(value: Value) -> str:
+def _visible(value: Value | float) -> str:
     """Null is `null`. Text is quoted only where a reader would otherwise miss something."""
     if not isinstance(value, str):
         return json.dumps(value)
