@@ -18,6 +18,7 @@ from scrubgym.model.streams import Stream
 # Imported on first use, so that one family's libraries cost the others nothing.
 _MODULES = {
     "tabular": "scrubgym.factory.tabular.family",
+    "sqlite": "scrubgym.factory.sqlite.family",
 }
 ENVS = tuple(_MODULES)
 

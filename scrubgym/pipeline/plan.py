@@ -18,7 +18,7 @@ from scrubgym.recipes.tasks import MOST_TASKS
 
 SHARD_SIZE = 100
 _PLAN = "plan.json"
-_LIBRARIES = ("scrubgym", "faker", "numpy", "pyarrow")
+_LIBRARIES = ("scrubgym", "faker", "numpy", "pyarrow", "apsw", "sqlite-utils")
 
 
 class Plan(Stored):

@@ -17,6 +17,7 @@ from scrubgym.recipes import domains
 from scrubgym.recipes.dataset import Dataset
 from scrubgym.recipes.document import Document
 from scrubgym.recipes.spec import Mistake, Name, OneOrMore, doc
+from scrubgym.recipes.sqlite import SqliteSpec
 from scrubgym.recipes.tabular import TabularSpec
 from scrubgym.recipes.tasks import TaskSpec
 
@@ -28,7 +29,9 @@ def _tabular_by_default(task: Any) -> Any:
     return {"env": "tabular", **task} if isinstance(task, dict) else task
 
 
-AnyTask = Annotated[TabularSpec, Field(discriminator="env"), BeforeValidator(_tabular_by_default)]
+AnyTask = Annotated[
+    TabularSpec | SqliteSpec, Field(discriminator="env"), BeforeValidator(_tabular_by_default)
+]
 
 
 def _readable_format(version: Any) -> int:

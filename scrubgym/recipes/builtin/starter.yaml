@@ -1,5 +1,5 @@
 recipe: 1
 name: starter
 description: Every built-in task name.
-include: [tabular]
+include: [tabular, sqlite]
 splits: {train: 0.8, test: 0.2}

@@ -1,0 +1,171 @@
+"""What happens to each invoice. A story is told so that some rule, or its edge, decides the result.
+
+Stories are told whether or not their rule is in force, so applying a rule that the brief does not
+state is wrong too. Only voided rows and doubles, which would make no sense, need their rule.
+"""
+
+from collections.abc import Callable
+from datetime import date, timedelta
+from decimal import Decimal, localcontext
+from itertools import cycle
+
+from scrubgym.model.sqlite.books import CENT, Accountant, Books, Invoice, Payment, Refund, payable
+from scrubgym.model.sqlite.terms import BusinessRule, Terms
+from scrubgym.model.streams import Stream
+from scrubgym.model.tables.numbers import EXACT
+
+
+class _Clerk:
+    """Enters payments and refunds. Ids are random, so they say nothing about the story."""
+
+    def __init__(self, books: Books, terms: Terms, rng: Stream) -> None:
+        self.terms, self.rng = terms, rng
+        self.invoices = {invoice.id: invoice for invoice in books.invoices}
+        self.payments: list[Payment] = []
+        self.refunds: list[Refund] = []
+        self._accountant = Accountant(books, terms)
+        self._numbers = iter(rng.sample(range(100_000, 1_000_000), 8 * len(books.invoices)))
+
+    def pay(
+        self,
+        invoice: Invoice,
+        percent: int = 100,
+        *,
+        short_by: Decimal | None = None,
+        day: date | None = None,
+        status: str = "cleared",
+    ) -> Payment:
+        """An exact shortfall is paid in the report's currency, where no rate can blur it."""
+        currency, due = invoice.currency, invoice.amount
+        if short_by is not None or self.rng.random() < 0.3:
+            currency, due = self.terms.currency, self._accountant.worth(invoice, invoice.currency)
+        amount = payable(int((due - (short_by or 0)) * percent))
+        day = day or self._soon_after(invoice.day)
+        return self.enter(Payment("", invoice.id, self.reference(), day, currency, amount, status))
+
+    def enter(self, payment: Payment) -> Payment:
+        self.payments.append(payment._replace(id=f"PAY-{next(self._numbers)}"))
+        return self.payments[-1]
+
+    def refund(
+        self, payment: Payment, percent: int, *, day: date | None = None, status: str = "cleared"
+    ) -> None:
+        amount, day = payable(int(payment.amount * percent)), day or self._soon_after(payment.day)
+        self.refunds.append(Refund(f"REF-{next(self._numbers)}", payment.id, day, amount, status))
+
+    def reference(self) -> str:
+        return f"TR{next(self._numbers)}"
+
+    def some(self) -> int:
+        return self.rng.randint(20, 80)
+
+    def _soon_after(self, day: date) -> date:
+        return day + timedelta(self.rng.randint(0, 20))
+
+
+Story = Callable[[_Clerk, Invoice], object]
+
+
+def _unpaid(clerk: _Clerk, invoice: Invoice) -> None:
+    pass
+
+
+def _instalments(clerk: _Clerk, invoice: Invoice) -> None:
+    first = clerk.pay(invoice, share := clerk.some())
+    clerk.pay(invoice, 100 - share, day=first.day + timedelta(clerk.rng.randint(1, 14)))
+
+
+def _equal_instalments(clerk: _Clerk, invoice: Invoice) -> None:
+    """One payment if doubles share their details, and two if they share their reference."""
+    clerk.enter(clerk.pay(invoice, 50)._replace(reference=clerk.reference()))
+
+
+def _entered_twice(clerk: _Clerk, invoice: Invoice) -> None:
+    first = clerk.pay(invoice)
+    delay = clerk.rng.randint(0, 3) * (clerk.terms.doubles_share == "reference")
+    clerk.enter(first._replace(day=first.day + timedelta(delay)))
+
+
+def _at_the_tolerance(clerk: _Clerk, invoice: Invoice) -> None:
+    clerk.pay(invoice, short_by=clerk.terms.tolerance * clerk.rng.choice((1, 1, -1)))
+
+
+def _past_the_tolerance(clerk: _Clerk, invoice: Invoice) -> None:
+    clerk.pay(invoice, short_by=(clerk.terms.tolerance + CENT) * clerk.rng.choice((1, -1)))
+
+
+def _at_the_cut_off(clerk: _Clerk, invoice: Invoice) -> None:
+    clerk.pay(invoice, day=max(invoice.day, clerk.terms.cut_off))
+
+
+def _refunded_late(clerk: _Clerk, invoice: Invoice) -> None:
+    payment = clerk.pay(invoice)
+    clerk.refund(payment, clerk.some(), day=max(payment.day, clerk.terms.cut_off) + timedelta(1))
+
+
+def _refunded_twice(clerk: _Clerk, invoice: Invoice) -> None:
+    """Joining payments to refunds before summing counts this payment twice."""
+    payment = clerk.pay(invoice)
+    clerk.refund(payment, clerk.some() // 2)
+    clerk.refund(payment, clerk.some() // 2)
+
+
+def _misaddressed(clerk: _Clerk, invoice: Invoice) -> None:
+    named = clerk.rng.choice((None, invoice.id[:-1]))
+    clerk.payments[-1] = payment = clerk.pay(invoice)._replace(invoice=named)
+    if clerk.rng.random() < 0.3:
+        clerk.refund(payment, clerk.some())
+
+
+def _void_invoice(clerk: _Clerk, invoice: Invoice) -> None:
+    clerk.invoices[invoice.id] = invoice._replace(status=clerk.terms.void)
+    if clerk.rng.random() < 0.5:
+        clerk.pay(invoice)
+
+
+def _void_payment(clerk: _Clerk, invoice: Invoice) -> None:
+    voided = clerk.pay(invoice, status=clerk.terms.void)
+    if clerk.rng.random() < 0.5:
+        clerk.refund(voided, clerk.some())
+    else:  # Entered again, rightly. Looking for doubles first could keep the wrong one.
+        clerk.enter(voided._replace(status="cleared"))
+
+
+def _void_refund(clerk: _Clerk, invoice: Invoice) -> None:
+    clerk.refund(clerk.pay(invoice), clerk.some(), status=clerk.terms.void)
+
+
+# Each story, its number of cards in the deck, and the rule without which it is left out.
+_DECK: tuple[tuple[Story, int, BusinessRule | None], ...] = (
+    (lambda clerk, invoice: clerk.pay(invoice), 5, None),
+    (lambda clerk, invoice: clerk.pay(invoice, clerk.some()), 2, None),
+    (lambda clerk, invoice: clerk.pay(invoice, 100 + clerk.some()), 2, None),
+    (lambda clerk, invoice: clerk.refund(clerk.pay(invoice), clerk.some()), 1, None),
+    (lambda clerk, invoice: clerk.refund(clerk.pay(invoice), 100), 1, None),
+    (_unpaid, 1, None),
+    (_instalments, 2, None),
+    (_equal_instalments, 1, None),
+    (_at_the_tolerance, 2, None),
+    (_past_the_tolerance, 1, None),
+    (_at_the_cut_off, 1, None),
+    (_refunded_late, 1, None),
+    (_refunded_twice, 1, None),
+    (_misaddressed, 2, None),
+    (_entered_twice, 2, "double_payments"),
+    (_void_invoice, 1, "voided_rows"),
+    (_void_payment, 2, "voided_rows"),
+    (_void_refund, 1, "voided_rows"),
+)
+
+
+def tell_stories(books: Books, terms: Terms, rng: Stream) -> Books:
+    """Deal one story to each invoice. Dealing, unlike drawing, leaves no story out."""
+    deck = [
+        story for story, cards, rule in _DECK if rule is None or rule in terms for _ in range(cards)
+    ]
+    clerk = _Clerk(books, terms, rng)
+    with localcontext(EXACT):
+        for invoice, story in zip(rng.sample(books.invoices, len(books.invoices)), cycle(deck)):
+            story(clerk, invoice)
+    invoices = list(clerk.invoices.values())
+    return Books(books.rates, invoices, sorted(clerk.payments), sorted(clerk.refunds))

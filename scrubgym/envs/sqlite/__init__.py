@@ -1,0 +1,1 @@
+"""The environment in which an agent works on a database, in SQL."""

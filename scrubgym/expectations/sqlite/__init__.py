@@ -1,0 +1,1 @@
+"""A database, read in the sandbox and set beside its answer."""

@@ -1,0 +1,1 @@
+"""Draws the tasks of the SQLite family: one file for each goal."""

@@ -1,0 +1,99 @@
+"""A cleaning task is a table task, put into a database."""
+
+from dataclasses import dataclass, replace
+
+from scrubgym.corruptions.tabular.damage import Damage
+from scrubgym.corruptions.tabular.kinds.date_format import DateFormat
+from scrubgym.corruptions.tabular.kinds.whitespace import Whitespace
+from scrubgym.corruptions.tabular.placement import Injection
+from scrubgym.expectations.sqlite.cleaning import suite
+from scrubgym.factory.family import Redraw
+from scrubgym.factory.orders import Order
+from scrubgym.factory.sqlite.bundling import bundle
+from scrubgym.factory.tabular.family import draw_seed
+from scrubgym.factory.tabular.mix import apply_mix
+from scrubgym.model.bundle import Bundle, Seed
+from scrubgym.model.sqlite.cleaning import Cleaning, stored, unconstrained
+from scrubgym.model.sqlite.task import ANSWER
+from scrubgym.model.streams import Stream
+from scrubgym.model.tables import task as table_task
+from scrubgym.model.tables.relations import Reference
+from scrubgym.model.tables.rules import Rules
+from scrubgym.model.tables.table import Table
+from scrubgym.model.tables.task import TableSeed
+from scrubgym.recipes.sqlite import CleaningSpec
+from scrubgym.sandbox.writing import write_database
+
+_DEFAULT_KINDS = (DateFormat.kind, Whitespace.kind)
+_DEFAULT_RATE = 0.12
+_MOST_DATE_COLUMNS, _MOST_TEXT_COLUMNS = 2, 3
+
+
+@dataclass(frozen=True)
+class CleaningMaker:
+    order: Order
+    spec: CleaningSpec
+
+    def seed(self) -> Seed:
+        """The table family looks for a seed that has room for the mix."""
+        tabular = self.spec.tabular
+        wanted = (
+            tabular if tabular.own_mix else tabular.model_copy(update={"kinds": _DEFAULT_KINDS})
+        )
+        packed = draw_seed(replace(self.order, entry=replace(self.order.entry, spec=wanted)))
+        return packed if tabular.own_mix else _standing_alone(TableSeed.opened(packed)).packed()
+
+    def corrupt(self, packed: Seed, rng: Stream) -> Bundle:
+        seed, own_mix = TableSeed.opened(packed), self.spec.tabular.own_mix
+        damage = Damage(seed, seed.rules, seed.rules)
+        if own_mix:
+            apply_mix(damage, self.spec.tabular, rng)
+        else:
+            _default_mix(damage, self.spec.rate or _DEFAULT_RATE, rng)
+        damaged = damage.finish(rng, own_mix=own_mix)
+
+        context = [(self._rules_of(*named), named[1]) for named in seed.context.items()]
+        goal = Cleaning(seed.rules, tuple(rules for rules, _ in context))
+        return bundle(
+            self.order,
+            goal,
+            brief=goal.brief(seed.context),
+            given=write_database([*context, stored(unconstrained(seed.rules), damaged.input)]),
+            answers={
+                ANSWER: write_database([*context, stored(seed.rules, damaged.answer)]),
+                table_task.ANSWER: damaged.answer.to_csv(),
+            },
+            ledger=damaged.ledger,
+            suite=suite(goal),
+        )
+
+    def _rules_of(self, name: str, table: Table) -> Rules:
+        """Of a context table. Any table that it refers to in turn is not in the database."""
+        return next(
+            replace(dataset.rules[name], relations=())
+            for dataset, _ in self.spec.tabular.subjects(self.order.entry.file)
+            if name in dataset.rules and dataset.rules[name].by_name.keys() == table.columns.keys()
+        )
+
+
+def _standing_alone(seed: TableSeed) -> TableSeed:
+    """Dates and whitespace are their own witnesses, so the other tables can go."""
+    relations = tuple(
+        rule
+        for rule in seed.rules.relations
+        if not (isinstance(rule, Reference) or getattr(rule, "source", None))
+    )
+    return replace(seed, rules=replace(seed.rules, relations=relations), context={})
+
+
+def _default_mix(damage: Damage, rate: float, rng: Stream) -> None:
+    columns = rng.sample(damage.rules.columns, len(damage.rules.columns))
+    dates = [column.name for column in columns if column.is_date][:_MOST_DATE_COLUMNS]
+    texts = [column.name for column in columns if column.is_text][:_MOST_TEXT_COLUMNS]
+    count = max(1, round(rate * len(damage.clean)))
+    injections = [
+        *(Injection(DateFormat(), name, count) for name in dates),
+        *(Injection(Whitespace(), name, count) for name in texts),
+    ]
+    if not sum(injection.apply(damage, rng) for injection in injections):
+        raise Redraw("the table has no date or text to damage; list `corruptions`")

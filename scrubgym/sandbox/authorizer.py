@@ -1,0 +1,45 @@
+"""Which statements the sandbox refuses, and in what words."""
+
+import apsw
+
+SETTINGS = ("foreign_keys", "recursive_triggers", "legacy_alter_table")
+"""The pragmas that can be set, and that last from one query to the next."""
+
+_TAKE_AN_ARGUMENT = frozenset(
+    {
+        *SETTINGS,
+        *("defer_foreign_keys", "user_version", "application_id"),
+        *("table_info", "table_xinfo", "table_list", "index_info", "index_xinfo", "index_list"),
+        *("foreign_key_list", "foreign_key_check", "integrity_check", "quick_check"),
+    }
+)
+_READ_ONLY = frozenset(
+    {
+        *("collation_list", "compile_options", "database_list", "function_list", "pragma_list"),
+        *("encoding", "freelist_count", "journal_mode", "page_count", "page_size"),
+        *("auto_vacuum", "module_list", "schema_version", "synchronous"),
+    }
+)
+_EXTENSION_FUNCTIONS = frozenset({"load_extension", "fts3_tokenizer"})
+
+
+def objection(action: int, first: str | None, second: str | None) -> str | None:
+    """The arguments are those of SQLite's authorizer callback."""
+    match action:
+        case apsw.SQLITE_ATTACH | apsw.SQLITE_DETACH:  # VACUUM attaches its copy, so it ends here.
+            return "ATTACH, DETACH and VACUUM are not allowed: there is one database, in memory"
+        case apsw.SQLITE_CREATE_VTABLE:
+            return "virtual tables are not allowed"
+        case apsw.SQLITE_FUNCTION if str(second).lower() in _EXTENSION_FUNCTIONS:
+            return "extensions are not allowed"
+        case apsw.SQLITE_PRAGMA:
+            return _objection_to_pragma(str(first).lower(), second)
+    return None
+
+
+def _objection_to_pragma(name: str, argument: str | None) -> str | None:
+    if name in _TAKE_AN_ARGUMENT:
+        return None
+    if name in _READ_ONLY:
+        return None if argument is None else f"setting PRAGMA {name} is not allowed"
+    return f"PRAGMA {name} is not allowed"
