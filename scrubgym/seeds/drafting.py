@@ -1,6 +1,6 @@
 """A recipe for a user's table, written to be read and edited."""
 
-import json
+import math
 import os
 import re
 from collections.abc import Iterator, Mapping
@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import yaml
 
 from scrubgym.errors import ScrubgymError
 from scrubgym.model.tables import discovery
@@ -23,6 +24,7 @@ from scrubgym.seeds.sources import read_source
 
 FEWEST_ROWS = 20
 _FEWEST_ROWS_TO_SPLIT = 150
+_FEWEST_ROWS_TO_SHOW = 10
 _ROWS_IN_A_TASK = 200
 _MOST_COLUMNS_IN_A_TASK = 16
 _BARE = re.compile(r"[^\W_][\w .+-]*(?<! )|-[0-9.]+")
@@ -36,8 +38,7 @@ class Draft:
 
 def draft_table(path: Path, out: Path) -> Draft:
     """`out` is where the recipe will be, since it names its source from there."""
-    table = _distinct_rows(path)
-    profiles = {name: profile(cells) for name, cells in table.columns.items()}
+    table, profiles = _profiled(_distinct_rows(path))
     key = next((name for name in profiles if _is_key(table, name, profiles[name])), None)
     _add_formulas(table, profiles)
     _add_policies(profiles, key)
@@ -80,6 +81,19 @@ def _distinct_rows(path: Path) -> Table:
     return Table.from_rows(sheet.header, rows)
 
 
+def _profiled(table: Table) -> tuple[Table, dict[str, Profile]]:
+    """Rows with a mistyped cell, such as a total or a row of units, must not shape the rules."""
+    profiles = {name: profile(cells) for name, cells in table.columns.items()}
+    typed = np.ones(len(table), np.bool_)
+    for name, found in profiles.items():
+        if found.plain:
+            typed &= [cell is None or cell in found.plain for cell in table[name].tolist()]
+    if typed.all() or not typed.any():
+        return table, profiles
+    table = table.take(typed)
+    return table, {name: profile(cells) for name, cells in table.columns.items()}
+
+
 def _is_key(table: Table, name: str, found: Profile) -> bool:
     if found.declared["type"] == "float" or "nullable" in found.declared:
         return False
@@ -99,7 +113,8 @@ def _add_formulas(table: Table, profiles: Mapping[str, Profile]) -> None:
     plain = {n: np.array([p.plain.get(c) for c in table[n]], object) for n, p in complete.items()}
     results: set[str] = set()
     inputs: set[str] = set()
-    for formula in discovery.formulas_in(Rules("", columns), Table(plain, table.ids), share=1):
+    numeric = Table(plain, table.ids)
+    for formula in discovery.formulas_in(Rules("", columns), numeric, 1, _FEWEST_ROWS_TO_SHOW):
         if formula.column not in inputs and results.isdisjoint(formula.operands):
             results.add(formula.column)
             inputs.update(formula.operands)
@@ -137,11 +152,11 @@ def _task_lines(name: str, *, wide: bool) -> Iterator[str]:
 
 def _from_folder(folder: Path, path: Path) -> str:
     """Relative if the two are near each other, so that they can be moved together."""
-    try:
-        relative = Path(os.path.relpath(path.resolve(), folder.resolve()))
-    except ValueError:  # They are on different drives.
-        return path.resolve().as_posix()
-    return (relative if relative.parts.count("..") <= 2 else path.resolve()).as_posix()
+    folder, path = folder.resolve(), path.resolve()
+    near = [parent for parent in (folder, *folder.parents[:2]) if parent != parent.parent]
+    return (
+        Path(os.path.relpath(path, folder)) if any(map(path.is_relative_to, near)) else path
+    ).as_posix()
 
 
 def _yaml(value: Any) -> str:
@@ -153,6 +168,5 @@ def _yaml(value: Any) -> str:
         return f"{value:f}" if isinstance(value, Decimal) else str(value)
     if _BARE.fullmatch(value):
         return value
-    if value.isprintable():
-        return "'" + value.replace("'", "''") + "'"
-    return json.dumps(value)
+    style = "'" if value.isprintable() else '"'
+    return yaml.safe_dump(value, default_style=style, allow_unicode=True, width=math.inf).strip()
