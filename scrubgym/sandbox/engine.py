@@ -23,7 +23,7 @@ _LIMIT_ERRORS: dict[type[Exception], str] = {
     apsw.NoMemError: limits.TOO_HUNGRY,
     apsw.FullError: limits.TOO_FULL,
     apsw.TooBigError: limits.TOO_LONG,
-    UnicodeDecodeError: "the result holds text that is not valid UTF-8",
+    UnicodeDecodeError: "some text is not valid UTF-8",
     UnicodeEncodeError: "the SQL is not valid Unicode",
 }
 

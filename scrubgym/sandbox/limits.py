@@ -4,7 +4,7 @@ MB = 1 << 20
 
 SECONDS = 2
 """Of processor time, so that a busy machine fails no query that an idle one would finish."""
-MEMORY = 256 * MB
+MEMORY = 128 * MB
 DATABASE = 10 * MB
 """Temporary tables included."""
 VALUE = 2 * MB

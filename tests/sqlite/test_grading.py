@@ -108,8 +108,12 @@ def test_keys_parents_and_columns_are_units(normalization, script, wrong):
 
 def test_a_foreign_key_that_is_declared_but_broken_is_a_unit(normalization):
     flat = goal_of(normalization)["rules"]["table"]
-    query = f"SELECT id FROM {flat} WHERE customer NOT GLOB '*[^A-Za-z ]*' AND customer GLOB '[A-Z]*[a-z] [A-Z]*[a-z]'"  # noqa: E501
-    (untouched,) = selected(given(normalization), query)[0]
+    right = selected(
+        answer(normalization), "SELECT id, customer FROM orders NATURAL JOIN customers"
+    )
+    untouched, _ = min(
+        set(right) & set(selected(given(normalization), f"SELECT id, customer FROM {flat}"))
+    )
     script = f"UPDATE orders SET customer_id = 999 WHERE id = '{untouched}'"
     assert wrong_after(normalization, script) == 2  # The key, and the name that is not found.
 

@@ -94,7 +94,7 @@ def test_ordinary_work_is_allowed(session, sql, rows):
         ("SELECT zeroblob(1000000) FROM t", "result passed the limit of 10 MB"),
         ("SELECT * FROM t a, t b, t c", "limit of 50,000 rows"),
         ("SELECT count(*) FROM t a, t b, t c, t d, t e, t f", "time limit of 2 seconds"),
-        ("SELECT zeroblob(1000000), a.n FROM t a, t b ORDER BY random()", "memory limit of 256"),
+        ("SELECT zeroblob(1000000), a.n FROM t a, t b ORDER BY random()", "memory limit of 128"),
         ("CREATE TABLE big AS SELECT zeroblob(1000000) FROM t", "size limit of 10 MB"),
         ("CREATE TEMP TABLE big AS SELECT zeroblob(200000) FROM t", "size limit of 10 MB"),
         (

@@ -9,11 +9,12 @@ import pytest
 from scrubgym.agents.base import play
 from scrubgym.corruptions.tabular.base import table_corruptions
 from scrubgym.errors import ScrubgymError
+from scrubgym.factory.certification import certify
 from scrubgym.factory.family import family_of
 from scrubgym.model.sqlite.terms import BusinessRule, OptionalRule
 from scrubgym.recipes.domains import domain_names
 from scrubgym.recipes.domains.parents import PARENTS
-from tests.drawing import counted, drawn, people, recipe_of
+from tests.drawing import counted, drawn, order_of, people, recipe_of
 from tests.sqlite import solutions
 from tests.sqlite.databases import (
     EASY,
@@ -83,6 +84,12 @@ def test_a_view_that_leaves_one_rule_out_scores_below_one(rule):
 
 def test_the_view_with_every_rule_scores_one():
     assert submitted(drawn(EVERY_RULE), solutions.reconcile_in_cents(drawn(EVERY_RULE))) == 1
+
+
+def test_the_smallest_books_exercise_every_rule_at_the_first_draw():
+    recipe = recipe_of(alone(goal="reconcile", kinds=get_args(OptionalRule), rows=60))
+    orders = [order_of(recipe, index) for index in range(10)]
+    assert [certify(order, FAMILY.draw_seed(order)).redraws for order in orders] == [[]] * 10
 
 
 def test_a_brief_states_the_rules_in_force_and_no_others():

@@ -1,13 +1,13 @@
 """What happens to each invoice. A story is told so that some rule, or its edge, decides the result.
 
 Stories are told whether or not their rule is in force, so applying a rule that the brief does not
-state is wrong too. Only voided rows and doubles, which would make no sense, need their rule.
+state is wrong too. Only those that would make no sense without their rule are left out.
 """
 
 from collections.abc import Callable
 from datetime import date, timedelta
 from decimal import Decimal, localcontext
-from itertools import cycle
+from itertools import count, cycle
 
 from scrubgym.model.sqlite.books import CENT, Accountant, Books, Invoice, Payment, Refund, payable
 from scrubgym.model.sqlite.terms import BusinessRule, Terms
@@ -23,7 +23,7 @@ class _Clerk:
         self.invoices = {invoice.id: invoice for invoice in books.invoices}
         self.payments: list[Payment] = []
         self.refunds: list[Refund] = []
-        self._accountant = Accountant(books, terms)
+        self.accountant = Accountant(books, terms)
         self._numbers = iter(rng.sample(range(100_000, 1_000_000), 8 * len(books.invoices)))
 
     def pay(
@@ -38,7 +38,7 @@ class _Clerk:
         """An exact shortfall is paid in the report's currency, where no rate can blur it."""
         currency, due = invoice.currency, invoice.amount
         if short_by is not None or self.rng.random() < 0.3:
-            currency, due = self.terms.currency, self._accountant.worth(invoice, invoice.currency)
+            currency, due = self.terms.currency, self.accountant.worth(invoice, invoice.currency)
         amount = payable(int((due - (short_by or 0)) * percent))
         day = day or self._soon_after(invoice.day)
         return self.enter(Payment("", invoice.id, self.reference(), day, currency, amount, status))
@@ -84,6 +84,17 @@ def _entered_twice(clerk: _Clerk, invoice: Invoice) -> None:
     first = clerk.pay(invoice)
     delay = clerk.rng.randint(0, 3) * (clerk.terms.doubles_share == "reference")
     clerk.enter(first._replace(day=first.day + timedelta(delay)))
+
+
+def _rounded_down_twice(clerk: _Clerk, invoice: Invoice) -> None:
+    """Two foreign payments, whose dropped fractions would add up to another cent."""
+    currency = clerk.rng.choice(clerk.accountant.books.rates).currency
+    rate = clerk.accountant.rate(currency, invoice.day)
+    due = clerk.accountant.worth(invoice, invoice.currency)
+    for percent in (30, 70):
+        cents = next(n for n in count(int(due / rate * percent)) if 30 < n * rate % 1 * 100 < 45)
+        details = (invoice.day, currency, payable(cents), "cleared")
+        clerk.enter(Payment("", invoice.id, clerk.reference(), *details))
 
 
 def _at_the_tolerance(clerk: _Clerk, invoice: Invoice) -> None:
@@ -151,6 +162,7 @@ _DECK: tuple[tuple[Story, int, BusinessRule | None], ...] = (
     (_refunded_late, 1, None),
     (_refunded_twice, 1, None),
     (_misaddressed, 2, None),
+    (_rounded_down_twice, 2, "rounding"),
     (_entered_twice, 2, "double_payments"),
     (_void_invoice, 1, "voided_rows"),
     (_void_payment, 2, "voided_rows"),

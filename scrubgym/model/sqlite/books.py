@@ -114,10 +114,13 @@ class Accountant:
     def worth(self, row: Invoice | Payment | Refund, currency: str) -> Decimal:
         if "currency" not in self.terms or currency == self.terms.currency:
             return row.amount
-        day = row.day if self.terms.rate_of == "day" else row.day.replace(day=1)
-        latest = max(r for r in self.books.rates if r.currency == currency and r.valid_from <= day)
-        worth = row.amount * latest.rate
+        worth = row.amount * self.rate(currency, row.day)
         return worth.quantize(CENT) if "rounding" in self.terms else worth
+
+    def rate(self, currency: str, day: date) -> Decimal:
+        day = day if self.terms.rate_of == "day" else day.replace(day=1)
+        earlier = (r for r in self.books.rates if r.currency == currency and r.valid_from <= day)
+        return max(earlier).rate
 
     def _counts(self, row: Invoice | Payment | Refund) -> bool:
         terms = self.terms
