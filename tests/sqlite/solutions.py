@@ -1,4 +1,4 @@
-"""A second right solution to each built-in task, from the public half. They share no product code."""
+"""A second right solution to each built-in task, from the public half and with no product code."""
 
 import html
 import re
@@ -128,7 +128,8 @@ def reconcile_in_cents(bundle, leaving_out=None):
 
     def cents(day, currency):
         day = day if terms["rate_of"] == "day" else f"substr({day}, 1, 8) || '01'"
-        rate = f"""(SELECT {{rate}} FROM {{rates}} WHERE {{currency}} = {currency} AND {{valid_from}} = (
+        rate = f"""(SELECT {{rate}} FROM {{rates}}
+            WHERE {{currency}} = {currency} AND {{valid_from}} = (
             SELECT max({{valid_from}}) FROM {{rates}}
             WHERE {{currency}} = {currency} AND {{valid_from}} <= {day}))"""
         rate = f"coalesce({rate}, 1)" if "currency" in on else "1"
@@ -166,7 +167,8 @@ def reconcile_in_cents(bundle, leaving_out=None):
         SELECT CASE WHEN stray THEN 'unmatched'
                 WHEN abs(round(a - b + c)) <= {margin} THEN 'settled'
                 WHEN a - b + c < 0 THEN iif({"overpayments" in on}, 'overpaid', 'settled')
-                ELSE iif({"partial_payments" in on} AND b > c, 'partial', 'open') END AS {{outcome}},
+                ELSE iif({"partial_payments" in on} AND b > c, 'partial', 'open')
+            END AS {{outcome}},
             (a - b + c) / 100.0 AS {{balance}}, c / 100.0 AS {{refunded}}, b / 100.0 AS {{paid}},
             a / 100.0 AS {{invoiced}}, id AS {{item}}
         FROM lines ORDER BY a"""

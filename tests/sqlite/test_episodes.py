@@ -4,7 +4,6 @@ import pytest
 
 import scrubgym
 from scrubgym.errors import ScrubgymError
-from tests.manual import code_blocks
 from tests.sqlite import solutions
 from tests.sqlite.databases import EASY, HARD, MEDIUM, built_in, goal_of, selected, started
 

@@ -135,6 +135,29 @@ def test_a_recipe_can_ask_for_four_tables_with_any_names_and_values():
     assert counted(bundle, answer(bundle)).score == 1
 
 
+def test_a_users_own_rows_with_a_key_of_two_numbers_can_be_normalized(tmp_path):
+    towns = [("Lyon", "France"), ("Oslo", "Norway"), ("Porto", "Portugal")]
+    lines = [f"{n // 10},{n % 10},{','.join(towns[n % 3])},{n}.5" for n in range(60)]
+    (source := tmp_path / "stops.csv").write_text("\n".join(["route,stop,town,country,km", *lines]))
+    bundle = drawn(
+        alone(goal="normalize", parents={"towns": ["town", "country"]})
+        + f"""tables:
+  stops:
+    source: {source}
+    rows: 60
+    key: [route, stop]
+    columns:
+      route:   {{type: int}}
+      stop:    {{type: int}}
+      town:    {{type: text}}
+      country: {{type: text}}
+      km:      {{type: float, decimals: 2}}
+"""
+    )
+    assert sorted(selected(answer(bundle), "SELECT town, country FROM towns")) == towns
+    assert counted(bundle, answer(bundle)).score == 1
+
+
 def test_every_domain_gives_three_tables():
     assert set(PARENTS) == set(domain_names())
     for domain in domain_names():
