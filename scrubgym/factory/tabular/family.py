@@ -51,7 +51,7 @@ def corrupt(order: Order, packed: Seed, rng: Stream) -> Bundle:
     requests = _requests(seed, spec, rng.fork("transforms"))
     encoded = [name for name in requests if seed.rules[name].values]
     disclosure = disclose(seed.rules, seed.table, _unstated(spec, rng.fork("brief")), encoded)
-    damaged = _damaged(seed, disclosure, spec, rng)
+    damaged = with_faults(seed, disclosure, spec, rng)
 
     transforms = tuple(_fitted(seed.rules, damaged.input, *request) for request in requests.items())
     stated, rules = (replace(r, transforms=transforms) for r in (disclosure.stated, seed.rules))
@@ -91,13 +91,13 @@ def _room(seed: TableSeed, spec: TabularSpec, rng: Stream) -> float:
     if not spec.own_mix:
         return LEVELS[spec.difficulty].room_in(seed.rules) if spec.domains or spec.columns else 1
     try:
-        trial = _damaged(seed, Disclosure(seed.rules, seed.rules), spec, rng)
+        trial = with_faults(seed, Disclosure(seed.rules, seed.rules), spec, rng)
     except Redraw:
         return 0
     return len(trial.ledger.kinds) / min(len(set(spec.kinds)), FEWEST_KINDS) if spec.kinds else 1
 
 
-def _damaged(seed: TableSeed, disclosure: Disclosure, spec: TabularSpec, rng: Stream) -> Damaged:
+def with_faults(seed: TableSeed, disclosure: Disclosure, spec: TabularSpec, rng: Stream) -> Damaged:
     damage = Damage(seed, disclosure.stated, disclosure.knowable)
     apply_mix(damage, spec, rng)
     damaged = damage.finish(rng, own_mix=spec.own_mix)
