@@ -120,6 +120,8 @@ class Pool:
 
 @cache
 def shared_pool() -> Pool:
+    if os.name != "posix":
+        raise ScrubgymError("SQLite tasks need Linux or macOS, whose limits confine the sandbox.")
     pool = Pool()
     atexit.register(pool.stop)
     os.register_at_fork(after_in_child=pool.disown)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from scrubgym.corruptions.tabular.damage import Damage
+from scrubgym.corruptions.tabular.damage import Damage, Damaged
 from scrubgym.corruptions.tabular.kinds.date_format import DateFormat
 from scrubgym.corruptions.tabular.kinds.whitespace import Whitespace
 from scrubgym.corruptions.tabular.placement import Injection
@@ -10,8 +10,8 @@ from scrubgym.expectations.sqlite.cleaning import suite
 from scrubgym.factory.family import Redraw
 from scrubgym.factory.orders import Order
 from scrubgym.factory.sqlite.bundling import bundle
-from scrubgym.factory.tabular.family import draw_seed
-from scrubgym.factory.tabular.mix import apply_mix
+from scrubgym.factory.tabular.disclosure import Disclosure
+from scrubgym.factory.tabular.family import draw_seed, with_faults
 from scrubgym.model.bundle import Bundle, Seed
 from scrubgym.model.sqlite.cleaning import Cleaning, stored, unconstrained
 from scrubgym.model.sqlite.task import ANSWER
@@ -44,15 +44,13 @@ class CleaningMaker:
         return packed if tabular.own_mix else _standing_alone(TableSeed.opened(packed)).packed()
 
     def corrupt(self, packed: Seed, rng: Stream) -> Bundle:
-        seed, own_mix = TableSeed.opened(packed), self.spec.tabular.own_mix
-        damage = Damage(seed, seed.rules, seed.rules)
-        if own_mix:
-            apply_mix(damage, self.spec.tabular, rng)
+        seed, tabular = TableSeed.opened(packed), self.spec.tabular
+        if tabular.own_mix:
+            damaged = with_faults(seed, Disclosure(seed.rules, seed.rules), tabular, rng)
         else:
-            _default_mix(damage, self.spec.rate or _DEFAULT_RATE, rng)
-        damaged = damage.finish(rng, own_mix=own_mix)
+            damaged = _with_default_mix(seed, self.spec.rate or _DEFAULT_RATE, rng)
 
-        context = [(self._rules_of(*named), named[1]) for named in seed.context.items()]
+        context = [(self._rules_of(name, table), table) for name, table in seed.context.items()]
         goal = Cleaning(seed.rules, tuple(rules for rules, _ in context))
         return bundle(
             self.order,
@@ -86,7 +84,8 @@ def _standing_alone(seed: TableSeed) -> TableSeed:
     return replace(seed, rules=replace(seed.rules, relations=relations), context={})
 
 
-def _default_mix(damage: Damage, rate: float, rng: Stream) -> None:
+def _with_default_mix(seed: TableSeed, rate: float, rng: Stream) -> Damaged:
+    damage = Damage(seed, seed.rules, seed.rules)
     columns = rng.sample(damage.rules.columns, len(damage.rules.columns))
     dates = [column.name for column in columns if column.is_date][:_MOST_DATE_COLUMNS]
     texts = [column.name for column in columns if column.is_text][:_MOST_TEXT_COLUMNS]
@@ -97,3 +96,4 @@ def _default_mix(damage: Damage, rate: float, rng: Stream) -> None:
     ]
     if not sum(injection.apply(damage, rng) for injection in injections):
         raise Redraw("the table has no date or text to damage; list `corruptions`")
+    return damage.finish(rng, own_mix=False)
