@@ -19,6 +19,7 @@ from scrubgym.model.streams import Stream
 # Imported on first use, so that one family's libraries cost the others nothing.
 _MODULES = {
     "tabular": "scrubgym.factory.tabular.family",
+    "sqlite": "scrubgym.factory.sqlite.family",
     "json": "scrubgym.factory.json_repair.family",
 }
 ENVS = tuple(_MODULES)

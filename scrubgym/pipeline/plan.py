@@ -23,7 +23,7 @@ SECRET, RECIPE, CONTENTS = (
     f"{PRIVATE}/{name}" for name in ("secret.json", "recipe.yaml", "contents.json")
 )
 _PLAN, _REFUSED = "plan.json", "refused"
-_LIBRARIES = ("scrubgym", "faker", "numpy", "pyarrow")
+_LIBRARIES = ("scrubgym", "faker", "numpy", "pyarrow", "apsw", "sqlite-utils")
 
 # As text, since JSON readers round a number of 128 bits.
 BigNumber = Annotated[int, PlainSerializer(str, when_used="json")]

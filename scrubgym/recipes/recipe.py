@@ -19,6 +19,7 @@ from scrubgym.recipes.dataset import Dataset
 from scrubgym.recipes.document import Document
 from scrubgym.recipes.json_repair import JsonSpec
 from scrubgym.recipes.spec import Label, Mistake, Name, OneOrMore, Spec, doc
+from scrubgym.recipes.sqlite import SqliteSpec
 from scrubgym.recipes.tabular import TabularSpec
 from scrubgym.recipes.tasks import Domains, TaskSpec
 
@@ -31,7 +32,9 @@ def _tabular_by_default(task: Any) -> Any:
 
 
 AnyTask = Annotated[
-    TabularSpec | JsonSpec, Field(discriminator="env"), BeforeValidator(_tabular_by_default)
+    TabularSpec | SqliteSpec | JsonSpec,
+    Field(discriminator="env"),
+    BeforeValidator(_tabular_by_default),
 ]
 
 

@@ -51,7 +51,7 @@ def corrupt(order: Order, packed: Seed, rng: Stream) -> Bundle:
     requests = _requests(seed, spec, rng.fork("transforms"))
     encoded = [name for name in requests if seed.rules[name].values]
     disclosure = disclose(seed.rules, seed.table, _unstated(spec, rng.fork("brief")), encoded)
-    damaged = _damaged(seed, disclosure, order, rng)
+    damaged = with_faults(seed, disclosure, spec, order, rng)
 
     transforms = tuple(_fitted(seed.rules, damaged.input, *request) for request in requests.items())
     stated, rules = (replace(r, transforms=transforms) for r in (disclosure.stated, seed.rules))
@@ -96,7 +96,7 @@ def _room(seed: TableSeed, order: Order, rng: Stream) -> float:
             else 1
         )
     try:
-        trial = _damaged(seed, Disclosure(seed.rules, seed.rules), order, rng)
+        trial = with_faults(seed, Disclosure(seed.rules, seed.rules), spec, order, rng)
     except Redraw:
         return 0
     return (
@@ -106,8 +106,9 @@ def _room(seed: TableSeed, order: Order, rng: Stream) -> float:
     )
 
 
-def _damaged(seed: TableSeed, disclosure: Disclosure, order: Order, rng: Stream) -> Damaged:
-    spec = _spec(order)
+def with_faults(
+    seed: TableSeed, disclosure: Disclosure, spec: TabularSpec, order: Order, rng: Stream
+) -> Damaged:
     damage = Damage(seed, disclosure.stated, disclosure.knowable)
     apply_mix(damage, spec, order, rng)
     damaged = damage.finish(rng, own_mix=spec.own_mix)
