@@ -19,8 +19,8 @@ def of_damage(corpus: Corpus) -> Metadata:
         "tasks": corpus.manifest.size,
         "faults": sum(kind.faults for kind in usage.values()),
         "redraws": sum(kind.redraws for kind in usage.values()),
-        "by corruption": _table({"corruption": k, **v.model_dump()} for k, v in usage.items()),
         "rows, dirty and clean": _table(preview.row_preview(corpus)),
+        "by corruption": _table({"corruption": k, **v.model_dump()} for k, v in usage.items()),
         "faults, dirty and clean": _table(preview.fault_preview(corpus)),
     }
 

@@ -1,5 +1,6 @@
 """What is built in or plugged in: `scrubgym list`."""
 
+from scrubgym.corruptions.registry import Corruption
 from scrubgym.factory.family import ENVS, family_of
 from scrubgym.factory.make import built_in_tasks
 from scrubgym.recipes.domains import domain_names, load_domain
@@ -10,6 +11,10 @@ def contents() -> dict[str, list[dict[str, str]]]:
     """The recipes, tasks, domains, corruptions and agents, each as a list of rows."""
     specs = [entry.spec for entry in built_in_tasks().entries]
     domains = {name: load_domain(name) for name in domain_names()}
+    corruptions: dict[type[Corruption], list[str]] = {}
+    for env in ENVS:
+        for corruption in family_of(env).corruptions().values():
+            corruptions.setdefault(corruption, []).append(env)
     return {
         "recipes": [
             {"name": name, "description": load_recipe(name).description}
@@ -24,9 +29,13 @@ def contents() -> dict[str, list[dict[str, str]]]:
             for name, domain in domains.items()
         ],
         "corruptions": [
-            {"name": kind, "env": env, "description": found.summary(), "witness": found.witness}
-            for env in ENVS
-            for kind, found in family_of(env).corruptions().items()
+            {
+                "name": c.kind,
+                "env": ", ".join(envs),
+                "description": c.summary(),
+                "witness": c.witness,
+            }
+            for c, envs in corruptions.items()
         ],
         "agents": [
             {"name": agent.name, "env": env, "role": agent.role, "description": agent.description}

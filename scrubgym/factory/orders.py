@@ -71,7 +71,7 @@ def _without_domains(entry: Entry, held_out: Collection[str], split: str) -> Ent
         return entry
     if not left:
         raise ScrubgymError(f"`hold_out` leaves {entry.spec.name} no domain for the split {split}.")
-    return replace(entry, spec=entry.spec.model_copy(update={"domains": left}))
+    return replace(entry, spec=entry.spec.changed(domains=left))
 
 
 def split_sequence(splits: Mapping[str, float], count: int) -> list[str]:

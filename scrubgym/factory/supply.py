@@ -92,9 +92,8 @@ def _adjusted(entry: Entry, request: Reset) -> Entry:
         return entry
     if unknown := options.keys() - kind.model_fields.keys():
         raise ScrubgymError(f"{spec.name} does not take the option `{min(unknown)}`.")
-    kept = {name: getattr(spec, name) for name in spec.model_fields_set}
     try:
-        adjusted = kind.model_validate(kept | options)
+        adjusted = spec.changed(**options)
         adjusted.check(entry.file)
     except ValidationError as error:
         raise ScrubgymError(f"Bad reset: {explain(error, kind.model_fields)}") from None

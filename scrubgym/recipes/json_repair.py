@@ -8,10 +8,9 @@ from pydantic import AfterValidator, Field
 from scrubgym.corruptions.json_repair.base import json_corruptions
 from scrubgym.errors import suggest
 from scrubgym.recipes.dataset import Dataset
-from scrubgym.recipes.domains import load_domain
 from scrubgym.recipes.spec import Mistake, doc
 from scrubgym.recipes.tables import SourceFile, Span
-from scrubgym.recipes.tasks import Domains, TaskSpec
+from scrubgym.recipes.tasks import Domains, TaskSpec, subjects_of
 
 MOST_RECORDS = 20
 MOST_FIELDS = 30
@@ -55,10 +54,7 @@ class JsonSpec(TaskSpec):
         return [path for path in (self.target_schema, *self.examples, self.broken_json) if path]
 
     def subjects(self, dataset: Dataset) -> list[tuple[Dataset, str]]:
-        """The tables that a task can be about, each with the dataset that declares it."""
-        if not self.domains:
-            return [(dataset, self.table or next(iter(dataset.tables)))]
-        return [(domain, list(domain.tables)[-1]) for domain in map(load_domain, self.domains)]
+        return subjects_of(self.table, self.domains, dataset)
 
     def check(self, dataset: Dataset) -> None:
         if self.expectations:

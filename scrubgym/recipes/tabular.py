@@ -11,10 +11,9 @@ from scrubgym.errors import explain, suggest
 from scrubgym.model.tables.rules import Aspect, Rules
 from scrubgym.model.tables.transforms import Method
 from scrubgym.recipes.dataset import Dataset
-from scrubgym.recipes.domains import load_domain
 from scrubgym.recipes.spec import Mistake, OneOrMore, Spec, doc
 from scrubgym.recipes.tables import FEWEST_ROWS, Span
-from scrubgym.recipes.tasks import Domains, TaskSpec
+from scrubgym.recipes.tasks import Domains, TaskSpec, subjects_of
 
 MOST_ENCODED_LABELS = 20
 
@@ -105,11 +104,7 @@ class TabularSpec(TaskSpec):
         return bool(self.corruptions or self.kinds)
 
     def subjects(self, dataset: Dataset) -> list[tuple[Dataset, str]]:
-        """The tables that a task can be about, each with the dataset that declares it."""
-        if not self.domains:
-            return [(dataset, self.table or next(iter(dataset.tables)))]
-        domains = map(load_domain, self.domains)
-        return [(domain, list(domain.tables)[-1]) for domain in domains]
+        return subjects_of(self.table, self.domains, dataset)
 
     def check(self, dataset: Dataset) -> None:
         if self.corruptions and (self.kinds or self.rate):

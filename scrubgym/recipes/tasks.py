@@ -2,14 +2,15 @@
 
 import json
 from abc import abstractmethod
-from typing import Annotated, Any, Literal
+from collections.abc import Sequence
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, WithJsonSchema
 
 from scrubgym.errors import suggest
 from scrubgym.model.bundle import DIFFICULTIES, STEP_BUDGETS, Difficulty, Expectation
 from scrubgym.recipes.dataset import Dataset
-from scrubgym.recipes.domains import domain_names
+from scrubgym.recipes.domains import domain_names, load_domain
 from scrubgym.recipes.spec import Name, OneOrMore, Spec, doc
 
 MOST_TASKS = 10_000_000
@@ -87,6 +88,21 @@ class TaskSpec(Spec):
     def step_budget(self) -> int:
         return self.max_steps or STEP_BUDGETS[self.difficulty]
 
+    def changed(self, **keys: Any) -> Self:
+        """Validated again, unlike `model_copy`, which would also keep what was cached."""
+        return self.model_validate(
+            {key: getattr(self, key) for key in self.model_fields_set} | keys
+        )
+
     @abstractmethod
     def check(self, dataset: Dataset) -> None:
         """Raise `Mistake` where this entry does not agree with the recipe's tables."""
+
+
+def subjects_of(
+    table: str | None, domains: Sequence[str], dataset: Dataset
+) -> list[tuple[Dataset, str]]:
+    """The tables that a task can be about, each with the dataset that declares it."""
+    if not domains:
+        return [(dataset, table or next(iter(dataset.tables)))]
+    return [(domain, list(domain.tables)[-1]) for domain in map(load_domain, domains)]

@@ -35,7 +35,7 @@ def _pool(provider: str, locale: str, size: int) -> Cells:
 def _faker(locale: str) -> Any:
     from faker import Factory  # Slow to import, and a corpus never needs it.
 
-    faker: Any = Factory.create(locale, use_weighting=False)
+    faker: Any = Factory.create(locale)
     # Some locales put a year into user names, and Faker would take it from the clock.
     faker.set_formatter("year", lambda: str(faker.random.randint(1970, 2020)))
     if locale == "it_IT":  # Its cities come out of a set, so their order follows the hash seed.

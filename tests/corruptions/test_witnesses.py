@@ -44,12 +44,13 @@ def test_a_typo_means_a_label_only_if_that_one_is_nearest(typo, meant):
     assert meant_label(typo, ["Australia", "Austria", "DE", "NA"]) == meant
 
 
-def test_slashed_dates_always_include_one_that_shows_their_order():
+def test_each_style_of_numeric_date_includes_one_that_shows_its_order():
+    options = {"kind": "date_format", "formats": ["%m/%d/%Y", "%d.%m.%Y", "%Y%m%d"], "rate": 0.04}
     for index in range(15):
-        options = {"kind": "date_format", "formats": ["%m/%d/%Y", "%Y%m%d"], "rate": 0.03}
         written = [fault.dirty for fault in faults(with_faults(options, index=index))]
-        days = [int(text.split("/")[1]) for text in written if "/" in text]
-        assert not days or max(days) > 12
+        for mark, place in (("/", 1), (".", 0)):
+            days = [int(text.split(mark)[place]) for text in written if mark in text]
+            assert not days or max(days) > 12
 
 
 def test_one_row_never_loses_two_terms_of_a_formula():

@@ -134,7 +134,8 @@ def test_a_split_holds_out_whole_kinds_and_domains():
         name: r
         include: [starter]
         splits: {train: 0.5, test: 0.5}
-        hold_out: {test: {kinds: [whitespace, duplicate_row, key_typo], domains: [clinic, shop, staff]}}
+        hold_out:
+          test: {kinds: [whitespace, duplicate_row, key_typo], domains: [clinic, shop, staff]}
         """
     )
 
@@ -142,6 +143,8 @@ def test_a_split_holds_out_whole_kinds_and_domains():
         orders = [Order.of(recipe, e, n, split, 1) for e in recipe.entries for n in range(5)]
         bundles = list(map(draw_task, orders))
         tables = {json.loads(b.task.rules)["table"] for b in bundles if b.task.env == "tabular"}
+        briefs = "".join(b.task.brief.lower() for b in bundles if b.task.env == "sqlite")
+        tables |= {name for name in ("visits", "orders", "employees") if f"{name}`" in briefs}
         return tables.union(*(bundle.private.ledger.kinds for bundle in bundles))
 
     held_out = {"whitespace", "duplicate_row", "key_typo", "visits", "orders", "employees"}

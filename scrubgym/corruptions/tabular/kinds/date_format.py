@@ -14,6 +14,7 @@ from scrubgym.model.tables.rules import Rules
 from scrubgym.model.tables.table import Indices
 
 _KNOWN = (*dates.CLEAR_FORMATS, dates.DAY_FIRST, dates.MONTH_FIRST)
+_NEED_A_WITNESS = (dates.DAY_FIRST, dates.MONTH_FIRST, "%d.%m.%Y")
 
 
 def _one_reading(formats: tuple[str, ...]) -> tuple[str, ...]:
@@ -49,11 +50,8 @@ class DateFormat(ColumnCorruption):
     def damage(self, damage: Damage, column: Column, rows: Indices, rng: Stream) -> int:
         layouts = {row: rng.choice(self.formats) for row in rows.tolist()}
         moments = {row: datetime.fromisoformat(value) for row, value in damage.values(column, rows)}
-        unclear = [row for row, layout in layouts.items() if layout not in dates.CLEAR_FORMATS]
-        if not any(moments[row].day > 12 for row in unclear):
-            layouts = {
-                row: layout for row, layout in layouts.items() if layout in dates.CLEAR_FORMATS
-            }
+        shown = {layout for row, layout in layouts.items() if moments[row].day > 12}
+        layouts = {row: f for row, f in layouts.items() if f in shown or f not in _NEED_A_WITNESS}
         dirty = {
             row: dates.write(moments[row], dates.with_time(layout, column.type))
             for row, layout in layouts.items()
