@@ -6,6 +6,7 @@ from functools import cache
 from importlib import import_module
 from importlib.metadata import entry_points
 from inspect import getdoc, isclass
+from pathlib import Path
 from types import ModuleType
 from typing import ClassVar, TypeVar
 
@@ -45,8 +46,8 @@ def kinds_of(base: type[C]) -> Mapping[str, type[C]]:
 @cache
 def all_kinds() -> list[str]:
     """Of every family."""
-    folders = pkgutil.iter_modules(import_module("scrubgym.corruptions").__path__)
-    return sorted({kind for folder in folders if folder.ispkg for kind in _registry(folder.name)})
+    families = [folder.parent.name for folder in Path(__file__).parent.glob("*/kinds")]
+    return sorted({kind for family in families for kind in _registry(family)})
 
 
 @cache
