@@ -31,7 +31,7 @@ def open_instance(home: Path) -> dg.DagsterInstance:
 def serve_ui(project: Project, host: str, port: int) -> None:
     """Run the webserver and the daemon until either stops, or this process is told to."""
     if find_spec("dagster_webserver") is None:
-        raise ScrubgymError("The UI needs the extra: install scrubgym[ui].")
+        raise ScrubgymError("The UI needs the `ui` extra: pip install dagster-webserver")
     definitions(project)  # A mistake in the settings or the recipe is best told here.
     open_instance(project.home).dispose()
     code = ["-w", str(project.folder / "workspace.yaml")] if project.own else ["-m", __package__]

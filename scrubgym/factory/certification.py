@@ -9,6 +9,7 @@ from scrubgym.expectations.score import tally
 from scrubgym.factory.family import Family, Redraw, family_of
 from scrubgym.factory.orders import Order
 from scrubgym.model.bundle import Bundle, Private, Seed, Task
+from scrubgym.sandbox.pool import set_apart
 
 MOST_DRAWS = 20
 MOST_FOR_LAZINESS = 0.05
@@ -26,6 +27,7 @@ class Certified:
     """The corruptions that were blamed for each draw that was thrown away."""
 
 
+@set_apart()
 def certify(order: Order, seed: Seed) -> Certified:
     family = family_of(order.entry.spec.env)
     redraws: list[str] = []

@@ -21,7 +21,9 @@ def run_on_cluster(
     try:
         from distributed import Client, KilledWorker, as_completed
     except ImportError:
-        raise ScrubgymError("A cluster needs the extra: install scrubgym[cluster].") from None
+        raise ScrubgymError(
+            "A cluster needs the `cluster` extra: pip install distributed"
+        ) from None
 
     try:
         client: Any = Client(address, timeout=_PATIENCE_SECONDS, set_as_default=False)

@@ -12,6 +12,7 @@ import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from functools import cache
 from multiprocessing import Pipe
 from typing import Any
@@ -25,6 +26,8 @@ _PATIENCE = 60
 """Seconds on the clock, for a worker that is stopped and so uses up no processor time."""
 _LONGEST_REASON = 500
 _INHERITED = ("LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "PYTHONHOME")
+
+_apart = ContextVar("apart", default=False)
 
 
 class SqlError(ScrubgymError):
@@ -118,8 +121,22 @@ class Pool:
         return worker
 
 
-@cache
+@contextmanager
+def set_apart() -> Iterator[None]:
+    """Use other workers in this block, so that what it solves is never where agents' SQL runs."""
+    token = _apart.set(True)
+    try:
+        yield
+    finally:
+        _apart.reset(token)
+
+
 def shared_pool() -> Pool:
+    return _pool(_apart.get())
+
+
+@cache
+def _pool(apart: bool) -> Pool:
     if os.name != "posix":
         raise ScrubgymError("SQLite tasks need Linux or macOS, whose limits confine the sandbox.")
     pool = Pool()

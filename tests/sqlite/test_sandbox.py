@@ -13,10 +13,13 @@ from pathlib import Path
 import pytest
 from loky import ProcessPoolExecutor
 
+from scrubgym.factory.certification import draw_task
+from scrubgym.recipes.recipe import load_recipe
 from scrubgym.sandbox.database import opened
 from scrubgym.sandbox.messages import read_reply
-from scrubgym.sandbox.pool import SqlError, shared_pool
+from scrubgym.sandbox.pool import SqlError, set_apart, shared_pool
 from scrubgym.sandbox.session import Session
+from tests.drawing import order_of
 
 ENDLESS = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) "
 
@@ -245,3 +248,16 @@ def test_a_file_in_wal_mode_opens(tmp_path):
         db.executescript("PRAGMA journal_mode = WAL; CREATE TABLE t AS SELECT 3")
     with opened(path.read_bytes()) as db:
         assert db.run("SELECT * FROM t").rows == [(3,)]
+
+
+def test_a_task_is_certified_in_other_processes_than_those_that_run_an_agents_sql():
+    def living():
+        return {
+            worker.process.pid for worker in shared_pool()._idle if worker.process.poll() is None
+        }
+
+    shared_pool().stop()
+    draw_task(order_of(load_recipe("sqlite"), name="medium_schema_normalization"))
+    with set_apart():
+        assert living()
+    assert not living()

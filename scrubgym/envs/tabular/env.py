@@ -133,13 +133,13 @@ def _share_without(bad: int, total: int) -> float:
 
 
 def _described(change: Change) -> str:
-    parts = [f"changed {len(ids)} cells in `{name}`" for name, ids in change.cells.items()]
-    counts = {
-        "dropped {} rows": len(change.dropped),
-        "brought back {} rows": len(change.restored),
-        "removed {} columns": len(change.columns_gone),
-        "added {} columns": len(change.columns_new),
-    }
-    parts += [wording.format(count) for wording, count in counts.items() if count]
+    counts = [
+        *(("changed", len(ids), "cell", f" in `{name}`") for name, ids in change.cells.items()),
+        ("dropped", len(change.dropped), "row", ""),
+        ("brought back", len(change.restored), "row", ""),
+        ("removed", len(change.columns_gone), "column", ""),
+        ("added", len(change.columns_new), "column", ""),
+    ]
+    parts = [f"{verb} {n} {noun}{'s' * (n > 1)}{where}" for verb, n, noun, where in counts if n]
     sentence = listed(parts) if parts else "nothing changed"
     return f"{sentence[0].upper()}{sentence[1:]}."
