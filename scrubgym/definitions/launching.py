@@ -15,6 +15,7 @@ from scrubgym.definitions.instance import open_instance
 from scrubgym.definitions.jobs import catalog_of, definitions
 from scrubgym.errors import ScrubgymError
 from scrubgym.model.results import Evaluation
+from scrubgym.pipeline.plan import is_worth_resuming
 from scrubgym.pipeline.project import Project
 from scrubgym.pipeline.workers import Workers
 from scrubgym.report.leaderboard import Leaderboard
@@ -46,9 +47,9 @@ class Launcher:
         try:
             self._launch("build", recipe=recipe, ops={"clean_seeds": {"config": config}})
         except ScrubgymError:
-            # Unlike a killed build, a refused one would only be refused again.
             with claimed(self.corpus):
-                clear_staging(self.corpus)
+                if not is_worth_resuming(self.corpus):
+                    clear_staging(self.corpus)
             raise
 
     def run(self, agent: str, out: Path) -> None:

@@ -15,7 +15,7 @@ from scrubgym.factory.family import family_of
 from scrubgym.model.bundle import Bundle
 from scrubgym.pipeline.assembling import ShardReport, assemble, contents_of, write_files
 from scrubgym.pipeline.grading import grade_outputs
-from scrubgym.pipeline.plan import Build, ShardJob, corpus_contents
+from scrubgym.pipeline.plan import SEEDS, Build, ShardJob, corpus_contents
 from scrubgym.pipeline.workers import Workers
 
 _MOST_FAILURES_IN_A_SHARD = 3
@@ -133,7 +133,7 @@ def publish_corpus(build: Build) -> Corpus:
 
 
 def _seeds_path(build: Build, job: ShardJob) -> Path:
-    return build.staging / "seeds" / job.name
+    return build.staging / SEEDS / job.name
 
 
 def _report_path(build: Build, job: ShardJob) -> Path:

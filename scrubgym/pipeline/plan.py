@@ -22,6 +22,7 @@ SHARD_SIZE = 100
 SECRET, RECIPE, CONTENTS = (
     f"{PRIVATE}/{name}" for name in ("secret.json", "recipe.yaml", "contents.json")
 )
+SEEDS = "seeds"
 _PLAN, _REFUSED = "plan.json", "refused"
 _LIBRARIES = ("scrubgym", "faker", "numpy", "pyarrow", "apsw", "sqlite-utils")
 
@@ -177,6 +178,12 @@ class Build:
             yield Order.of(
                 self.recipe, self.recipe.entries[position], index, job.split, random_seed
             )
+
+
+def is_worth_resuming(out: Path) -> bool:
+    """Whether a build that stopped has finished shards, and has failed no check."""
+    staging = staging_of(out)
+    return any(staging.glob(f"{SEEDS}/*.parquet")) and not (staging / _REFUSED).exists()
 
 
 def library_versions() -> dict[str, str]:

@@ -175,6 +175,8 @@ def test_an_unfinished_build_is_finished_with_its_own_random_seed(tmp_path):
     building.draw_seeds(unfinished, Workers(1))
     with pytest.raises(scrubgym.ScrubgymError, match="not a corpus"):
         scrubgym.verify(out)
+    with pytest.raises(scrubgym.ScrubgymError, match="Cannot reach a Dask scheduler"):
+        scrubgym.build(SHOP, out, count=2, cluster="no-such-scheme://")
     scrubgym.build(SHOP, out, count=2)
     secret = json.loads((out / "private" / "secret.json").read_text())
     assert int(secret["random_seed"]) == unfinished.plan.secret.random_seed
