@@ -7,20 +7,12 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from scrubgym.api import (
-        audit,
-        build,
-        dagster_definitions,
-        demo,
-        draft,
-        export,
-        grade,
-        init,
-        run,
-        ui,
-        unpack,
-        verify,
-    )
+    from scrubgym.api.corpora import audit, build, unpack, verify
+    from scrubgym.api.drafting import draft
+    from scrubgym.api.exporting import export
+    from scrubgym.api.grading import demo, grade
+    from scrubgym.api.projects import dagster_definitions, init, ui
+    from scrubgym.api.running import run
     from scrubgym.errors import ScrubgymError
     from scrubgym.factory.contents import contents
     from scrubgym.factory.make import make
@@ -43,14 +35,30 @@ __all__ = [
     "verify",
 ]
 
-_HOMES = {"ScrubgymError": "errors", "contents": "factory.contents", "make": "factory.make"}
+_HOMES = {
+    "ScrubgymError": "errors",
+    "audit": "api.corpora",
+    "build": "api.corpora",
+    "contents": "factory.contents",
+    "dagster_definitions": "api.projects",
+    "demo": "api.grading",
+    "draft": "api.drafting",
+    "export": "api.exporting",
+    "grade": "api.grading",
+    "init": "api.projects",
+    "make": "factory.make",
+    "run": "api.running",
+    "ui": "api.projects",
+    "unpack": "api.corpora",
+    "verify": "api.corpora",
+}
 
 
 def __getattr__(name: str) -> Any:
     """Nothing is imported until it is used, so that an RL worker starts quickly."""
     if name not in __all__:
         raise AttributeError(f"module 'scrubgym' has no attribute {name!r}")
-    return getattr(import_module(f"scrubgym.{_HOMES.get(name, 'api')}"), name)
+    return getattr(import_module(f"scrubgym.{_HOMES[name]}"), name)
 
 
 def __dir__() -> list[str]:

@@ -1,16 +1,11 @@
-"""Each command calls the function of its name, and prints the result."""
+"""The commands, in the order of `--help`. Each calls the function of its name, and prints."""
 
-import json
-from pathlib import Path
 from typing import Annotated
 
 import typer
-from typer import Argument, Option
+from typer import Option
 
-import scrubgym
-from scrubgym import api
-from scrubgym.cli import printing
-from scrubgym.errors import ScrubgymError, suggest
+from scrubgym.cli import corpora, drafting, exporting, grading, projects, running
 
 app = typer.Typer(
     help="Data-cleaning tasks for AI agents: proven solvable, graded against a hidden answer.",
@@ -20,12 +15,18 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 
-CorpusPath = Annotated[Path, Argument(metavar="CORPUS", help="A folder that `build` made.")]
-WorkerCount = Annotated[int | None, Option(help="Processes to use. By default, one for each core.")]
-Cluster = Annotated[
-    str | None, Option(metavar="ADDRESS", help="A Dask scheduler to run the shards on.")
-]
-AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
+app.command()(grading.demo)
+app.command()(drafting.draft)
+app.command()(corpora.build)
+app.command()(running.run)
+app.command()(grading.grade)
+app.command()(corpora.audit)
+app.command()(corpora.unpack)
+app.command()(corpora.verify)
+app.command()(exporting.export)
+app.command()(projects.init)
+app.command()(projects.ui)
+app.command("list")(corpora.list_)
 
 
 def _print_version(wanted: bool) -> None:
@@ -43,146 +44,3 @@ def _options(
     ] = False,
 ) -> None:
     pass
-
-
-@app.command()
-def demo(
-    out: Annotated[Path, Option(help="The folder for the corpus, outputs and report.")] = Path(
-        "scrubgym-demo"
-    ),
-) -> None:
-    """Build a small corpus, run and grade the baselines, and write a report."""
-    printing.leaderboard(api.demo(out))
-    print(f"Report: {out / 'report.html'}")
-
-
-@app.command()
-def draft(
-    files: Annotated[
-        list[Path],
-        Argument(metavar="FILE...", help="A CSV file, or a JSON Schema and then its examples."),
-    ],
-    out: Annotated[Path, Option(help="The recipe to write.")],
-    force: Annotated[bool, Option("--force", help="Replace the recipe if it exists.")] = False,
-) -> None:
-    """Write a recipe that makes tasks from your own data."""
-    print(f"Wrote {api.draft(files, out, force=force)}. Read it, then build it.")
-
-
-@app.command()
-def build(
-    recipe: Annotated[str, Argument(metavar="RECIPE", help="A recipe file, or a built-in name.")],
-    out: Annotated[Path, Option(help="The corpus to write.")],
-    seed: Annotated[
-        int | None, Option(help="A random seed. It makes the corpus guessable.")
-    ] = None,
-    count: Annotated[int | None, Option(help="Tasks for each entry of the recipe.")] = None,
-    workers: WorkerCount = None,
-    cluster: Cluster = None,
-) -> None:
-    """Make a corpus of certified tasks from a recipe."""
-    built = api.build(recipe, out, seed=seed, count=count, workers=workers, cluster=cluster)
-    printing.manifest(built, out)
-
-
-@app.command()
-def run(
-    corpus: CorpusPath,
-    agent: Annotated[str, Option(help="See `scrubgym list agents`.")],
-    out: Annotated[Path, Option(help="The folder of outputs to write.")],
-    workers: WorkerCount = None,
-) -> None:
-    """Run an agent on every task of a corpus."""
-    print(f"Wrote the outputs of {agent} to {api.run(corpus, agent, out, workers=workers)}.")
-
-
-@app.command()
-def grade(
-    corpus: CorpusPath,
-    outputs: Annotated[Path, Argument(metavar="OUTPUTS", help="A folder of <task id> files.")],
-    as_json: AsJson = False,
-    report: Annotated[Path | None, Option(help="Write an HTML report here too.")] = None,
-    workers: WorkerCount = None,
-    cluster: Cluster = None,
-) -> None:
-    """Grade a folder of outputs against the hidden answers."""
-    evaluation = api.grade(corpus, outputs, report=report, workers=workers, cluster=cluster)
-    if as_json:
-        print(json.dumps(evaluation.model_dump(mode="json")))
-    else:
-        printing.evaluation(evaluation)
-
-
-@app.command()
-def audit(corpus: CorpusPath, workers: WorkerCount = None) -> None:
-    """Check that the reference solves every task and no shortcut pays. Exits 1 if not."""
-    found = api.audit(corpus, workers=workers)
-    printing.audit(found)
-    raise typer.Exit(bool(found.problems))
-
-
-@app.command()
-def unpack(
-    corpus: CorpusPath,
-    out: Annotated[Path, Option(help="A new or empty folder.")],
-    answers: Annotated[bool, Option("--answers", help="Write the private half too.")] = False,
-) -> None:
-    """Write a folder of plain files for each task."""
-    print(f"Unpacked {corpus} into {api.unpack(corpus, out, answers=answers)}.")
-
-
-@app.command()
-def verify(
-    corpus: CorpusPath,
-    rebuild: Annotated[bool, Option("--rebuild", help="Also make it again, and compare.")] = False,
-    recipe: Annotated[
-        str | None, Option(help="Rebuild from this recipe, which names files.")
-    ] = None,
-    workers: WorkerCount = None,
-) -> None:
-    """Check every file of a corpus against its manifest."""
-    files = api.verify(corpus, rebuild=rebuild, recipe=recipe, workers=workers)
-    rebuilt = ", and a rebuild gives the same tasks" if rebuild or recipe else ""
-    print(f"All {files} files of {corpus} match the manifest{rebuilt}.")
-
-
-@app.command()
-def export(
-    corpus: CorpusPath,
-    to: Annotated[str, Option(help="`public`: the manifest and the public half alone.")],
-    out: Annotated[Path, Option(help="A new or empty folder.")],
-) -> None:
-    """Write a corpus in another form."""
-    print(f"Exported {corpus} to {api.export(corpus, to=to, out=out)}.")
-
-
-@app.command()
-def init(folder: Annotated[Path, Argument(metavar="DIR")]) -> None:
-    """Start a benchmark project, with scheduled releases."""
-    print(f"Wrote a project to {api.init(folder)}. Run `scrubgym ui` in it.")
-
-
-@app.command()
-def ui(
-    project: Annotated[Path | None, Argument(metavar="[DIR]", help="By default, this one.")] = None,
-    host: str = "127.0.0.1",
-    port: int = 3000,
-) -> None:
-    """Run the Dagster webserver and daemon on a project, until Ctrl-C."""
-    api.ui(project, host=host, port=port)
-
-
-@app.command("list")
-def list_(
-    what: Annotated[str | None, Argument(metavar="[WHAT]", help="Only this part.")] = None,
-    as_json: AsJson = False,
-) -> None:
-    """List the recipes, tasks, domains, corruptions and agents."""
-    parts = scrubgym.contents()
-    if what is not None and what not in parts:
-        raise ScrubgymError(f"There is no list of {what!r}. {suggest(what, parts)}")
-    chosen = {what: parts[what]} if what else parts
-    if as_json:
-        print(json.dumps(chosen))
-    else:
-        printing.contents(chosen)

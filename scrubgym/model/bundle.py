@@ -61,6 +61,8 @@ class Task(Heading):
     files: Files
     """The dirty input and its context, by the names that `unpack` gives them."""
     max_steps: int
+    certified: bool = True
+    """False for real dirt, which nobody has shown to be solvable from the public half."""
 
 
 @dataclass(frozen=True)

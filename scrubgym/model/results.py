@@ -23,6 +23,13 @@ class Fixed(_Frozen):
     of: int
 
 
+class Tokens(_Frozen):
+    """What a model read and wrote in one episode."""
+
+    prompt: int
+    completion: int
+
+
 class Result(_Frozen):
     id: str
     env: str
@@ -30,6 +37,9 @@ class Result(_Frozen):
     difficulty: Difficulty
     split: str
     anchor: bool = False
+    certified: bool = True
+    repeat: int = 0
+    """Which try at the task this is, from 0. A run with repeats has a result for each."""
     status: Status
     score: float | None
     """0 to 1. None only for `errored`, which stays out of every mean."""
@@ -47,6 +57,7 @@ class Result(_Frozen):
     failed: tuple[str, ...] = ()
     """The expectations that failed, in words."""
     rubric: JsonRubric | None = None
+    tokens: Tokens | None = None
 
 
 class Evaluation(_Frozen):

@@ -114,6 +114,7 @@ def _result(
         task=task.name,
         difficulty=task.difficulty,
         split=task.split,
+        certified=task.certified,
         status=status,
         score=score,
         rubric=None if score is None else family_of(task.env).rubric(lineup),
