@@ -3,55 +3,106 @@
 import logging
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal, get_args
 
 from scrubgym.api.arguments import PathLike
-from scrubgym.errors import ScrubgymError
+from scrubgym.errors import ScrubgymError, suggest
 
 if TYPE_CHECKING:
-    pass
+    from scrubgym.seeds.drafting.outline import Purpose, Reading
+    from scrubgym.seeds.drafting.tables import Wishes
+    from scrubgym.seeds.drafting.text import Draft
+
+DateOrder = Literal["day-first", "month-first"]
+DecimalMark = Literal["point", "comma"]
 
 _log = logging.getLogger("scrubgym")
 
 
-def draft(files: PathLike | Sequence[PathLike], out: PathLike, *, force: bool = False) -> Path:
-    """Write a recipe whose seeds are a CSV file's rows, or the examples that follow a JSON Schema.
+def draft(
+    files: PathLike | Sequence[PathLike],
+    out: PathLike,
+    *,
+    tables: Sequence[str] = (),
+    pair: bool = False,
+    whole: bool = False,
+    synthetic: bool = False,
+    keep_personal: bool = False,
+    dates: DateOrder | None = None,
+    decimal: DecimalMark | None = None,
+    force: bool = False,
+) -> Path:
+    """Write a recipe for tables or a database, or for a JSON Schema and its examples.
 
-    Returns the recipe's path.
+    With `pair`, the files are a dirty table or JSON text and then its clean twin. `dates` and
+    `decimal` settle the columns in which every value has two readings. Cells that are dirty already
+    are listed beside the recipe, in `NAME.dirt.json`. Returns the recipe's path.
     """
     from scrubgym.corpus.folders import write_whole
-    from scrubgym.seeds.drafting import draft_table
+    from scrubgym.seeds.drafting.tables import Wishes
 
     paths = [Path(files)] if isinstance(files, str | Path) else list(map(Path, files))
     recipe = Path(out)
-    is_json = bool(paths) and paths[0].suffix.lower() == ".json"
-    if len(paths) != 1 and not is_json:
-        raise ScrubgymError(
-            f"draft takes one CSV file, or a schema.json and examples, and was given {len(paths)}."
-        )
+    if not paths:
+        raise ScrubgymError("Give at least one file to draft a recipe from.")
     if any(path.resolve() == recipe.resolve() for path in paths):
         raise ScrubgymError(f"{out} is the file to read. Give another path for --out.")
-    if is_json:
-        from scrubgym.seeds.json_repair.drafting import draft_json
+    if recipe.is_dir():
+        raise ScrubgymError(f"{out} is a folder. Give a file for --out.")
+    if pair and synthetic:
+        raise ScrubgymError("A pair's values are never replaced, so --synthetic cannot apply.")
+    names = [tables] if isinstance(tables, str) else tables
+    wishes = Wishes(reading_for("tasks", dates, decimal), names, whole, synthetic, keep_personal)
+    drafted = _drafted(paths, recipe, wishes, pair=pair)
 
-        drafted = draft_json(paths, recipe)
-    else:
-        drafted = draft_table(paths[0], recipe)
     if recipe.exists() and not force and recipe.read_bytes() != drafted.text.encode():
         raise ScrubgymError(f"{out} exists, and may hold your edits. --force replaces it.")
     write_whole(recipe, drafted.text.encode())
     for doubt in drafted.doubts:
         _log.warning(doubt)
-    load_and_warn(recipe)
+    listing = recipe.with_suffix(".dirt.json")
+    if drafted.dirt:
+        write_whole(listing, drafted.dirt.encode())
+        _log.warning(f"{listing} lists every cell and row that was dirty already.")
+    elif listing.is_file() and listing.read_bytes().startswith(b'{"format": 1, "dirt": ['):
+        listing.unlink()  # It is about an earlier draft.
     return recipe
+
+
+def _drafted(paths: list[Path], out: Path, wishes: "Wishes", *, pair: bool) -> "Draft":
+    from scrubgym.pipeline.trials import refusal
+    from scrubgym.seeds.drafting.pairs import draft_json_pair, draft_table_pair
+    from scrubgym.seeds.drafting.tables import draft_tables
+    from scrubgym.seeds.json_repair.drafting import draft_json
+
+    if not any(path.suffix.lower() == ".json" for path in (paths[1:2] if pair else paths[:1])):
+        return (draft_table_pair if pair else draft_tables)(paths, out, wishes, refusal)
+    if wishes.tables or wishes.synthetic or (wishes.whole and not pair):
+        raise ScrubgymError("--table, --synthetic and --whole are for tables, and this is JSON.")
+    return draft_json_pair(paths, out, refusal) if pair else draft_json(paths, out)
+
+
+def reading_for(
+    purpose: "Purpose", dates: DateOrder | None, decimal: DecimalMark | None
+) -> "Reading":
+    from scrubgym.seeds.drafting.outline import Reading
+
+    for option, given, kind in (("dates", dates, DateOrder), ("decimal", decimal, DecimalMark)):
+        if given is not None and given not in get_args(kind):
+            raise ScrubgymError(f"--{option} cannot be {given!r}. {suggest(given, get_args(kind))}")
+    return Reading(purpose, dates, decimal)
 
 
 def load_and_warn(recipe: PathLike) -> None:
     """Find a recipe's mistakes before any slow work, and say which source rows it leaves out."""
     from scrubgym.recipes.recipe import load_recipe
+    from scrubgym.seeds.pairs import load_pair
     from scrubgym.seeds.sources import source_rows
 
     for file in {id(entry.file): entry.file for entry in load_recipe(recipe).entries}.values():
-        for name in (name for name, table in file.tables.items() if table.source):
-            for note in source_rows(file, name).notes():
-                _log.warning(note)
+        for name, table in file.tables.items():
+            if table.dirty:
+                load_pair(file, name)
+            elif table.source:
+                for note in source_rows(file, name).notes():
+                    _log.warning(note)

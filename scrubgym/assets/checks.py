@@ -27,7 +27,7 @@ def seeds_satisfy_their_rules(
 
 @dg.asset_check(asset=corrupted_data, blocking=True)
 def every_task_is_certified(context: Context, scrubgym_catalog: Catalog) -> dg.AssetCheckResult:
-    """The reference solver scored 1.0 on every task, from the public half alone."""
+    """The reference scored 1.0 from the public half, on every task not marked as real errors."""
     build = _build(context, scrubgym_catalog)
     return _verdict(build, building.uncertified_tasks(build))
 

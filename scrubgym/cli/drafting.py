@@ -6,15 +6,50 @@ from typing import Annotated
 from typer import Argument, Option
 
 import scrubgym
+from scrubgym.api.drafting import DateOrder, DecimalMark
+
+Dates = Annotated[DateOrder | None, Option(help="For columns in which every date fits both.")]
+Decimal = Annotated[DecimalMark | None, Option(help="For columns in which every number fits both.")]
 
 
 def draft(
     files: Annotated[
         list[Path],
-        Argument(metavar="FILE...", help="A CSV file, or a JSON Schema and then its examples."),
+        Argument(
+            metavar="FILE...",
+            help="CSV, TSV, xlsx, Parquet, JSON Lines or SQLite; or a JSON Schema and examples.",
+        ),
     ],
     out: Annotated[Path, Option(help="The recipe to write.")],
+    table: Annotated[
+        list[str] | None,
+        Option(metavar="NAME", help="Only this table or sheet. It can be repeated."),
+    ] = None,
+    pair: Annotated[
+        bool, Option("--pair", help="The files are DIRTY and CLEAN: real errors, and the answer.")
+    ] = False,
+    whole: Annotated[bool, Option("--whole", help="Keep each table as one task.")] = False,
+    synthetic: Annotated[
+        bool, Option("--synthetic", help="Keep only rules and distributions, and no rows.")
+    ] = False,
+    keep_personal: Annotated[
+        bool, Option("--keep-personal", help="Do not replace names, emails and the like.")
+    ] = False,
+    dates: Dates = None,
+    decimal: Decimal = None,
     force: Annotated[bool, Option("--force", help="Replace the recipe if it exists.")] = False,
 ) -> None:
     """Write a recipe that makes tasks from your own data."""
-    print(f"Wrote {scrubgym.draft(files, out, force=force)}. Read it, then build it.")
+    recipe = scrubgym.draft(
+        files,
+        out,
+        tables=table or (),
+        pair=pair,
+        whole=whole,
+        synthetic=synthetic,
+        keep_personal=keep_personal,
+        dates=dates,
+        decimal=decimal,
+        force=force,
+    )
+    print(f"Wrote {recipe}. Read it, then build it.")

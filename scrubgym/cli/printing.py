@@ -27,7 +27,9 @@ def manifest(built: "Manifest", out: Path) -> None:
         [name, *(counts.get(split, 0) for split in splits)] for name, counts in built.counts.items()
     ]
     _table(["task", *splits], rows)
-    print(f"Built {built.size} certified tasks in {out}.")
+    counts = {"certified": built.size - built.uncertified, "uncertified": built.uncertified}
+    kinds = " and ".join(f"{count} {kind}" for kind, count in counts.items() if count)
+    print(f"Built {kinds} task{'s' * (built.size != 1)} in {out}.")
 
 
 def evaluation(graded: "Evaluation") -> None:
@@ -60,7 +62,11 @@ def audit(found: "Audit") -> None:
     for agents in dict.fromkeys(map(tuple, by_task.values())):
         tasks = [task for task, means in by_task.items() if tuple(means) == agents]
         _table(["agent", *tasks], [[a, *(_score(by_task[t][a]) for t in tasks)] for a in agents])
-    print("\n".join(found.problems) or "The reference solves every task, and no shortcut pays.")
+    if found.uncertified:
+        print(f"Uncertified, so these scores are held to nothing: {', '.join(found.uncertified)}.")
+    if len(found.uncertified) < len(by_task):
+        every = "every other task" if found.uncertified else "every task"
+        print("\n".join(found.problems) or f"The reference solves {every}, and no shortcut pays.")
 
 
 def contents(parts: Mapping[str, Sequence[Mapping[str, str]]]) -> None:

@@ -24,6 +24,8 @@ class TaskName(Stored):
     difficulty: Difficulty
     aliases: tuple[str, ...] = ()
     description: str = ""
+    certified: bool = True
+    """False for real errors, which the reference solver has not been shown to mend."""
 
 
 class Shard(Stored):
@@ -67,6 +69,11 @@ class Manifest(Stored):
     @property
     def size(self) -> int:
         return sum(shard.tasks for shard in self.shards)
+
+    @property
+    def uncertified(self) -> int:
+        names = (task.name for task in self.tasks if not task.certified)
+        return sum(sum(self.counts[name].values()) for name in names)
 
     @property
     def fingerprint(self) -> str:

@@ -16,7 +16,15 @@ _HEADING = [(name, pa.string()) for name in ("id", "env", "task", "difficulty", 
 _CONTENT = [("rules", pa.string()), ("files", _FILES)]
 
 _SEEDS = pa.schema(_CONTENT)
-_PUBLIC = pa.schema([*_HEADING, ("max_steps", pa.int32()), ("brief", pa.string()), *_CONTENT])
+_PUBLIC = pa.schema(
+    [
+        *_HEADING,
+        ("max_steps", pa.int32()),
+        ("brief", pa.string()),
+        *_CONTENT,
+        ("certified", pa.bool_()),
+    ]
+)
 _PRIVATE = pa.schema(
     [
         ("id", pa.string()),

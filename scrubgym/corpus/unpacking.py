@@ -37,6 +37,7 @@ def files_of(bundle: Bundle) -> Iterator[tuple[str, bytes]]:
         "task": task.name,
         "difficulty": task.difficulty,
         "split": task.split,
+        "certified": task.certified,
         "brief": task.brief,
         "rules": json.loads(task.rules),
     }

@@ -52,9 +52,15 @@ class Order:
         task_id = f"{spec.name}-{self.stream().token('id')}"
         return Heading(task_id, spec.env, spec.name, spec.difficulty, self.split)
 
-    def task(self, brief: str, rules: str, files: Files) -> Task:
-        budget = self.entry.spec.step_budget
-        return Task(**vars(self.heading), brief=brief, rules=rules, files=files, max_steps=budget)
+    def task(self, brief: str, rules: str, files: Files, *, certified: bool = True) -> Task:
+        return Task(
+            **vars(self.heading),
+            brief=brief,
+            rules=rules,
+            files=files,
+            max_steps=self.entry.spec.step_budget,
+            certified=certified,
+        )
 
     def own_expectations(self, number_columns: Collection[str]) -> tuple[Expectation, ...]:
         """The expectations that the recipe's author added."""

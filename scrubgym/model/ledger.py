@@ -10,6 +10,9 @@ Place = int | str
 Repair = Literal["restore", "empty", "median", "mean", "mode", "drop", "transform"]
 """What the brief asks for: the clean value back, a policy for a lost one, or a requested change."""
 
+REAL_ERROR = "real_error"
+"""The kind of a fault that was in a user's file, and that no corruption made."""
+
 
 @dataclass(frozen=True)
 class Fault:

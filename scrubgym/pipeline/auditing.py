@@ -11,10 +11,10 @@ from scrubgym.corpus.corpus import Corpus
 from scrubgym.corpus.manifest import Shard
 from scrubgym.factory.certification import MOST_FOR_LAZINESS
 from scrubgym.factory.family import family_of
+from scrubgym.factory.tabular.sweeping import SWEEP_CAPS
 from scrubgym.model.bundle import Bundle, Private, Task
 from scrubgym.pipeline.workers import Workers
 
-SWEEP_CAPS = {"medium": 0.5, "hard": 0.3}
 SAMPLE = 10
 """How many tasks of each name the lazy policies play in every build."""
 
@@ -30,6 +30,8 @@ class Standing:
     mean: float
     lowest: float
     problem: str | None
+    certified: bool = True
+    """False for real errors. Their scores are reported, and are held to no promise."""
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,11 @@ class Audit:
     @property
     def problems(self) -> list[str]:
         return [standing.problem for standing in self.standings if standing.problem]
+
+    @property
+    def uncertified(self) -> list[str]:
+        """The task names whose errors are real."""
+        return list(dict.fromkeys(s.task for s in self.standings if not s.certified))
 
     def mean(self, task: str, agent: str) -> float:
         return next(s.mean for s in self.standings if (s.task, s.agent) == (task, agent))
@@ -51,6 +58,7 @@ class _Score:
     role: Role
     score: float
     cap: float | None
+    certified: bool
 
 
 def audit_corpus(corpus: Corpus, workers: Workers) -> Audit:
@@ -69,7 +77,7 @@ def audit_lazy_sample(corpus: Corpus) -> Audit:
     for bundle in corpus:
         if wanted[bundle.task.name] > 0:
             wanted[bundle.task.name] -= 1
-            scores += _scores(bundle, only="lazy")
+            scores += _scores(bundle, only="lazy") if bundle.task.certified else ()
         if wanted.total() == 0:
             break
     return _summed(scores)
@@ -86,7 +94,8 @@ def _scores(bundle: Bundle, only: Role | None = None) -> Iterator[_Score]:
         if only in (None, agent.role):
             sweep_cap = None if private.ledger.own_mix else SWEEP_CAPS.get(task.difficulty)
             cap = {"lazy": MOST_FOR_LAZINESS, "sweep": sweep_cap}.get(agent.role)
-            yield _Score(task.name, agent.name, agent.role, _score(agent, task, private), cap)
+            score = _score(agent, task, private)
+            yield _Score(task.name, agent.name, agent.role, score, cap, task.certified)
 
 
 def _score(agent: Agent, task: Task, private: Private) -> float:
@@ -97,7 +106,7 @@ def _score(agent: Agent, task: Task, private: Private) -> float:
     excused = sum(
         fixed
         for entry, (fixed, _) in counted.by_entry.items()
-        if ledger.own_mix and ledger.entries[entry].repair == agent.move
+        if task.certified and ledger.own_mix and ledger.entries[entry].repair == agent.move
     )
     return max(0.0, counted.progress - excused / counted.wrong_before)
 
@@ -111,12 +120,17 @@ def _summed(scores: Iterable[_Score]) -> Audit:
 
 def _standing(group: Sequence[_Score]) -> Standing:
     first, scores = group[0], [score.score for score in group]
-    mean, problem = fmean(scores), None
+    problem = _problem(first, scores) if first.certified else None
+    figures = len(scores), fmean(scores), min(scores)
+    return Standing(first.task, first.agent, first.role, *figures, problem, first.certified)
+
+
+def _problem(first: _Score, scores: Sequence[float]) -> str | None:
     if first.role == "reference" and min(scores) < 1:
-        problem = f"{first.agent} leaves {sum(s < 1 for s in scores)} of {first.task} unsolved."
-    elif first.cap is not None and mean > first.cap:
-        problem = (
+        return f"{first.agent} leaves {sum(s < 1 for s in scores)} of {first.task} unsolved."
+    if first.cap is not None and (mean := fmean(scores)) > first.cap:
+        return (
             f"{first.agent} earns {mean:.2f} on {first.task}, where {first.cap} is the most. "
             "Add corruptions that it does not happen to mend."
         )
-    return Standing(first.task, first.agent, first.role, len(scores), mean, min(scores), problem)
+    return None

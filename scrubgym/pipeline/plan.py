@@ -152,7 +152,8 @@ class Build:
     def jobs(self) -> list[ShardJob]:
         """Shards depend on the recipe and the count alone, never on the number of workers."""
         secret, release = self.plan.secret, self.plan.release
-        counts = [secret.count or entry.spec.count for entry in self.recipe.entries]
+        specs = [entry.spec for entry in self.recipe.entries]
+        counts = [1 if spec.is_single else secret.count or spec.count for spec in specs]
         groups: dict[tuple[str, bool], list[tuple[int, int]]] = {
             (split, anchor): [] for split in self.recipe.splits for anchor in (False, True)
         }

@@ -10,7 +10,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, WithJsonSchema, mod
 from scrubgym.model.tables import dates
 from scrubgym.model.tables.columns import Bound, Column, Policy
 from scrubgym.model.tables.text import fold
-from scrubgym.recipes.spec import Label, Mistake, Spec, doc
+from scrubgym.recipes.spec import Label, Mistake, OneOrMore, Spec, doc
 
 MOST_LABELS = 200
 
@@ -42,6 +42,7 @@ def _moment(value: Any) -> str:
 
 
 Pattern = Annotated[str, Field(max_length=500), AfterValidator(_regex)]
+Layouts = Annotated[OneOrMore, AfterValidator(lambda given: tuple(map(dates.check_format, given)))]
 Moment = Annotated[str, BeforeValidator(_moment)]
 Number = Annotated[Decimal, Field(gt=-(10**20), lt=10**20), WithJsonSchema({"type": "number"})]
 IfLost = Annotated[
@@ -52,6 +53,8 @@ IfLost = Annotated[
 class ColumnSpec(Spec):
     nullable: float = doc("The share of cells that are empty in the clean data.", 0, ge=0, lt=1)
     if_lost: IfLost = doc("What the answer holds where a fault destroyed a value for good.")
+    trim: bool = doc("The `source` file pads these cells, so drop stray whitespace.", False)
+    empty_as: OneOrMore = doc("How the `source` file writes an empty cell, such as N/A.", ())
 
     @model_validator(mode="after")
     def _check_policy(self) -> Self:
@@ -87,7 +90,7 @@ class IdSpec(ColumnSpec):
 
 class TextSpec(ColumnSpec):
     type: Literal["text"]
-    fake: Fake | None = doc("The Faker provider to draw from.")
+    fake: Fake | None = doc("The Faker provider to draw from. It replaces a `source`'s values.")
     pattern: Pattern | None = doc("A regular expression. Without `fake`, values are drawn from it.")
     case: Literal["lower", "upper"] | None = None
     unique: bool = False
@@ -186,6 +189,7 @@ class NumberSpec(ColumnSpec):
 class BoolSpec(ColumnSpec):
     type: Literal["bool"]
     share: float = doc("The share of cells that are true.", 0.5, gt=0, lt=1)
+    written_as: tuple[Label, Label] | None = doc("How the `source` file writes true and false.")
 
     def rule(self, name: str) -> Column:
         return Column(name, "bool", if_lost=self.policy)
@@ -198,9 +202,7 @@ class DateSpec(ColumnSpec):
     after: str | None = doc("A date that this one is never before: `column` or `table.column`.")
     within: int | None = doc("Draw it at most this many days after `after`.", ge=0, le=100_000)
     unique: bool = False
-    written_as: Annotated[str, AfterValidator(dates.check_format)] | None = doc(
-        "How the `source` file writes dates, such as %d/%m/%Y."
-    )
+    written_as: Layouts = doc("How the `source` file writes dates, such as %d/%m/%Y.", ())
 
     @model_validator(mode="after")
     def _check_dates(self) -> Self:

@@ -47,8 +47,9 @@ class Dataset(Spec):
     @cached_property
     def rules(self) -> dict[str, Rules]:
         rules: dict[str, Rules] = {}
+        sourced = {name: bool(table.source) for name, table in self.tables.items()}
         for name, table in self.tables.items():
-            rules[name] = _Derivation(name, table, rules).rules()
+            rules[name] = _Derivation(name, table, rules, sourced).rules()
         return rules
 
 
@@ -93,6 +94,7 @@ class _Derivation:
     name: str
     table: TableSpec
     earlier: dict[str, Rules]
+    sourced: dict[str, bool]
 
     def __post_init__(self) -> None:
         self._columns: dict[str, Column] = {}
@@ -154,6 +156,8 @@ class _Derivation:
         parent = self.earlier[spec.to]
         if len(parent.key) != 1:
             raise self._mistake(name, f"the table {spec.to!r} needs a key of one column.")
+        if self.table.source and not self.sourced[spec.to]:
+            raise self._mistake(name, f"this table has a `source`, so {spec.to!r} needs one too.")
         self._relations.append(Reference(name, spec.to, parent.key[0]))
         return replace(parent[parent.key[0]], name=name, unique=False, if_lost=spec.policy)
 

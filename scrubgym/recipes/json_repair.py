@@ -10,7 +10,7 @@ from scrubgym.errors import suggest
 from scrubgym.recipes.dataset import Dataset
 from scrubgym.recipes.spec import Mistake, doc
 from scrubgym.recipes.tables import SourceFile, Span
-from scrubgym.recipes.tasks import Domains, TaskSpec, subjects_of
+from scrubgym.recipes.tasks import Domains, TaskSpec, refuse_pair, subjects_of
 
 MOST_RECORDS = 20
 MOST_FIELDS = 30
@@ -38,6 +38,7 @@ class JsonSpec(TaskSpec):
         "Documents that satisfy `target_schema`. Each task takes one.", (), max_length=MOST_EXAMPLES
     )
     broken_json: SourceFile | None = doc("A fixed input, whose answer is the one example.")
+    pair: tuple[SourceFile, SourceFile] | None = doc("A really broken text, and its right value.")
 
     kinds: tuple[Annotated[str, AfterValidator(_known_kind)], ...] = doc(
         "Draw the mix from these.", ()
@@ -50,8 +51,13 @@ class JsonSpec(TaskSpec):
         return bool(self.kinds or self.broken_json)
 
     @property
+    def is_single(self) -> bool:
+        return self.pair is not None
+
+    @property
     def files(self) -> list[Path]:
-        return [path for path in (self.target_schema, *self.examples, self.broken_json) if path]
+        paths = (self.target_schema, *self.examples, self.broken_json, *(self.pair or ()))
+        return [path for path in paths if path]
 
     def subjects(self, dataset: Dataset) -> list[tuple[Dataset, str]]:
         return subjects_of(self.table, self.domains, dataset)
@@ -59,10 +65,15 @@ class JsonSpec(TaskSpec):
     def check(self, dataset: Dataset) -> None:
         if self.expectations:
             raise Mistake("a JSON task's rules belong in its schema.", "expectations")
-        if self.files:
+        if self.pair:
+            allowed = {*TaskSpec.model_fields, "pair", "target_schema"}
+            if given := self.model_fields_set - allowed:
+                raise Mistake(f"a pair's errors are real, so `{min(given)}` cannot apply.", "pair")
+        elif self.files:
             self._check_examples()
         else:
             self._check_tables(dataset)
+            refuse_pair(self.table, self.domains, dataset)
 
     def _check_examples(self) -> None:
         if not (self.target_schema and self.examples):

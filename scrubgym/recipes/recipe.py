@@ -84,6 +84,9 @@ class RecipeFile(Dataset):
                 task.check(self)
             except Mistake as mistake:
                 raise Mistake(str(mistake), "tasks", position, *mistake.path) from None
+            if task.is_single and len(self.splits) > 1:
+                message = "a pair that is one task cannot be in several splits; keep one split."
+                raise Mistake(message, "tasks", position)
             names.update([task.name, *task.aliases])
             if twice := [name for name, count in names.items() if count > 1]:
                 raise Mistake(f"two tasks are called {twice[0]!r}.", "tasks", position, "name")
@@ -110,6 +113,14 @@ class Entry:
 
     spec: TaskSpec
     file: RecipeFile
+
+    @property
+    def is_pair(self) -> bool:
+        """Its errors are real ones, so its tasks are not certified."""
+        if isinstance(self.spec, TabularSpec):
+            dataset, name = self.spec.subjects(self.file)[0]
+            return dataset.tables[name].dirty is not None
+        return isinstance(self.spec, JsonSpec) and self.spec.pair is not None
 
 
 @dataclass(frozen=True)
@@ -172,7 +183,8 @@ def _load(path: Path) -> Recipe:
 
 
 def _files_used_by(file: RecipeFile) -> Iterator[Path]:
-    yield from (table.source for table in file.tables.values() if table.source)
+    sources = (path for table in file.tables.values() for path in (table.source, table.dirty))
+    yield from dict.fromkeys(filter(None, sources))
     yield from (path for task in file.tasks for path in getattr(task, "files", ()))
     names = {name for task in file.tasks for name in getattr(task, "domains", ())}
     yield from (domains.FOLDER / f"{name}.yaml" for name in sorted(names))

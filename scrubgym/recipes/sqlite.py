@@ -19,7 +19,7 @@ from scrubgym.recipes.domains.parents import PARENTS, Parents
 from scrubgym.recipes.spec import Mistake, Name, OneOrMore, doc
 from scrubgym.recipes.tables import Span
 from scrubgym.recipes.tabular import CorruptionSpec, Kind, TabularSpec
-from scrubgym.recipes.tasks import Domains, TaskSpec
+from scrubgym.recipes.tasks import Domains, TaskSpec, refuse_pair
 
 MOST_ROWS = 5000
 """So that a task, and a few copies of it, fit the sandbox's limits."""
@@ -44,6 +44,7 @@ class _OnOneTable(TaskSpec):
 
     def check(self, dataset: Dataset) -> None:
         self.tabular.check(dataset)
+        refuse_pair(self.table, self.domains, dataset)
         for source, name in self.tabular.subjects(dataset):
             _check_most_rows(self.rows or source.tables[name].rows)
             _check_names(source.tables, "tables")
@@ -57,6 +58,9 @@ class CleaningSpec(_OnOneTable):
     goal: Literal["clean"]
     corruptions: tuple[CorruptionSpec, ...] = doc("The exact mix, of table corruptions.", ())
     kinds: tuple[Kind, ...] = doc("Draw the mix from these table corruptions.", ())
+    mix: Literal["basic", "drawn"] = doc(
+        "Without those: dates and whitespace, or a table task's mix for the difficulty.", "basic"
+    )
 
 
 def _respelling(kind: str) -> str:
@@ -73,6 +77,7 @@ class NormalizationSpec(_OnOneTable):
     parents: dict[Name, OneOrMore] = doc(
         "For `table`: each new table's columns. The first tells one of its rows from another.", {}
     )
+    join: str | None = doc("For `table`: a `ref` column, whose table is joined in to be split off.")
     parent_count: int = doc("For `domains`: how many tables are split off.", 1, ge=1)
     kinds: tuple[Annotated[Kind, AfterValidator(_respelling)], ...] = doc(
         "The corruptions that respell the repeated values.", ()
@@ -90,6 +95,9 @@ class NormalizationSpec(_OnOneTable):
 
     def check(self, dataset: Dataset) -> None:
         super().check(dataset)
+        if self.join:
+            self._check_join(dataset, self.join)
+            return
         if bool(self.parents) == bool(self.domains) or (self.parents and self.parent_count > 1):
             raise Mistake(
                 "give `parents` with a table, or `parent_count` with `domains`.", "parents"
@@ -99,6 +107,17 @@ class NormalizationSpec(_OnOneTable):
             raise Mistake(f"these domains give {most} parents at most.", "parent_count")
         for source, name, parents in subjects:
             _check_parents(source.rules[name], parents)
+
+    def _check_join(self, dataset: Dataset, join: str) -> None:
+        if self.parents or self.domains or self.vary or self.parent_count > 1:
+            raise Mistake("`join` takes no `parents`, `parent_count`, `domains` or `vary`.", "join")
+        ((_, name),) = self.tabular.subjects(dataset)
+        rules, columns = dataset.rules[name], dataset.tables[name].columns
+        _check_parents(rules, {})
+        refs = [n for n, spec in columns.items() if spec.type == "ref" and n not in rules.key]
+        if join not in refs:
+            hint = suggest(join, refs)
+            raise Mistake(f"{join!r} is not a `ref` column outside the key. {hint}", "join")
 
 
 class ReconciliationSpec(TaskSpec):

@@ -56,7 +56,21 @@ class TableSpec(Spec):
     rows: Span = doc("How many rows each task gets: a number, or [low, high].", (200, 200))
     columns: dict[Label, AnyColumn] = Field(min_length=1, max_length=MOST_COLUMNS)
     key: OneOrMore = doc("The columns that identify a row. By default, the first id column.", ())
-    source: SourceFile | None = doc("A CSV file whose rows are sampled, instead of drawing values.")
+    source: SourceFile | None = doc("A file whose rows are sampled, instead of drawing values.")
+    source_table: str | None = doc("Which table or sheet of `source`, if it has several.")
+    shared: bool = doc("Every split may see this `source`'s rows as context.", False)
+    dirty: SourceFile | None = doc("The same rows as `source`, with their real errors.")
+
+    @model_validator(mode="after")
+    def _check_source(self) -> Self:
+        for key in ("source_table", "shared", "dirty"):
+            if getattr(self, key) and not self.source:
+                raise Mistake(f"`{key}` goes with `source`, which is missing.", key)
+        for name, column in self.columns.items() if self.dirty else ():
+            if keys := column.model_fields_set & {"fake", "trim", "empty_as", "written_as", "to"}:
+                message = f"a pair's values are taken as they are; drop `{min(keys)}`."
+                raise Mistake(message, "columns", name)
+        return self
 
     @model_validator(mode="after")
     def _check_names(self) -> Self:

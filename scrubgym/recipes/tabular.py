@@ -94,6 +94,11 @@ class TabularSpec(TaskSpec):
     transforms: dict[str, Method] | None = doc(
         "Scalings and encodings to request, by column. A drawn hard task gets two."
     )
+    whole: bool = doc("For a table with `dirty`: all its rows, in order, as one task.", False)
+
+    @property
+    def is_single(self) -> bool:
+        return self.whole
 
     @property
     def varies(self) -> bool:
@@ -120,6 +125,16 @@ class TabularSpec(TaskSpec):
             raise Mistake("give either `table` or `domains`.", "table")
         if not self.domains:
             self._check_table(dataset)
+        self._check_pair(dataset)
+
+    def _check_pair(self, dataset: Dataset) -> None:
+        source, name = self.subjects(dataset)[0]
+        shaping = ("columns", "vary", "corruptions", "kinds", "rate", "unstated", "transforms")
+        if not source.tables[name].dirty:
+            if self.whole:
+                raise Mistake("`whole` is for a table with `dirty`; otherwise set `rows`.", "whole")
+        elif given := [key for key in (*shaping, *("rows",) * self.whole) if getattr(self, key)]:
+            raise Mistake(f"a pair's errors are real, so `{given[0]}` cannot apply.", given[0])
 
     def _check_table(self, dataset: Dataset) -> None:
         if self.table is None and len(dataset.tables) != 1:
@@ -128,7 +143,7 @@ class TabularSpec(TaskSpec):
             hint = suggest(self.table, dataset.tables)
             raise Mistake(f"there is no table {self.table!r}. {hint}", "table")
         ((_, name),) = self.subjects(dataset)
-        if (self.rows or dataset.tables[name].rows)[0] < FEWEST_ROWS:
+        if not self.whole and (self.rows or dataset.tables[name].rows)[0] < FEWEST_ROWS:
             raise Mistake(f"a task needs at least {FEWEST_ROWS} rows; raise `rows`.")
         rules = dataset.rules[name]
         for position, entry in enumerate(self.corruptions):

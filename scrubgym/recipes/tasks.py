@@ -11,7 +11,7 @@ from scrubgym.errors import suggest
 from scrubgym.model.bundle import DIFFICULTIES, STEP_BUDGETS, Difficulty, Expectation
 from scrubgym.recipes.dataset import Dataset
 from scrubgym.recipes.domains import domain_names, load_domain
-from scrubgym.recipes.spec import Name, OneOrMore, Spec, doc
+from scrubgym.recipes.spec import Mistake, Name, OneOrMore, Spec, doc
 
 MOST_TASKS = 10_000_000
 MOST_STEPS = 1000
@@ -88,6 +88,11 @@ class TaskSpec(Spec):
     def step_budget(self) -> int:
         return self.max_steps or STEP_BUDGETS[self.difficulty]
 
+    @property
+    def is_single(self) -> bool:
+        """There is only one such task, whatever the count."""
+        return False
+
     def changed(self, **keys: Any) -> Self:
         """Validated again, unlike `model_copy`, which would also keep what was cached."""
         return self.model_validate(
@@ -106,3 +111,9 @@ def subjects_of(
     if not domains:
         return [(dataset, table or next(iter(dataset.tables)))]
     return [(domain, list(domain.tables)[-1]) for domain in map(load_domain, domains)]
+
+
+def refuse_pair(table: str | None, domains: Sequence[str], dataset: Dataset) -> None:
+    for source, name in subjects_of(table, domains, dataset):
+        if source.tables[name].dirty:
+            raise Mistake(f"{name!r} has `dirty`, and such a pair makes tabular tasks only.")

@@ -1,27 +1,28 @@
 """Seeds that are rows of a user's file."""
 
 import hashlib
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
-from scrubgym.errors import ScrubgymError, UnreadableError, suggest
+from scrubgym.errors import ScrubgymError, suggest
 from scrubgym.model.streams import Stream
-from scrubgym.model.tables import dates, numbers
-from scrubgym.model.tables.checking import Checker
-from scrubgym.model.tables.reading import Sheet, read_sheet
+from scrubgym.model.tables.checking import Breach, Checker
 from scrubgym.model.tables.relations import Reference
-from scrubgym.model.tables.table import Cell, Cells, Table, cells_of
-from scrubgym.model.tables.text import tidy
-from scrubgym.recipes.columns import AnyColumn, DateSpec, NumberSpec
+from scrubgym.model.tables.rules import Rules
+from scrubgym.model.tables.table import Cells, Context, Indices, Mask, Table, is_null
+from scrubgym.recipes.columns import AnyColumn, LookupSpec, RefSpec, TextSpec
 from scrubgym.recipes.dataset import Dataset
-from scrubgym.recipes.tables import FEWEST_ROWS
+from scrubgym.recipes.tables import FEWEST_ROWS, TableSpec
+from scrubgym.seeds.files.opening import read_stored
+from scrubgym.seeds.spellings import plain_cells
+from scrubgym.seeds.substitutes import Substitutes
 
-MOST_BYTES = 500 << 20
+_MOST_LINES_IN_A_NOTE = 5
 
 
 @dataclass(frozen=True)
@@ -39,114 +40,199 @@ class Portion:
 
 @dataclass(frozen=True)
 class SourceRows:
-    path: Path
+    label: str
+    rows: Table
+    """Every row, in plain form. The ids are lines in the file."""
+    dirt: tuple[Breach, ...]
+    """What was wrong before any corruption. No task gets these rows."""
     usable: Table
-    """The distinct rows that satisfy every rule. Their ids are their lines in the file."""
-    left_out: Mapping[str, list[int]]
-    """The lines of the other rows, by the reason."""
+    parents: tuple[tuple[Reference, "SourceRows"], ...]
+    """Those that are divided among the splits."""
 
     @cached_property
     def places(self) -> NDArray[np.float64]:
-        """Each row's place from 0 to 1, by a hash of its content."""
-        digests = [hashlib.sha256(repr(row).encode()).digest() for row in self.usable.tuples()]
-        ranks = np.argsort(sorted(range(len(digests)), key=digests.__getitem__))
-        return (ranks + 0.5) / len(digests)
+        """For each usable row, the lowest and the highest of its places, from 0 to 1.
 
-    def notes(self) -> list[str]:
-        return [
-            f"{self.path.name}: {len(lines)} rows are left out because {reason} "
-            f"(line {', '.join(map(str, lines[:5]))}{', ...' * (len(lines) > 5)})."
-            for reason, lines in self.left_out.items()
-        ]
+        A row's place is by a hash of its content. But a parent's row goes into its children's
+        tasks, so a child takes the places of its parents, and is in a split only if they all are.
+        """
+        places = np.full((2, len(self.usable)), np.nan)
+        for rule, parent in self.parents:
+            rows = positions_in(parent.usable[rule.key], self.usable[rule.column])
+            low, high = np.append(parent.places, [[np.nan], [np.nan]], axis=1)[:, rows]
+            places = np.array([np.fmin(places[0], low), np.fmax(places[1], high)])
+        if np.isnan(places).any():
+            digests = [hashlib.sha256(repr(row).encode()).digest() for row in self.usable.tuples()]
+            ranks = np.argsort(sorted(range(len(digests)), key=digests.__getitem__))
+            places = np.where(np.isnan(places), (ranks + 0.5) / len(digests), places)
+        return places
+
+    def within(self, portion: Portion) -> Indices:
+        low, high = self.places
+        return np.flatnonzero((portion.start <= low) & (high < portion.end))
+
+    def notes(self) -> Iterator[str]:
+        for breach in self.dirt:
+            lines = self.rows.ids[breach.rows][:_MOST_LINES_IN_A_NOTE].tolist()
+            first = self.rows[breach.column][breach.rows][0] if breach.column else None
+            yield (
+                f"{self.label}: {breach.count:,} of {len(self.rows):,} rows are left out for "
+                f"breaking the rule that {short(breach.rule)}"
+                f"{f', as {first[:40]!r} does' if first else ''} "
+                f"(line {', '.join(map(str, lines))}{', ...' * (breach.count > len(lines))})."
+            )
 
 
-def read_source(path: Path) -> Sheet:
-    """A user's CSV file, with its header names tidied."""
-    try:
-        if path.stat().st_size > MOST_BYTES:
-            raise UnreadableError(f"it is larger than {MOST_BYTES >> 20} MB")
-        sheet = read_sheet(path.read_bytes())
-    except OSError as error:
-        raise ScrubgymError(f"Cannot read {path}: {error.strerror}.") from None
-    except UnreadableError as error:
-        raise ScrubgymError(f"Cannot read {path}: {error}.") from None
-    header = [
-        tidy(name).replace("`", "'").removeprefix("_") or f"column {position}"
-        for position, name in enumerate(sheet.header, 1)
-    ]
-    if len(set(header)) < len(header):
-        raise ScrubgymError(f"Cannot read {path}: two column names differ only in whitespace.")
-    return Sheet(header, sheet.rows, sheet.lines)
+def short(rule: str) -> str:
+    """A rule's wording, without a lookup's map."""
+    return rule.partition(": {")[0]
 
 
-_loaded: dict[tuple[Path, int, str], SourceRows] = {}
+def positions_in(keys: Cells, cells: Cells) -> Indices:
+    """Where each cell stands among the keys, or -1."""
+    rows = {key: row for row, key in enumerate(keys.tolist())}
+    return np.fromiter((rows.get(cell, -1) for cell in cells.tolist()), np.int64, len(cells))
 
 
 def source_rows(dataset: Dataset, name: str) -> SourceRows:
-    """Read once for each process, and again if the file or its declaration changes."""
-    spec = dataset.tables[name]
-    path = Path(spec.source or "")
-    key = (path, path.stat().st_mtime_ns, repr(spec))
-    if key not in _loaded:
-        _loaded[key] = _load(dataset, name, path)
-    return _loaded[key]
+    """Read once for each process, and again if a file or a declaration changes."""
+    sources = {n: spec for n, spec in dataset.tables.items() if spec.source}
+    files = [Path(spec.source or "").stat() for spec in sources.values()]
+    key = repr([sources, [(file.st_mtime_ns, file.st_size) for file in files]])
+    if key not in _loaders:
+        for oldest in list(_loaders)[:-3]:
+            _loaders.pop(oldest, None)
+        _loaders[key] = _Loader(dataset)
+    return _loaders[key].loaded(name)
 
 
 def sample_source(dataset: Dataset, name: str, size: int, portion: Portion, rng: Stream) -> Table:
     """Up to `size` rows, in random order."""
     source = source_rows(dataset, name)
-    rows = np.flatnonzero((portion.start <= source.places) & (source.places < portion.end))
-    if len(rows) < FEWEST_ROWS:
+    if len(rows := source.within(portion)) < FEWEST_ROWS:
+        advice = "Mark small parent tables `shared`" if source.parents else "Use a larger file"
         raise ScrubgymError(
-            f"A split has only {len(rows)} of the usable rows of {source.path.name}, and a task "
-            f"needs {FEWEST_ROWS}. Use fewer splits, or a larger file. {' '.join(source.notes())}"
+            f"A split has only {len(rows)} of the {len(source.usable):,} usable rows of "
+            f"{source.label}, and a task needs {FEWEST_ROWS}. {advice}, or use fewer splits."
         )
     return source.usable.take(rng.numpy.choice(rows, min(size, len(rows)), replace=False))
 
 
-def _load(dataset: Dataset, name: str, path: Path) -> SourceRows:
-    spec, rules, sheet = dataset.tables[name], dataset.rules[name], read_source(path)
-    read = Table.from_rows(sheet.header, sheet.rows)
+def referred_to(rules: Rules, table: Table, context: Context) -> Context:
+    """Of each parent, only the rows that the table refers to. Others may be another split's."""
+    wanted = {name: np.zeros(len(parent) + 1, np.bool_) for name, parent in context.items()}
+    for rule in rules.relations:
+        if isinstance(rule, Reference):
+            wanted[rule.table][positions_in(context[rule.table][rule.key], table[rule.column])] = (
+                True
+            )
+    return {name: parent.take(wanted[name][:-1]) for name, parent in context.items()}
+
+
+def stored_columns(spec: TableSpec, path: Path) -> Table:
+    """The declared columns, as the file has them."""
+    stored = read_stored(path, spec.source_table).table
     for column in spec.columns:
-        if column not in read.columns:
-            raise ScrubgymError(f"{path} has no column {column!r}. {suggest(column, sheet.header)}")
-    columns = {
-        column: _as_declared(read[column], declared) for column, declared in spec.columns.items()
-    }
-    table = Table(columns, np.array(sheet.lines, np.int64))
-
-    left_out: dict[str, list[int]] = {}
-    firsts = {row: position for position, row in reversed(list(enumerate(table.tuples())))}
-    keep = np.isin(np.arange(len(table)), list(firsts.values()))
-    if not keep.all():
-        left_out["they repeat an earlier row"] = table.ids[~keep].tolist()
-    table = table.take(keep)
-
-    parents = [rule.table for rule in rules.relations if isinstance(rule, Reference)]
-    if drawn := [parent for parent in parents if not dataset.tables[parent].source]:
-        raise ScrubgymError(f"{name!r} has a `source`, so {drawn[0]!r}, its parent, needs one too.")
-    context = {parent: source_rows(dataset, parent).usable for parent in parents}
-    keep = np.ones(len(table), np.bool_)
-    for breach in Checker(rules, context).breaches(table):
-        first = table[breach.column][breach.rows][0] if breach.column else None
-        example = f", as {first[:40]!r} does" if first else ""
-        left_out[f"they break the rule that {breach.rule}{example}"] = table.ids[
-            breach.rows
-        ].tolist()
-        keep &= ~breach.rows
-    return SourceRows(path, table.take(keep), left_out)
+        if column not in stored.columns:
+            hint = suggest(column, stored.columns)
+            raise ScrubgymError(f"{path} has no column {column!r}. {hint}")
+    return Table({column: stored[column] for column in spec.columns}, stored.ids)
 
 
-def _as_declared(cells: Cells, spec: AnyColumn) -> Cells:
-    """Dates and numbers in their plain form, where the recipe says how the file writes them."""
-    if not isinstance(spec, DateSpec | NumberSpec):
-        return cells
+def origin(dataset: Dataset, table: str, column: str) -> AnyColumn:
+    """The declaration that says how a column is written: its own, or its parent's."""
+    columns = dataset.tables[table].columns
+    match spec := columns[column]:
+        case RefSpec(to=parent):
+            return origin(dataset, parent, dataset.rules[parent].key[0])
+        case LookupSpec(take=str(taken)) if isinstance(ref := columns[spec.of], RefSpec):
+            return origin(dataset, ref.to, taken)
+    return spec
 
-    def plain(cell: str) -> Cell:
-        written = spec.written_as
-        if isinstance(spec, NumberSpec):
-            return numbers.undress(cell, decimal=written[-2]) if written else numbers.expanded(cell)
-        moment = dates.read(cell, written) if written else None
-        return dates.write(moment, dates.ISO_FORMATS[spec.type]) if moment else None
 
-    return cells_of(cell and (plain(cell) or cell) for cell in cells.tolist())
+def in_plain_form(dataset: Dataset, name: str, stored: Table) -> Table:
+    columns = {}
+    for column, cells in stored.columns.items():
+        own, inherited = dataset.tables[name].columns[column], origin(dataset, name, column)
+        plain = plain_cells(cells, own)
+        columns[column] = plain if inherited is own else plain_cells(plain, inherited)
+    return Table(columns, stored.ids)
+
+
+class _Loader:
+    def __init__(self, dataset: Dataset) -> None:
+        self._dataset = dataset
+        self._loaded: dict[str, SourceRows] = {}
+
+    def loaded(self, name: str) -> SourceRows:
+        if name not in self._loaded:
+            self._loaded[name] = self._load(name)
+        return self._loaded[name]
+
+    def _load(self, name: str) -> SourceRows:
+        spec, rules, table = self._dataset.tables[name], self._dataset.rules[name], self._read(name)
+        for column, provider in self._personal(name).items():
+            table = table.with_cells({column: self._substitutes.replaced(table[column], provider)})
+        parents = [(r, self.loaded(r.table)) for r in rules.relations if isinstance(r, Reference)]
+        dirt = _dirt(rules, table, {rule.table: parent.rows for rule, parent in parents})
+        dirt += tuple(filter(None, (_orphans(table, *parent) for parent in parents)))
+        dirty = np.logical_or.reduce([np.zeros(len(table), np.bool_), *(b.rows for b in dirt)])
+        divided = [(rule, p) for rule, p in parents if not self._dataset.tables[rule.table].shared]
+        label = spec.source_table or Path(spec.source or "").name
+        return SourceRows(label, table, dirt, table.take(~dirty), tuple(divided))
+
+    def _read(self, name: str) -> Table:
+        spec = self._dataset.tables[name]
+        return in_plain_form(self._dataset, name, stored_columns(spec, Path(spec.source or "")))
+
+    def _personal(self, name: str) -> dict[str, str]:
+        specs = {c: origin(self._dataset, name, c) for c in self._dataset.tables[name].columns}
+        return {c: s.fake for c, s in specs.items() if isinstance(s, TextSpec) and s.fake}
+
+    @cached_property
+    def _substitutes(self) -> Substitutes:
+        real: dict[str, set[str]] = {}
+        for name, spec in self._dataset.tables.items():
+            if spec.source and (personal := self._personal(name)):
+                table = self._read(name)
+                for column, provider in personal.items():
+                    real.setdefault(provider, set()).update(filter(None, table[column].tolist()))
+        return Substitutes(real)
+
+
+_loaders: dict[str, _Loader] = {}
+
+
+def firsts(table: Table) -> Mask:
+    """The rows that repeat no earlier one."""
+    seen: dict[object, int] = {}
+    earliest = (seen.setdefault(row, position) for position, row in enumerate(table.tuples()))
+    first: Mask = np.fromiter(earliest, np.int64, len(table)) == np.arange(len(table))
+    return first
+
+
+def _orphans(table: Table, rule: Reference, parent: SourceRows) -> Breach | None:
+    """The rows whose parents are left out."""
+    known, usable = (
+        positions_in(rows[rule.key], table[rule.column]) >= 0
+        for rows in (parent.rows, parent.usable)
+    )
+    orphans = known & ~usable & ~is_null(table[rule.column])
+    wording = f"`{rule.column}` refers to a clean row of `{rule.table}`"
+    return (
+        Breach(None, "inconsistent", wording, orphans, int(orphans.sum()))
+        if orphans.any()
+        else None
+    )
+
+
+def _dirt(rules: Rules, table: Table, context: Context) -> tuple[Breach, ...]:
+    """Of rows that are the same, the first is a record like any other."""
+    first, found = firsts(table), []
+    for breach in Checker(rules, context).breaches(table.take(first)):
+        rows = np.zeros(len(table), np.bool_)
+        rows[first] = breach.rows
+        found.append(replace(breach, rows=rows))
+    if copies := int((~first).sum()):
+        found.append(Breach(None, "repeated", "no row repeats an earlier one", ~first, copies))
+    return tuple(found)

@@ -16,7 +16,8 @@ from scrubgym.model.tables.task import INPUT
 
 Rule = dict[str, Any]
 
-_BLANKS = ["", "n/a", "na", "null", "none", "nan", "-", "?"]
+_BLANKS = ["", "n/a", "null", "nan", "-", "?"]
+_BLANKS_UNLESS_TEXT = ["na", "none"]
 _BOOLEANS = {
     **dict.fromkeys(["true", "yes", "y", "1"], "true"),
     **dict.fromkeys(["false", "no", "n", "0"], "false"),
@@ -37,7 +38,8 @@ def heuristic(task: Task) -> bytes:
 
 def _cleaned(raw: "pd.Series[str]", rule: Rule) -> "pd.Series[str]":
     text = raw.str.strip().str.replace(r"\s+", " ", regex=True)
-    text = text.mask(text.str.lower().isin(_BLANKS) & ~text.isin(rule.get("values", [])))
+    blanks = _BLANKS if rule["type"] in ("id", "text") else _BLANKS + _BLANKS_UNLESS_TEXT
+    text = text.mask(text.str.lower().isin(blanks) & ~text.isin(rule.get("values", [])))
     match rule["type"]:
         case "int" | "float" | "money":
             return _numbers(text, rule)

@@ -15,6 +15,7 @@ from scrubgym.expectations.json_repair.lineup import line_up
 from scrubgym.expectations.json_repair.suite import SUITE, rubric_of
 from scrubgym.factory.family import Family, Redraw
 from scrubgym.factory.json_repair.mix import Broken, apply_mix
+from scrubgym.factory.json_repair.pairs import pair_bundle
 from scrubgym.factory.orders import Order
 from scrubgym.model.bundle import Bundle, Difficulty, Private, Seed
 from scrubgym.model.json_repair.task import ANSWER, BRIEF, INPUT, SCHEMA, JsonSeed, Stated, counted
@@ -25,7 +26,7 @@ from scrubgym.model.serial import to_json
 from scrubgym.model.streams import Stream
 from scrubgym.recipes.json_repair import JsonSpec
 from scrubgym.seeds.json_repair.documents import draw_document
-from scrubgym.seeds.json_repair.examples import load_examples, read_broken
+from scrubgym.seeds.json_repair.examples import load_answer, load_examples, read_broken
 
 _MOST_DOCUMENTS = 200
 _TRIALS_OF_AN_EXAMPLE = 5
@@ -35,7 +36,7 @@ def draw_seed(order: Order) -> Seed:
     """The first seed with room for the mix: a lone backslash needs a backslash, say."""
     spec = _spec(order)
     # A document that we compose always has room for a mix that we draw.
-    needs_no_trial = spec.broken_json or not (spec.kinds or spec.examples)
+    needs_no_trial = spec.broken_json or spec.pair or not (spec.kinds or spec.examples)
     for attempt, seed in enumerate(_candidates(order)):
         if needs_no_trial or _has_room(seed, order, order.stream("trial", attempt)):
             return seed.packed()
@@ -45,6 +46,8 @@ def draw_seed(order: Order) -> Seed:
 
 def corrupt(order: Order, packed: Seed, rng: Stream) -> Bundle:
     spec, seed = _spec(order), JsonSeed.opened(packed)
+    if spec.pair:
+        return pair_bundle(order, spec.pair[0], seed)
     broken = (
         _as_given(spec.broken_json, seed) if spec.broken_json else apply_mix(seed, spec, order, rng)
     )
@@ -62,7 +65,9 @@ def _spec(order: Order) -> JsonSpec:
 
 def _candidates(order: Order) -> Iterator[JsonSeed]:
     spec = _spec(order)
-    if spec.target_schema:
+    if spec.pair:
+        yield load_answer(spec.pair[1], spec.target_schema)
+    elif spec.target_schema:
         seeds = load_examples(spec.target_schema, spec.examples).within(order.portion)
         yield from order.stream("seed").sample(seeds, len(seeds)) * _TRIALS_OF_AN_EXAMPLE
     else:

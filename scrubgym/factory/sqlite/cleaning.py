@@ -11,7 +11,7 @@ from scrubgym.factory.family import Redraw
 from scrubgym.factory.orders import Order
 from scrubgym.factory.sqlite.bundling import bundle
 from scrubgym.factory.tabular.disclosure import Disclosure
-from scrubgym.factory.tabular.family import draw_seed, with_faults
+from scrubgym.factory.tabular.family import find_seed, with_faults
 from scrubgym.model.bundle import Bundle, Seed
 from scrubgym.model.sqlite.cleaning import Cleaning, stored, unconstrained
 from scrubgym.model.sqlite.task import ANSWER
@@ -37,15 +37,18 @@ class CleaningMaker:
     def seed(self) -> Seed:
         """The table family looks for a seed that has room for the mix."""
         tabular = self.spec.tabular
-        wanted = (
-            tabular if tabular.own_mix else tabular.model_copy(update={"kinds": _DEFAULT_KINDS})
-        )
-        packed = draw_seed(replace(self.order, entry=replace(self.order.entry, spec=wanted)))
-        return packed if tabular.own_mix else _standing_alone(TableSeed.opened(packed)).packed()
+        wanted = tabular.model_copy(update={"kinds": _DEFAULT_KINDS}) if self._basic else tabular
+        order = replace(self.order, entry=replace(self.order.entry, spec=wanted))
+        packed = find_seed(order, self.corrupt)
+        return _standing_alone(TableSeed.opened(packed)).packed() if self._basic else packed
+
+    @property
+    def _basic(self) -> bool:
+        return self.spec.mix == "basic" and not self.spec.tabular.own_mix
 
     def corrupt(self, packed: Seed, rng: Stream) -> Bundle:
         seed, tabular = TableSeed.opened(packed), self.spec.tabular
-        if tabular.own_mix:
+        if not self._basic:
             damaged = with_faults(
                 seed, Disclosure(seed.rules, seed.rules), tabular, self.order, rng
             )

@@ -20,6 +20,7 @@ from scrubgym.model.tables.task import TableSeed
 from scrubgym.recipes.sqlite import NormalizationSpec
 from scrubgym.sandbox.writing import write_database
 from scrubgym.seeds.sqlite.flat import draw_flat
+from scrubgym.seeds.sqlite.joining import draw_joined
 
 _GOAL = "goal.json"
 _DEFAULT_KINDS = (
@@ -41,7 +42,11 @@ class NormalizationMaker:
         order = self.order
         for attempt in range(_MOST_SEEDS):
             rng = order.stream("seed", attempt)
-            goal, seed = draw_flat(self.spec, order.entry.file, order.portion, rng)
+            goal, seed = (
+                draw_joined(self.spec, self.spec.join, order.entry.file, order.portion, rng)
+                if self.spec.join
+                else draw_flat(self.spec, order.entry.file, order.portion, rng)
+            )
             if self._respelt(goal, seed, rng).units_by_kind():
                 break
         packed = seed.packed()

@@ -1,7 +1,8 @@
 """A table task, from an order to a bundle."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
+from functools import partial
 from typing import get_args
 
 from scrubgym.agents.tabular import AGENTS
@@ -15,6 +16,8 @@ from scrubgym.factory.family import Family, Redraw
 from scrubgym.factory.orders import Order
 from scrubgym.factory.tabular.disclosure import Disclosure, disclose
 from scrubgym.factory.tabular.mix import FEWEST_KINDS, LEVELS, apply_mix
+from scrubgym.factory.tabular.pairs import is_pair, pair_bundle, pair_seed
+from scrubgym.factory.tabular.sweeping import SWEEP_CAPS, beyond_sweeping
 from scrubgym.model.bundle import Bundle, Private, Seed
 from scrubgym.model.ledger import Entry
 from scrubgym.model.serial import to_json
@@ -32,21 +35,48 @@ from scrubgym.seeds.variation import choose_columns, restyled
 
 _MOST_SEEDS = 60
 _MOST_SEEDS_OF_ONE_TABLE = 8
+_TRIAL_DRAWS = 2
 
 
 def draw_seed(order: Order) -> Seed:
+    spec = _spec(order)
+    dataset, name = spec.subjects(order.entry.file)[0]
+    if dataset.tables[name].dirty:
+        return pair_seed(order, spec, name)
+    return find_seed(order, partial(corrupt, order))
+
+
+def find_seed(order: Order, damage: Callable[[Seed, Stream], Bundle]) -> Seed:
     """The first seed with room for the whole mix (mojibake needs accents, say), or the roomiest."""
     spec, rooms = _spec(order), []
     for attempt in range(_MOST_SEEDS if spec.domains or spec.columns else _MOST_SEEDS_OF_ONE_TABLE):
         rng = order.stream("seed", attempt)
         seed = _clean_table(order, spec, rng)
-        if (room := _room(seed, order, rng.fork("trial"))) >= 1:
+        if _has_source(order) and not spec.own_mix:
+            room = _share_fair(seed.packed(), damage, rng.fork("trial"))
+        else:
+            room = _room(seed, order, rng.fork("trial"))
+        if room >= 1:
             return seed.packed()
         rooms.append((room, seed))
     return max(rooms, key=lambda pair: pair[0])[1].packed()
 
 
 def corrupt(order: Order, packed: Seed, rng: Stream) -> Bundle:
+    if is_pair(packed):
+        return pair_bundle(order, packed)
+    spec = _spec(order)
+    bundle = _damaged(order, packed, rng)
+    if spec.domains or spec.own_mix or spec.difficulty not in SWEEP_CAPS:
+        return bundle
+    harder = beyond_sweeping(bundle, order, lambda other, own: _damaged(other, packed, own), rng)
+    # An author who declares a table can add rules when `audit` asks. A file is what it is.
+    if harder is None and _has_source(order):
+        raise Redraw("running every operation on its defaults earned too much")
+    return harder or bundle
+
+
+def _damaged(order: Order, packed: Seed, rng: Stream) -> Bundle:
     spec, seed = _spec(order), TableSeed.opened(packed)
     requests = _requests(seed, spec, rng.fork("transforms"))
     encoded = [name for name in requests if seed.rules[name].values]
@@ -69,6 +99,21 @@ def corrupt(order: Order, packed: Seed, rng: Stream) -> Bundle:
             table_suite(rules) + order.own_expectations(number_columns),
         ),
     )
+
+
+def _has_source(order: Order) -> bool:
+    dataset, name = _spec(order).subjects(order.entry.file)[0]
+    return dataset.tables[name].source is not None
+
+
+def _share_fair(seed: Seed, damage: Callable[[Seed, Stream], Bundle], rng: Stream) -> float:
+    """How many of a few draws are fair, up to the first that is not."""
+    for draw in range(_TRIAL_DRAWS):
+        try:
+            damage(seed, rng.fork(draw))
+        except Redraw:
+            return draw / _TRIAL_DRAWS
+    return 1
 
 
 def _spec(order: Order) -> TabularSpec:
@@ -161,7 +206,7 @@ FAMILY = Family(
     environment=TabularEnv,
     corruptions=table_corruptions,
     draw_seed=draw_seed,
-    seed_problems=lambda seed: seed_problems(TableSeed.opened(seed)),
+    seed_problems=lambda seed: [] if is_pair(seed) else seed_problems(TableSeed.opened(seed)),
     corrupt=corrupt,
     line_up=line_up,
     answer_name=ANSWER,

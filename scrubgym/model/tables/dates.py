@@ -13,6 +13,8 @@ DATETIME = re.compile(DATE.pattern + r" [0-9]{2}:[0-9]{2}:[0-9]{2}")
 ISO_FORMATS = {"date": "%Y-%m-%d", "datetime": "%Y-%m-%d %H:%M:%S"}
 
 SERIAL_EPOCH = datetime(1899, 12, 30)
+AS_SERIAL = "serial"
+"""The layout of days that are counted as spreadsheets count them."""
 SERIAL = re.compile(r"[0-9]{5}")
 
 CLEAR_FORMATS = ("%Y/%m/%d", "%Y%m%d", "%d.%m.%Y", "%d %b %Y", "%d-%b-%Y", "%b %d, %Y", "%B %d, %Y")
@@ -27,18 +29,23 @@ _MONTH_NUMBERS = {
 }
 _FIELDS = {
     "Y": "[0-9]{4}",
+    "y": "[0-9]{2}",
+    "p": "[AaPp][Mm]",
     "b": "[A-Za-z]{3}",
     "B": "[A-Za-z]{3,9}",
-    **dict.fromkeys("mdHMS", "[0-9]{1,2}"),
+    **dict.fromkeys("mdHIMS", "[0-9]{1,2}"),
 }
 _DIRECTIVE = re.compile("%(.?)")
+_FIRST_SHORT_YEAR = 1969
 
 
 def check_format(layout: str) -> str:
+    if layout == AS_SERIAL:
+        return layout
     fields = _DIRECTIVE.findall(layout)
     if len(set(fields)) != len(fields) or not set(fields) <= set(_FIELDS):
-        raise ValueError(f"{layout!r} may use each of %Y %m %d %b %B %H %M %S once, and no other")
-    if not ({"Y", "d"} <= set(fields) and set(fields) & set("mbB")):
+        raise ValueError(f"{layout!r} may use %Y %y %m %d %b %B %H %I %p %M %S, once each")
+    if not all(set(fields) & set(letters) for letters in ("Yy", "mbB", "d")):
         raise ValueError(f"{layout!r} needs a year, a month and a day")
     return layout
 
@@ -71,6 +78,8 @@ def _reader(layout: str) -> re.Pattern[str]:
 
 
 def read(text: str, layout: str) -> datetime | None:
+    if layout == AS_SERIAL:
+        return from_serial(text)
     match = _reader(layout).fullmatch(text)
     if match is None:
         return None
@@ -78,8 +87,11 @@ def read(text: str, layout: str) -> datetime | None:
     name = fields.get("b") or fields.get("B")
     month = _MONTH_NUMBERS.get(name.lower(), 0) if name else int(fields["m"])
     hour, minute, second = (int(fields.get(letter, 0)) for letter in "HMS")
+    if "I" in fields:
+        hour = int(fields["I"]) % 12 + 12 * (fields.get("p", "").lower() == "pm")
+    year = int(fields.get("Y") or _FIRST_SHORT_YEAR + (int(fields["y"]) - _FIRST_SHORT_YEAR) % 100)
     try:
-        return datetime(int(fields["Y"]), month, int(fields["d"]), hour, minute, second)
+        return datetime(year, month, int(fields["d"]), hour, minute, second)
     except ValueError:
         return None
 

@@ -10,7 +10,7 @@ from scrubgym.errors import ScrubgymError
 from scrubgym.model.json_repair.task import JsonSeed
 from scrubgym.model.streams import Stream
 from scrubgym.recipes.json_repair import MOST_EXAMPLES
-from scrubgym.seeds.drafting import Draft, as_yaml, from_folder
+from scrubgym.seeds.drafting.text import Draft, as_yaml, from_folder
 from scrubgym.seeds.json_repair.examples import load_examples
 from scrubgym.seeds.sources import Portion
 

@@ -48,6 +48,15 @@ def load_examples(schema: Path, examples: Sequence[Path]) -> Examples:
     return _load(schema_version, tuple(versions))
 
 
+def load_answer(path: Path, schema: Path | None) -> JsonSeed:
+    """The right side of a pair. With no schema, any document is valid."""
+    if schema:
+        return load_examples(schema, [path]).seeds[0]
+    with _reading(path):
+        document = parse(_as_utf8(_bytes_of(path, EXAMPLE_LIMITS)), EXAMPLE_LIMITS)
+    return JsonSeed(document, Schema(b"{}"))
+
+
 def read_broken(path: Path) -> str:
     """A fixed input. A byte order mark is one of its faults, so it stays."""
     with _reading(path):

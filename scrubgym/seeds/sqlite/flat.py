@@ -40,12 +40,12 @@ def draw_flat(
         as_it_is = bool(declared.source) or repeats_by_itself(seed.rules, names[0])
         donors = _donors(table[names[0]], as_it_is, rng)
         table = table.with_cells({name: table[name][donors] for name in names})
-        ids[parent] = _unused(f"{names[0]}_id", [*table.columns, *ids.values()])
+        ids[parent] = unused(f"{names[0]}_id", [*table.columns, *ids.values()])
 
     old = [*table.columns, *ids.values()]
     new = restyled_names(old, rng) if spec.tabular.varies else {name: name for name in old}
     columns = tuple(replace(c, unique=c.unique and c.name not in moved) for c in seed.rules.columns)
-    flat = _unused(rng.choice(_FLAT_NAMES).format(child), groups)
+    flat = flat_name(child, groups, rng)
     rules = replace(seed.rules, table=flat, columns=columns, relations=())
     renames = {name: styled for name, styled in new.items() if name in table.columns}
     parents = (Parent(p, tuple(new[n] for n in names), new[ids[p]]) for p, names in groups.items())
@@ -69,6 +69,10 @@ def _donors(identities: Cells, as_it_is: bool, rng: Stream) -> Indices:
     return rng.numpy.choice(np.sort(first)[:few], len(identities))
 
 
-def _unused(name: str, taken: Collection[str]) -> str:
+def flat_name(child: str, parents: Collection[str], rng: Stream) -> str:
+    return unused(rng.choice(_FLAT_NAMES).format(child), parents)
+
+
+def unused(name: str, taken: Collection[str]) -> str:
     candidates = (name if n == 0 else f"{name}_ref{n if n > 1 else ''}" for n in count())
     return next(c for c in candidates if folded(c) not in map(folded, taken))

@@ -1,0 +1,70 @@
+"""Putting an agent to work on a really dirty table."""
+
+import logging
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from scrubgym.api.arguments import PathLike
+from scrubgym.api.drafting import DateOrder, DecimalMark, reading_for
+from scrubgym.errors import ScrubgymError, suggest
+
+if TYPE_CHECKING:
+    from scrubgym.agents.base import Agent
+    from scrubgym.pipeline.cleaning import CleaningLog
+
+_log = logging.getLogger("scrubgym")
+
+
+def clean(
+    file: PathLike,
+    agent: str,
+    out: PathLike,
+    *,
+    recipe: PathLike | None = None,
+    table: str | None = None,
+    dates: DateOrder | None = None,
+    decimal: DecimalMark | None = None,
+    force: bool = False,
+) -> "CleaningLog":
+    """Write a cleaned copy of a table as CSV, and beside it `NAME.log.json`, which is returned.
+
+    The rules are the recipe's, or else are drafted from the file. The file is never changed.
+    """
+    from scrubgym.corpus.folders import write_whole
+    from scrubgym.pipeline.cleaning import clean_table
+    from scrubgym.recipes.recipe import load_recipe
+    from scrubgym.seeds.dirty import read_dirty
+
+    source, copy = Path(file), Path(out)
+    if copy.suffix.lower() != ".csv":
+        raise ScrubgymError(f"The cleaned copy is CSV, so --out must end in .csv, unlike {out}.")
+    for path in filter(Path.exists, (copy, log_path(copy))):
+        if source.exists() and path.samefile(source):
+            raise ScrubgymError(f"{path} is the file to clean. Give another path for --out.")
+        if not force:
+            raise ScrubgymError(f"{path} exists. --force replaces it.")
+    if recipe is not None and (dates or decimal):
+        raise ScrubgymError("--dates and --decimal steer drafted rules. A recipe has `written_as`.")
+
+    cleaner, loaded = table_agent(agent), None if recipe is None else load_recipe(recipe)
+    dirty = read_dirty(source, table, loaded, reading_for("cleaning", dates, decimal))
+    for doubt in dirty.doubts:
+        _log.warning(doubt)
+    cleaned = clean_table(dirty, cleaner)
+    write_whole(log_path(copy), cleaned.log.model_dump_json(indent=1).encode() + b"\n")
+    write_whole(copy, cleaned.table.to_csv(ids=False))
+    return cleaned.log
+
+
+def log_path(out: Path) -> Path:
+    return out.with_suffix(".log.json")
+
+
+def table_agent(name: str) -> "Agent":
+    from scrubgym.factory.family import family_of
+
+    family = family_of("tabular")
+    if (agent := family.agent(name)) is None:
+        hint = suggest(name, (known.name for known in family.agents))
+        raise ScrubgymError(f"There is no agent {name!r} for tables. {hint}")
+    return agent

@@ -1,0 +1,124 @@
+"""One unscored episode on a really dirty table, and the record of what it changed."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from scrubgym.agents.base import Agent
+from scrubgym.corpus.manifest import Stored
+from scrubgym.errors import ScrubgymError, UnreadableError
+from scrubgym.expectations.tables.lineup import read_output
+from scrubgym.model.bundle import STEP_BUDGETS, Task
+from scrubgym.model.serial import to_json
+from scrubgym.model.tables.brief import write_brief
+from scrubgym.model.tables.checking import Checker
+from scrubgym.model.tables.table import Table
+from scrubgym.model.tables.task import INPUT, context_files
+from scrubgym.seeds.dirty import DirtyTable
+from scrubgym.seeds.sources import short
+
+_STEPS_FOR_EACH_COLUMN = 4
+
+
+class Change(Stored):
+    line: int
+    column: str
+    old: str | None
+    new: str | None
+    by: Literal["rules", "agent"]
+    """`rules` where the cell was only put into plain form, as the rules say that it is written."""
+
+
+class Dropped(Stored):
+    line: int
+    cells: dict[str, str | None]
+
+
+class Broken(Stored):
+    rule: str
+    lines: tuple[int, ...]
+
+
+class CleaningLog(Stored):
+    """Lines are those of the source file."""
+
+    format: Literal[1] = 1
+    agent: str
+    brief: str
+    rows: int
+    changes: tuple[Change, ...]
+    dropped: tuple[Dropped, ...]
+    still_broken: tuple[Broken, ...]
+
+
+@dataclass(frozen=True)
+class Cleaned:
+    table: Table
+    log: CleaningLog
+
+
+def clean_table(dirty: DirtyTable, agent: Agent) -> Cleaned:
+    """Columns that the rules do not name are copied, and the agent never sees them."""
+    given, task = Table.numbered(dirty.plain.columns), _task(dirty)
+    handed_in = _checked(agent, agent.solve(task), given)
+    rows = handed_in.ids - 1
+    before = dirty.stored.take(rows)
+    after = before.with_cells({name: handed_in[name] for name in given.columns})
+    gone = dirty.stored.take(np.setdiff1d(np.arange(len(given)), rows))
+    log = CleaningLog(
+        agent=agent.name,
+        brief=task.brief,
+        rows=len(given),
+        changes=tuple(sorted(_changes(before, given.take(rows), after), key=lambda c: c.line)),
+        dropped=tuple(
+            Dropped(line=line, cells=dict(zip(gone.columns, cells, strict=True)))
+            for line, cells in zip(gone.ids.tolist(), gone.tuples(), strict=True)
+        ),
+        still_broken=tuple(
+            Broken(rule=short(breach.rule), lines=after.ids[breach.rows].tolist())
+            for breach in Checker(dirty.rules, dirty.context).breaches(after)
+        ),
+    )
+    return Cleaned(after, log)
+
+
+def _task(dirty: DirtyTable) -> Task:
+    rules = dirty.rules
+    files = {INPUT: Table.numbered(dirty.plain.columns).to_csv(), **context_files(dirty.context)}
+    return Task(
+        id=rules.table,
+        env="tabular",
+        name=rules.table,
+        difficulty="hard",
+        split="clean",
+        brief=write_brief(rules, dirty.context),
+        rules=to_json(rules, brief=True),
+        files=files,
+        max_steps=max(STEP_BUDGETS["hard"], _STEPS_FOR_EACH_COLUMN * len(rules.columns)),
+        certified=False,
+    )
+
+
+def _checked(agent: Agent, output: bytes | None, given: Table) -> Table:
+    """The output in the input's order. One that cannot be set beside the input is refused."""
+    try:
+        if output is None:
+            raise UnreadableError("it handed in nothing")
+        table = read_output(output)
+        if changed := table.columns.keys() ^ given.columns.keys():
+            raise UnreadableError(f"it dropped or added the column {min(changed)!r}")
+        if len(np.intersect1d(table.ids, given.ids)) < len(table):
+            raise UnreadableError("it added rows, or changed `_row`")
+    except UnreadableError as error:
+        raise ScrubgymError(f"The work of {agent.name} is not written, because {error}.") from None
+    return table.take(np.argsort(table.ids))
+
+
+def _changes(before: Table, given: Table, after: Table) -> Iterator[Change]:
+    for name in given.columns:
+        for row in np.flatnonzero(before[name] != after[name]).tolist():
+            old, new = before[name][row], after[name][row]
+            by: Literal["rules", "agent"] = "rules" if new == given[name][row] else "agent"
+            yield Change(line=int(before.ids[row]), column=name, old=old, new=new, by=by)

@@ -1,0 +1,42 @@
+"""Trying a drafted task before it is written into a recipe."""
+
+from pydantic import ValidationError
+
+from scrubgym.errors import ScrubgymError, explain
+from scrubgym.factory.certification import MOST_DRAWS, certify
+from scrubgym.factory.family import family_of
+from scrubgym.factory.orders import Order
+from scrubgym.factory.tabular.sweeping import SWEEP_CAPS, swept
+from scrubgym.recipes.recipe import Entry, RecipeFile
+from scrubgym.recipes.tabular import TabularSpec
+from scrubgym.seeds.drafting.text import Keys
+from scrubgym.seeds.sources import Portion
+
+_TRIES = 2
+
+
+def refusal(recipe: Keys) -> str | None:
+    """Why the recipe's one task would fail a build, or None if it is certified with ease."""
+    try:
+        file = RecipeFile.model_validate(recipe)
+    except ValidationError as error:
+        return explain(error, RecipeFile.model_fields)
+    (spec,) = file.tasks
+    family, redraws = family_of(spec.env), 0
+    is_drawn = isinstance(spec, TabularSpec) and not (spec.own_mix or Entry(spec, file).is_pair)
+    cap = SWEEP_CAPS.get(spec.difficulty) if is_drawn else None
+    orders = [
+        Order(Entry(spec, file), index, split, Portion.of(file.splits, split), random_seed=0)
+        for index, split in enumerate(list(file.splits) * (1 if spec.count == 1 else _TRIES))
+    ]
+    try:
+        for order in reversed(orders):  # The smallest split is last, and the likeliest to fail.
+            certified = certify(order, family.draw_seed(order))
+            redraws += len(certified.redraws)
+            if cap and swept(certified.bundle).score > cap:
+                return "Running every operation on its defaults would earn too much."
+    except ScrubgymError as error:
+        return str(error).partition("draws. In the last, ")[2].capitalize() or str(error)
+    if redraws > len(orders) * MOST_DRAWS / 5:
+        return "Few draws of its faults give a fair task, so a build might fail."
+    return None

@@ -1,0 +1,75 @@
+"""A file's cells in their plain form, where the recipe says how the file writes them."""
+
+import re
+from collections.abc import Callable, Sequence
+
+from scrubgym.model.tables import dates, numbers
+from scrubgym.model.tables.table import Cell, Cells, cells_of
+from scrubgym.model.tables.text import tidy
+from scrubgym.recipes.columns import BoolSpec, ColumnSpec, DateSpec, NumberSpec
+
+WITH_UNIT = re.compile(r"(?P<number>.*[0-9)]) ?(?P<unit>%|°?[^\W\d_]{1,12}(?:/[^\W\d_]+)?[²³]?)\.?")
+_GUARDED = re.compile(r'="(.*)"')
+
+
+def mapped(cells: Cells, change: Callable[[str], Cell]) -> Cells:
+    """`change` is called once for each distinct value."""
+    values = cells.tolist()
+    changed = {value: value and change(value) for value in set(values)}
+    return cells_of(map(changed.__getitem__, values))
+
+
+def plain_cells(cells: Cells, spec: ColumnSpec) -> Cells:
+    """A cell that is not written as the recipe says stays as it is, and so breaks a rule."""
+    if spec.trim:
+        cells = mapped(cells, lambda cell: trimmed(cell) or None)
+    if spec.empty_as:
+        cells = mapped(cells, lambda cell: None if cell in spec.empty_as else cell)
+    match spec:
+        case NumberSpec(type="int", written_as=written, unit=unit):
+            return mapped(cells, lambda c: _whole(read_number(c, written, unit)) or c)
+        case NumberSpec(written_as=written, unit=unit):
+            return mapped(cells, lambda cell: read_number(cell, written, unit) or cell)
+        case DateSpec(written_as=layouts, type=kind) if layouts:
+            return mapped(cells, lambda cell: read_date(cell, layouts, kind) or cell)
+        case BoolSpec(written_as=(true, false)):
+            return mapped(cells, lambda cell: {true: "true", false: "false"}.get(cell, cell))
+    return cells
+
+
+def _whole(number: str | None) -> str | None:
+    """pandas saves a column of whole numbers that has a gap as 1.0, 2.0."""
+    return number.removesuffix(".0") if number and numbers.NUMBER.fullmatch(number) else None
+
+
+def trimmed(cell: str) -> str:
+    """Without stray whitespace, or the `="007"` that keeps a spreadsheet from reading a number."""
+    return tidy(guarded[1] if (guarded := _GUARDED.fullmatch(cell)) else cell)
+
+
+def same_unit(unit: str) -> str:
+    """`KG` and `kgs` are `kg`. One letter keeps its case, since `m` is not `M`."""
+    return unit if len(unit) == 1 else unit.lower().removesuffix("s" * (len(unit) > 2))
+
+
+def read_number(cell: str, written: str | None, unit: str | None) -> str | None:
+    if (
+        unit
+        and (match := WITH_UNIT.fullmatch(cell))
+        and same_unit(match["unit"]) == same_unit(unit)
+    ):
+        cell = match["number"]
+    if written is None or cell != cell.strip():
+        return numbers.expanded(cell)
+    scientific = numbers.expanded(cell.replace(written[-2], ".")) if "e" in cell.lower() else ""
+    signed = f"-{cell[:-1]}" if cell.endswith("-") else cell.removeprefix("+")
+    plain = numbers.undress(signed, written[-2])
+    return plain or (scientific if numbers.NUMBER.fullmatch(scientific) else None)
+
+
+def read_date(cell: str, layouts: Sequence[str], kind: str) -> str | None:
+    moment = dates.read_any(cell, layouts)
+    if moment is None:
+        return None
+    text = moment.isoformat(" ")
+    return text[: len("YYYY-MM-DD")] if kind == "date" else text

@@ -1,0 +1,72 @@
+"""Faker's values in place of personal ones.
+
+One real value gets one substitute in every table, so joins hold. Which one depends on a hash of all
+the real values, so it is the same in every build and cannot be worked out from a guess at one.
+"""
+
+import hashlib
+import re
+from collections.abc import Collection, Iterator, Mapping
+from itertools import count
+
+import numpy as np
+
+from scrubgym.model.streams import Stream
+from scrubgym.model.tables.table import Cells
+from scrubgym.model.tables.text import PLACEHOLDERS, fold
+from scrubgym.seeds.pools import pool
+from scrubgym.seeds.spellings import mapped
+
+NAMES = ("name", "first_name", "last_name")
+WORD = re.compile(r"[^\W_]+")
+_LOCALE = "en_US"
+_LARGEST_POOL = 2000
+_FEWEST_TO_CHOOSE_FROM = 100
+
+
+class Substitutes:
+    def __init__(self, real: Mapping[str, Collection[str]]) -> None:
+        """`real` has all the values that each Faker provider is to replace."""
+        folded = {provider: sorted(set(map(fold, values))) for provider, values in real.items()}
+        self._taken = {value for values in folded.values() for value in values}
+        self._name_words = {
+            word for name in NAMES for value in folded.get(name, ()) for word in WORD.findall(value)
+        }
+        self._maps = {provider: self._drawn(provider, folded[provider]) for provider in folded}
+
+    def replaced(self, cells: Cells, provider: str) -> Cells:
+        """A placeholder is nobody's value. It stays, and its row is listed as dirty."""
+        fakes = self._maps[provider]
+        return mapped(cells, lambda cell: cell if cell in PLACEHOLDERS else fakes[fold(cell)])
+
+    def _drawn(self, provider: str, real: list[str]) -> dict[str, str]:
+        rng = Stream(hashlib.sha256("\n".join([provider, *real]).encode()).digest())
+        fakes: dict[str, str] = {}
+        candidates = self._candidates(provider, len(real), rng)
+        while len(fakes) < len(real):
+            if (folded := fold(fake := next(candidates))) not in self._taken:
+                fakes.setdefault(folded, fake)
+        shuffled = rng.numpy.permutation(np.array(list(fakes.values()), object))
+        return dict(zip(real, shuffled.tolist(), strict=True))
+
+    def _candidates(self, provider: str, needed: int, rng: Stream) -> Iterator[str]:
+        """Faker's own values, and after those, as many variations on them as it takes."""
+        values = self._unlike_anyone(provider, min(needed, _LARGEST_POOL))
+        yield from rng.sample(values, len(values))
+        surnames = self._unlike_anyone("last_name", _LARGEST_POOL)
+        for round_ in count(2):
+            for value in values:
+                if provider in NAMES:
+                    parts = 1 + (round_ > len(surnames) // 2)
+                    yield "-".join([value, *rng.choices(surnames, k=parts)])
+                elif "@" in value:
+                    yield value.replace("@", f"{round_}@")
+                else:
+                    varied = re.sub("[0-9]", lambda _: rng.choice("123456789"), value)
+                    yield varied if varied != value and round_ < 1000 else f"{value}{round_}"
+
+    def _unlike_anyone(self, provider: str, needed: int) -> list[str]:
+        """Values that share no word with a real name, unless the file has nearly every name."""
+        values: list[str] = pool(provider, _LOCALE, needed).tolist()
+        unlike = [v for v in values if self._name_words.isdisjoint(WORD.findall(fold(v)))]
+        return unlike if len(unlike) >= _FEWEST_TO_CHOOSE_FROM else values
