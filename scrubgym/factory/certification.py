@@ -57,6 +57,8 @@ def draw_task(order: Order) -> Bundle:
 def _solved(family: Family, bundle: Bundle) -> Bundle:
     task, private = bundle.task, bundle.private
     assert private is not None
+    if not task.certified:  # Real errors cannot be drawn again, and the task says so.
+        return bundle
     played = play(family.environment, family.reference, task)
     if not played.finished:
         raise Redraw(

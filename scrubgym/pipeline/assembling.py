@@ -20,6 +20,7 @@ from scrubgym.corpus.manifest import (
 )
 from scrubgym.model.bundle import Bundle
 from scrubgym.pipeline.plan import CONTENTS, RECIPE, SECRET, Build
+from scrubgym.recipes.recipe import Entry
 
 
 class ShardReport(Stored):
@@ -79,7 +80,7 @@ def assemble(build: Build, reports: Sequence[ShardReport]) -> Corpus:
         CONTENTS: json.dumps({"format": 1, "seeds": contents}).encode(),
     }
     checksums = write_files(build, provenance)
-    names = {spec.name: TaskName.model_validate(spec, from_attributes=True) for spec in specs}
+    names = {entry.spec.name: _task_name(entry) for entry in build.recipe.entries}
     counts = {name: Counter[str]() for name in names}
     for report in reports:
         checksums |= report.checksums
@@ -104,6 +105,11 @@ def assemble(build: Build, reports: Sequence[ShardReport]) -> Corpus:
     )
     write_files(build, {MANIFEST: manifest.model_dump_json(indent=2).encode() + b"\n"})
     return Corpus(build.folder, manifest)
+
+
+def _task_name(entry: Entry) -> TaskName:
+    name = TaskName.model_validate(entry.spec, from_attributes=True)
+    return name.model_copy(update={"certified": not entry.is_pair})
 
 
 def _carried_over(build: Build, earlier: Corpus) -> Iterator[ShardReport]:

@@ -22,7 +22,7 @@ from scrubgym.recipes.columns import (
 )
 from scrubgym.recipes.dataset import Dataset, drawing_order
 from scrubgym.seeds import columns
-from scrubgym.seeds.sources import Portion, sample_source, source_rows
+from scrubgym.seeds.sources import Portion, referred_to, sample_source, source_rows
 
 
 @dataclass
@@ -52,6 +52,7 @@ class Seeder:
         if spec.source:
             sampled = sample_source(self.dataset, name, size, self.portion, rng)
             table = Table.numbered({column: sampled[column] for column in rules.by_name})
+            context = dict(referred_to(rules, table, context))
         else:
             rules, table = self._drawn(rules, size, rng)
         distinct = bool(rules.key) or not repeats(table.tuples()).any()
