@@ -34,7 +34,8 @@ def clean(
         f"Cells changed: {len(log.changes):,}. Rows dropped: {len(log.dropped):,} of {log.rows:,}."
     )
     for broken in log.still_broken[:_MOST_RULES_SHOWN]:
-        print(f"Still broken in {len(broken.lines):,} rows: {broken.rule}.")
+        rows = len(broken.lines)
+        print(f"Still broken in {rows:,} row{'s' * (rows > 1)}: {broken.rule}.")
     if (more := len(log.still_broken) - _MOST_RULES_SHOWN) > 0:
         print(f"... and {more} more rules.")
     print(f"Wrote {out}. Nothing has scored it, so read {log_path(out)} before you use it.")

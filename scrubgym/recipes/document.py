@@ -3,7 +3,6 @@
 Every scalar stays text until a recipe's types say what it is, so `NO`, `on` and `007` survive.
 """
 
-import codecs
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -14,7 +13,8 @@ import yaml
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
-from scrubgym.errors import ScrubgymError, suggest
+from scrubgym.errors import ScrubgymError, UnreadableError, suggest
+from scrubgym.model.tables.reading import decoded
 from scrubgym.recipes.spec import Key, Mistake
 
 MOST_BYTES = 1 << 20
@@ -108,12 +108,11 @@ def _text_of(path: Path) -> str:
             data = file.read(MOST_BYTES + 1)
         if len(data) > MOST_BYTES:
             raise ScrubgymError(f"{path}: a recipe may be {MOST_BYTES >> 20} MB at most.")
-        marked = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-        return data.decode("utf-16" if marked else "utf-8-sig")
+        return decoded(data)
     except OSError as error:
         raise ScrubgymError(f"{path}: {error.strerror}.") from None
-    except UnicodeDecodeError:
-        raise ScrubgymError(f"{path}: this is not UTF-8 text. Save it as UTF-8.") from None
+    except UnreadableError as error:
+        raise ScrubgymError(f"{path}: {error}. Save it as UTF-8.") from None
 
 
 def _unseen_cause(lines: Sequence[str]) -> str:

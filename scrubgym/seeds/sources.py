@@ -23,6 +23,7 @@ from scrubgym.seeds.spellings import plain_cells
 from scrubgym.seeds.substitutes import Substitutes
 
 _MOST_LINES_IN_A_NOTE = 5
+_RECIPES_KEPT = 7
 
 
 @dataclass(frozen=True)
@@ -96,11 +97,15 @@ def positions_in(keys: Cells, cells: Cells) -> Indices:
 
 def source_rows(dataset: Dataset, name: str) -> SourceRows:
     """Read once for each process, and again if a file or a declaration changes."""
-    sources = {n: spec for n, spec in dataset.tables.items() if spec.source}
-    files = [Path(spec.source or "").stat() for spec in sources.values()]
-    key = repr([sources, [(file.st_mtime_ns, file.st_size) for file in files]])
+    key = repr(
+        [
+            (other, spec.model_dump(exclude={"rows"}), about.st_mtime_ns, about.st_size)
+            for other, spec in dataset.tables.items()
+            if spec.source and (about := spec.source.stat())
+        ]
+    )
     if key not in _loaders:
-        for oldest in list(_loaders)[:-3]:
+        for oldest in list(_loaders)[:-_RECIPES_KEPT]:
             _loaders.pop(oldest, None)
         _loaders[key] = _Loader(dataset)
     return _loaders[key].loaded(name)

@@ -18,7 +18,7 @@ _HEADERS = {
     "user_name": r"(user|screen|login|nick) ?name|login",
     "first_name": r"(first|given|middle|fore|f) ?name|vorname|pr[ée]nom",
     "last_name": r"(last|family|maiden|sur|l) ?name|nachname|apellidos?|cognome",
-    "phone_number": r"((t[eé]l[eé]|cell)?phone|tel|fax|mobile|cell|tel[eé]fono?)( ?(number|no|nr))?",
+    "phone_number": r"((t[eé]l[eé]|cell)?phone|tel([eé]fono?)?|fax|mobile|cell)( ?(number|no|nr))?",
     "street_address": r"address( line)?|addr|street|adresse|anschrift|strasse|direcci[oó]n",
 }
 _PEOPLE = (

@@ -9,11 +9,10 @@ from scrubgym.seeds.drafting.outline import Outline, words_of
 from scrubgym.seeds.drafting.personal import EMAIL, provider_for
 from scrubgym.seeds.substitutes import NAMES, WORD
 
-_IDENTIFYING = re.compile(
-    r"\b(birth\w*|dob|born|ssn|social security|passport|national id|tax id|card (number|no)"
-    r"|credit card|licen[cs]e (number|no|plate)|password\w*|extension"
-    r"|latitude|longitude|lat|lon|lng)\b"
+_SECRET = re.compile(
+    r"\b(ssn|social security|passport|national id|tax id|(card|licen[cs]e) (number|no)|password)\b"
 )
+_IDENTIFYING = re.compile(r"\b(birth\w*|dob|born|extension|plate|lat(itude)?|lon(gitude)?|lng)\b")
 _POSTCODE = re.compile(r"\b(zip|zip ?code|post(al)? ?code|plz)$")
 _PROSE = re.compile(r"\b(note|comment|remark|description|message|bio|feedback|text|memo|review)s?$")
 _FILE = re.compile(r"://|www\.|^(?:[A-Za-z]:)?[/\\].*[/\\]|[^\W\d]\w*\.[a-z]{2}[a-z0-9]{1,2}$")
@@ -87,7 +86,7 @@ def _copied(outline: Outline, name: str, real: dict[str, str]) -> str | None:
 
 def _risk(outline: Outline, name: str, flagged: dict[str, str], phrases: set[Phrase]) -> str | None:
     found, header = outline.profiles[name], " ".join(words_of(name))
-    if flagged and _IDENTIFYING.search(header):
+    if _SECRET.search(header) or (flagged and _IDENTIFYING.search(header)):
         return "it could identify a person"
     if found.type not in ("text", "choice") or not (values := _values(outline, name)):
         return None
