@@ -2,7 +2,7 @@
 
 import hashlib
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -16,7 +16,7 @@ from scrubgym.model.tables.rules import Rules
 from scrubgym.model.tables.table import Cells, Indices, Mask, Table
 from scrubgym.recipes.dataset import Dataset
 from scrubgym.seeds.files.opening import read_stored
-from scrubgym.seeds.sources import Portion, short, stored_columns
+from scrubgym.seeds.sources import Portion, Version, short, stored_columns
 
 
 @dataclass(frozen=True)
@@ -60,20 +60,13 @@ def differing(column: Column, dirty: Cells, clean: Cells) -> Mask:
 
 
 def load_pair(dataset: Dataset, name: str) -> Pair:
-    spec = dataset.tables[name]
-    paths = Path(spec.dirty or ""), Path(spec.source or "")
-    versions = [path.stat().st_mtime_ns for path in paths]
-    if (key := repr([name, spec, versions])) not in _last:
-        _last.clear()
-        _last[key] = _load(dataset, name, *paths)
-    return _last[key]
+    return _load(Version.of(dataset), name)
 
 
-_last: dict[str, Pair] = {}
-
-
-def _load(dataset: Dataset, name: str, dirty_path: Path, clean_path: Path) -> Pair:
-    spec = dataset.tables[name]
+@lru_cache(maxsize=8)
+def _load(version: Version, name: str) -> Pair:
+    spec = (dataset := version.dataset).tables[name]
+    dirty_path, clean_path = Path(spec.dirty or ""), Path(spec.source or "")
     dirty, whole = (read_stored(path, spec.source_table).table for path in (dirty_path, clean_path))
     sizes = [f"{len(table):,} rows and {len(table.columns)} columns" for table in (dirty, whole)]
     if sizes[0] != sizes[1]:

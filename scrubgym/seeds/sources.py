@@ -2,8 +2,8 @@
 
 import hashlib
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import dataclass, field, replace
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +14,7 @@ from scrubgym.model.streams import Stream
 from scrubgym.model.tables.checking import Breach, Checker
 from scrubgym.model.tables.relations import Reference
 from scrubgym.model.tables.rules import Rules
-from scrubgym.model.tables.table import Cells, Context, Indices, Mask, Table, is_null
+from scrubgym.model.tables.table import Cell, Cells, Context, Indices, Mask, Table, is_null
 from scrubgym.recipes.columns import AnyColumn, LookupSpec, RefSpec, TextSpec
 from scrubgym.recipes.dataset import Dataset
 from scrubgym.recipes.tables import FEWEST_ROWS, TableSpec
@@ -23,7 +23,6 @@ from scrubgym.seeds.spellings import plain_cells
 from scrubgym.seeds.substitutes import Substitutes
 
 _MOST_LINES_IN_A_NOTE = 5
-_RECIPES_KEPT = 7
 
 
 @dataclass(frozen=True)
@@ -49,6 +48,11 @@ class SourceRows:
     usable: Table
     parents: tuple[tuple[Reference, "SourceRows"], ...]
     """Those that are divided among the splits."""
+    personal: bool
+
+    def shown(self, breach: Breach, row: int) -> Cell:
+        """A dirty cell beside personal columns may be a name that slipped, so it is not quoted."""
+        return self.rows[breach.column][row] if breach.column and not self.personal else None
 
     @cached_property
     def places(self) -> NDArray[np.float64]:
@@ -75,7 +79,7 @@ class SourceRows:
     def notes(self) -> Iterator[str]:
         for breach in self.dirt:
             lines = self.rows.ids[breach.rows][:_MOST_LINES_IN_A_NOTE].tolist()
-            first = self.rows[breach.column][breach.rows][0] if breach.column else None
+            first = self.shown(breach, int(breach.rows.argmax()))
             yield (
                 f"{self.label}: {breach.count:,} of {len(self.rows):,} rows are left out for "
                 f"breaking the rule that {short(breach.rule)}"
@@ -95,20 +99,26 @@ def positions_in(keys: Cells, cells: Cells) -> Indices:
     return np.fromiter((rows.get(cell, -1) for cell in cells.tolist()), np.int64, len(cells))
 
 
+@dataclass(frozen=True)
+class Version:
+    """A dataset as a cache's key. It changes when a file or a declaration does."""
+
+    stamp: str
+    dataset: Dataset = field(compare=False)
+
+    @classmethod
+    def of(cls, dataset: Dataset) -> "Version":
+        stamps = [
+            (name, spec.model_dump(exclude={"rows"}), about.st_mtime_ns, about.st_size)
+            for name, spec in dataset.tables.items()
+            for about in (path.stat() for path in (spec.source, spec.dirty) if path)
+        ]
+        return cls(repr(stamps), dataset)
+
+
 def source_rows(dataset: Dataset, name: str) -> SourceRows:
     """Read once for each process, and again if a file or a declaration changes."""
-    key = repr(
-        [
-            (other, spec.model_dump(exclude={"rows"}), about.st_mtime_ns, about.st_size)
-            for other, spec in dataset.tables.items()
-            if spec.source and (about := spec.source.stat())
-        ]
-    )
-    if key not in _loaders:
-        for oldest in list(_loaders)[:-_RECIPES_KEPT]:
-            _loaders.pop(oldest, None)
-        _loaders[key] = _Loader(dataset)
-    return _loaders[key].loaded(name)
+    return _loader(Version.of(dataset)).loaded(name)
 
 
 def sample_source(dataset: Dataset, name: str, size: int, portion: Portion, rng: Stream) -> Table:
@@ -176,7 +186,7 @@ class _Loader:
 
     def _load(self, name: str) -> SourceRows:
         spec, rules, table = self._dataset.tables[name], self._dataset.rules[name], self._read(name)
-        for column, provider in self._personal(name).items():
+        for column, provider in (personal := self._personal(name)).items():
             table = table.with_cells({column: self._substitutes.replaced(table[column], provider)})
         parents = [(r, self.loaded(r.table)) for r in rules.relations if isinstance(r, Reference)]
         dirt = _dirt(rules, table, {rule.table: parent.rows for rule, parent in parents})
@@ -184,7 +194,7 @@ class _Loader:
         dirty = np.logical_or.reduce([np.zeros(len(table), np.bool_), *(b.rows for b in dirt)])
         divided = [(rule, p) for rule, p in parents if not self._dataset.tables[rule.table].shared]
         label = spec.source_table or Path(spec.source or "").name
-        return SourceRows(label, table, dirt, table.take(~dirty), tuple(divided))
+        return SourceRows(label, table, dirt, table.take(~dirty), tuple(divided), bool(personal))
 
     def _read(self, name: str) -> Table:
         spec = self._dataset.tables[name]
@@ -205,7 +215,9 @@ class _Loader:
         return Substitutes(real)
 
 
-_loaders: dict[str, _Loader] = {}
+@lru_cache(maxsize=8)
+def _loader(version: Version) -> _Loader:
+    return _Loader(version.dataset)
 
 
 def firsts(table: Table) -> Mask:

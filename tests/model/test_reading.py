@@ -13,7 +13,9 @@ ROWS = [["007", "Zoë", "NA"], ["2", " x ", "a,b"], ["3", "", "None"]]
         PLAIN.encode(),
         PLAIN.encode("utf-8-sig"),
         PLAIN.encode("utf-16"),
+        PLAIN.encode("utf-16-le"),
         PLAIN.encode("cp1252"),
+        f"Exported:,today\n{PLAIN}".encode(),
         PLAIN.replace("\n", "\r\n").encode(),
         PLAIN.replace("\n", "\r").encode(),
         PLAIN.replace("\n", "\n\n,,\n").encode(),
@@ -30,6 +32,12 @@ ROWS = [["007", "Zoë", "NA"], ["2", " x ", "a,b"], ["3", "", "None"]]
 def test_a_file_as_people_save_it_reads_like_a_clean_one_and_no_value_changes(data):
     sheet = read_sheet(data)
     assert (sheet.header, sheet.rows) == (["id", "name", "note"], ROWS)
+
+
+def test_another_scripts_code_page_is_not_taken_for_a_western_one():
+    rows = [["Москва", "столица России и крупнейший город"], ["Казань", "город на реке Волге"]] * 5
+    text = "город;описание\n" + "".join(f"{city};{about}\n" for city, about in rows)
+    assert read_sheet(text.encode("cp1251")).rows == rows
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,8 @@ from tests.drafts import drafted
 SCHEMA = """
     PRAGMA journal_mode = WAL;
     CREATE TABLE "Line Items" (
-        id INTEGER PRIMARY KEY, sold DATETIME, units INT, what REFERENCES parts, kind REFERENCES kinds);
+        id INTEGER PRIMARY KEY, sold DATETIME, units INT,
+        what REFERENCES parts, kind REFERENCES kinds);
     CREATE TABLE parts (code INTEGER PRIMARY KEY, title TEXT, colour TEXT, photo BLOB,
         inside REFERENCES parts);
     CREATE TABLE kinds (id INTEGER PRIMARY KEY, label TEXT);

@@ -114,6 +114,18 @@ def test_two_readings_are_not_guessed_and_the_option_that_settles_them_is_named(
     assert column(draft, "when", cells * 20, **option).rows()[0][1] == plain
 
 
+def test_a_column_with_two_readings_follows_its_neighbours(draft):
+    rows = [[n, "13/01/2024", "03/04/2024", f"{n},5", f"{n + 1}.250"] for n in range(30)]
+    found = draft(rows, ["id", "sent", "paid", "weight", "amount"])
+    assert found.rows()[0] == ["0", "2024-01-13", "2024-04-03", "0.5", "1250"]
+    assert "column 'paid': it has two readings" in found.notes
+
+
+def test_a_rare_comma_among_plain_numbers_is_dirt_and_not_a_decimal(draft):
+    found = column(draft, "digits", ["0", "2", "3"] * 20 + ["2,2"])
+    assert (found.rules()["digits"].type, len(found.rows())) == ("int", 60)
+
+
 @pytest.mark.parametrize(
     "rows",
     [

@@ -85,6 +85,7 @@ def test_a_workbook_gives_what_its_cells_show(tmp_path):
     book.active.append(["zip", "sum", "seen", "tiny"])
     book.active.append([501, 0.1 + 0.2, datetime(2024, 3, 4, 5, 6), 1e-7])
     book.active["A2"].number_format = "00000"
+    book.create_sheet("Empty")
     book.create_sheet("Notes").append(["Checked"])
     book.save(path := tmp_path / "book.xlsx")
     assert tables_in(path) == ["Sheet", "Notes"]

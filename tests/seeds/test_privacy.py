@@ -60,6 +60,13 @@ def test_personal_values_are_replaced_with_joins_intact_and_none_is_left(shop):
     assert "'Notes' is left out" in found.notes
 
 
+def test_a_name_that_slipped_into_another_column_is_not_quoted(tmp_path):
+    rows = [[n, f"p{n}@shop.test", n if n else "Ann Lee"] for n in range(40)]
+    found = drafted(write_csv(tmp_path / "t.csv", ["id", "email", "age"], rows))
+    assert "(line 2)" in found.notes
+    assert "Ann Lee" not in found.notes + found.draft.dirt + found.draft.text
+
+
 def test_they_can_be_kept_and_are_still_flagged(shop):
     files, real = shop
     found = drafted(*files, keep_personal=True)

@@ -36,7 +36,7 @@ def outlines_of(paths: Sequence[Path], wanted: Collection[str]) -> dict[str, Out
     for (path, table), name in zip(places, names, strict=True):
         if name.casefold() in needed:
             in_database = format_of(path) == "sqlite"
-            lone_sheet = not in_database and len(tables_in(path)) == 1
+            lone_sheet = not (in_database or wanted) and len(tables_in(path)) == 1
             name = _unused(safe_name(path.stem if lone_sheet else name, "table"), outlines)
             table = None if lone_sheet else table
             outlines[name] = Outline(name, path, table, read_stored(path, table), in_database)

@@ -37,7 +37,10 @@ def _likely_keys(outline: Outline) -> Iterator[tuple[str, ...]]:
         and (found.type != "int" or position == 0 or identifies(name))
     ]
     first = list(outline.profiles)[:_LEADING]
-    yield from ((name,) for name in sorted(names, key=lambda n: words_of(n)[-1:] != ["id"] or n not in first))
+    yield from (
+        (name,)
+        for name in sorted(names, key=lambda n: words_of(n)[-1:] != ["id"] or n not in first)
+    )
     yield from combinations([name for name in first if name in names], 2)
 
 

@@ -12,7 +12,7 @@ from scrubgym.model.tables.columns import Column
 from scrubgym.model.tables.table import Cells, Mask, Table, is_null
 from scrubgym.model.tables.text import NOT_PLAIN, PLACEHOLDERS, fold, looks_blank, tidy
 from scrubgym.seeds.drafting.outline import Outline, Profile, Reading
-from scrubgym.seeds.drafting.quantities import Counts, Typed, as_dates, as_numbers
+from scrubgym.seeds.drafting.quantities import Counts, Typed, as_dates, as_numbers, house_style
 from scrubgym.seeds.drafting.text import Keys
 from scrubgym.seeds.sources import firsts
 from scrubgym.seeds.spellings import mapped, trimmed
@@ -40,6 +40,7 @@ def profile_table(outline: Outline, reading: Reading) -> None:
     outline.profiles = {
         name: _profile(name, cells, reading) for name, cells in table.columns.items()
     }
+    _follow_neighbours(outline, table, reading)
     outline.dropped = dict.fromkeys(outline.stored.binary, "it holds blobs")
     for name, found in list(outline.profiles.items()) if reading.purpose == "tasks" else ():
         filled = len(table) * (1 - found.keys.get("nullable", 0))
@@ -47,6 +48,24 @@ def profile_table(outline: Outline, reading: Reading) -> None:
             outline.drop(name, "it is empty")
         elif np.count_nonzero(found.valid) < filled / 2:
             outline.drop(name, "most of its text has HTML entities or mis-decoded characters")
+
+
+def _follow_neighbours(outline: Outline, table: Table, reading: Reading) -> None:
+    """A column with two readings is written as the table's other columns are."""
+    style = house_style((found.keys for found in outline.profiles.values()), reading)
+    if style == reading or reading.purpose == "pair":
+        return
+    for name, found in outline.profiles.items():
+        in_thousands = style.decimal == "comma" and found.keys.get("decimals") == len("000")
+        if in_thousands or (found.doubt and found.type == "text"):
+            settled = _profile(name, table[name], style)
+            if settled.keys != found.keys:
+                option = "--decimal" if settled.type in ("int", "float") else "--dates"
+                settled.remark = (
+                    f"it has two readings, and follows the other columns; {option} overrules that"
+                )
+                settled.doubt = True
+                outline.profiles[name] = settled
 
 
 def _stray_rows(table: Table) -> Mask:

@@ -5,15 +5,15 @@ Each is settled for the whole column, never cell by cell.
 
 import re
 from collections import Counter
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
-from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from decimal import Decimal
 from functools import partial
 from itertools import islice
 from statistics import median
 
 from scrubgym.model.tables import dates, numbers
-from scrubgym.seeds.drafting.outline import Reading, words_of
+from scrubgym.seeds.drafting.outline import DateOrder, DecimalMark, Reading, words_of
 from scrubgym.seeds.drafting.text import Keys
 from scrubgym.seeds.spellings import WITH_UNIT, read_date, read_number, same_unit
 
@@ -23,6 +23,7 @@ Counts = Counter[str]
 _QUANTITY = re.compile(r"[+-]?(?:0|[1-9][0-9]{0,14})(?:\.[0-9]{1,25})?")
 _PADDED = re.compile(r"0[0-9]+")
 _MOST_DECIMALS = _DIGITS_OF_A_DOUBLE = 15
+_DIGITS_OF_A_BOUND = 25
 _MARKS = {"point": "1,234.5", "comma": "1.234,5"}
 _CURRENCY = re.compile(f"[{numbers.CURRENCY_SIGNS}]|USD|EUR|GBP|JPY|CHF")
 _NOT_A_UNIT = re.compile("[A-Z]|k|bn|mn|st|nd|rd|th|[ap]m|[AP]M|USD|EUR|GBP|JPY|CHF")
@@ -30,7 +31,10 @@ _NOT_A_UNIT = re.compile("[A-Z]|k|bn|mn|st|nd|rd|th|[ap]m|[AP]M|USD|EUR|GBP|JPY|
 _EITHER_WAY = {
     f"%d{mark}%m{mark}{year}": f"%m{mark}%d{mark}{year}" for mark in "/-" for year in ("%Y", "%y")
 }
-_ORDERS = {"day-first": set(_EITHER_WAY), "month-first": set(_EITHER_WAY.values())}
+_ORDERS: dict[DateOrder, set[str]] = {
+    "day-first": set(_EITHER_WAY),
+    "month-first": set(_EITHER_WAY.values()),
+}
 _DAYS = (
     *("%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%d.%m.%Y", "%d %b %Y", "%d-%b-%Y", "%d-%b-%y"),
     *("%d %B %Y", "%b %d, %Y", "%B %d, %Y", "%b %d %Y", *_EITHER_WAY, *_EITHER_WAY.values()),
@@ -43,6 +47,7 @@ _ONLY_IF_NAMED = ("%Y%m%d", dates.AS_SERIAL, "%d.%m.%y")
 """Other things look like these, so the header must speak of a date."""
 _DATE_WORDS = {"date", "day", "datum", "fecha", "dob", "dt", "on", "at", "created", "updated"}
 _SAMPLE = 60
+_A_HABIT = 0.2
 _LIKELY_YEARS = ("1920", "2100")
 
 
@@ -78,7 +83,7 @@ def as_dates(name: str, counts: Counts, reading: Reading) -> Typed | None:
                 example = next(value for value in found if found[value] != rival[value])
                 options = "--dates day-first or --dates month-first"
                 return _in_doubt("every date fits both orders", example, options)
-            if layout[:8] not in _ORDERS.get(reading.dates or "", ()):
+            if reading.dates is None or layout[:8] not in _ORDERS[reading.dates]:
                 continue
         chosen.append(layout)
         plain = found | plain
@@ -137,7 +142,9 @@ def as_numbers(counts: Counts, reading: Reading) -> Typed | None:
             for mark in _MARKS.values()
         )
         covers = _covered(counts, point), _covered(counts, comma)
-        if max(covers) > _covered(counts, found):
+        # Among plain numbers, a few such as `2,2` are as likely to be lists as decimals.
+        rare = covers[0] < covers[1] < _covered(counts, found) + _A_HABIT * counts.total()
+        if max(covers) > _covered(counts, found) and not (rare and reading.decimal != "comma"):
             mark = "point" if covers[0] >= covers[1] else "comma"
             if covers[0] == covers[1] and point != comma:
                 if reading.decimal is None:
@@ -155,28 +162,20 @@ def as_numbers(counts: Counts, reading: Reading) -> Typed | None:
 
 
 def _numbered(plain: dict[str, str], spelling: Keys) -> Typed:
-    meant = list(map(_without_noise, plain.values()))
-    decimals = min(_MOST_DECIMALS, max(map(numbers.decimals_in, meant)))
-    low, high = (end(map(Decimal, meant)) for end in (min, max))
-    keys = {
-        "type": "float" if decimals else "int",
-        "min": _bound(low, decimals, ROUND_FLOOR),
-        "max": _bound(high, decimals, ROUND_CEILING),
-    }
+    low, high = (end(map(Decimal, plain.values())) for end in (min, max))
+    room = _DIGITS_OF_A_BOUND - max(-low, high).adjusted()
+    decimals = min(_MOST_DECIMALS, room, max(map(_decimals_meant, plain.values())))
+    low, high = (Decimal(numbers.write(end, decimals)).normalize() + 0 for end in (low, high))
+    keys = {"type": "float" if decimals else "int", "min": low, "max": high}
     return Typed(keys | {k: v for k, v in {"decimals": decimals, **spelling}.items() if v}, plain)
 
 
-def _without_noise(number: str) -> str:
-    """A double's 0.30000000000000004 has one decimal."""
+def _decimals_meant(number: str) -> int:
+    """A double's 0.30000000000000004 has one."""
     if "." not in number or len(number.replace(".", "").lstrip("-0")) <= _DIGITS_OF_A_DOUBLE:
-        return number
-    rounded = f"{Decimal(f'{float(number):.{_DIGITS_OF_A_DOUBLE}g}'):f}"
-    return rounded if "." in rounded else f"{rounded}.0"
-
-
-def _bound(number: Decimal, decimals: int, rounding: str) -> Decimal:
-    step = Decimal(1).scaleb(-decimals)
-    return numbers.EXACT.normalize(number.quantize(step, rounding, numbers.EXACT)) + 0
+        return numbers.decimals_in(number)
+    rounded = Decimal(f"{float(number):.{_DIGITS_OF_A_DOUBLE}g}")
+    return max(1, numbers.decimals_in(f"{rounded:f}"))
 
 
 def _unit_of(counts: Counts, reading: Reading) -> str | None:
@@ -199,6 +198,24 @@ def _unit_of(counts: Counts, reading: Reading) -> str | None:
     # In a table to be cleaned, a unit that is nearly always spelt one way is nothing to mend.
     habitual = units[unit] >= reading.most * units.total()
     return None if reading.purpose == "cleaning" and habitual else unit
+
+
+def house_style(columns: Iterable[Keys], reading: Reading) -> Reading:
+    """The reading, with the date order and the decimal mark that these columns agree on."""
+    orders, marks = set[DateOrder](), set[DecimalMark]()
+    for keys in columns:
+        written = keys.get("written_as", [])
+        for layout in [written] if isinstance(written, str) else written:
+            orders.update(order for order, days in _ORDERS.items() if layout[:8] in days)
+        if keys["type"] == "float" and written == _MARKS["comma"]:
+            marks.add("comma")
+        elif keys["type"] == "float" and keys["decimals"] != len("000"):
+            marks.add("point")
+    return replace(
+        reading,
+        dates=reading.dates or (orders.pop() if len(orders) == 1 else None),
+        decimal=reading.decimal or (marks.pop() if len(marks) == 1 else None),
+    )
 
 
 def _readable(

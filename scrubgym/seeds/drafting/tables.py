@@ -131,7 +131,7 @@ def _dirt_listed(sources: Mapping[str, SourceRows]) -> str | None:
             "table": name,
             "line": int(source.rows.ids[row]),
             "column": breach.column,
-            "value": source.rows[breach.column][row] if breach.column else None,
+            "value": source.shown(breach, row),
             "rule": short(breach.rule),
         }
         for name, source in sources.items()

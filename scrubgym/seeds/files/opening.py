@@ -38,21 +38,30 @@ def format_of(path: Path) -> Format:
 
 def tables_in(path: Path) -> list[str]:
     """A database's tables or a workbook's sheets. Any other file has one table, with no name."""
+    return list(_tables_in(path, _version(path)))
+
+
+def read_stored(path: Path, table: str | None = None) -> Stored:
+    """`table` is needed only where the file has several."""
+    return _read(path.resolve(), table, _version(path))
+
+
+def _version(path: Path) -> tuple[int, ...]:
+    with _reading(path):
+        about = path.stat()
+    return about.st_ino, about.st_mtime_ns, about.st_size
+
+
+@lru_cache(maxsize=32)
+def _tables_in(path: Path, version: tuple[int, ...]) -> list[str]:
     listers = {"sqlite": databases.table_names, "xlsx": workbooks.sheet_names}
     lister = listers.get(format_of(path))
     with _reading(path):
         return lister(path) if lister else []
 
 
-def read_stored(path: Path, table: str | None = None) -> Stored:
-    """`table` is needed only where the file has several."""
-    with _reading(path):
-        about = path.stat()
-    return _read(path, table, about.st_mtime_ns, about.st_size)
-
-
-@lru_cache(maxsize=32)
-def _read(path: Path, table: str | None, *version: int) -> Stored:
+@lru_cache(maxsize=64)
+def _read(path: Path, table: str | None, version: tuple[int, ...]) -> Stored:
     names = tables_in(path)
     if table is None and len(names) == 1:
         (table,) = names

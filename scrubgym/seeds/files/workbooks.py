@@ -19,18 +19,23 @@ _DIGITS_OF_EXCEL = 15
 
 
 def sheet_names(path: Path) -> list[str]:
+    """Hidden and empty sheets are left out."""
     with _opened(path) as book:
-        return [sheet.title for sheet in book.worksheets if sheet.sheet_state == "visible"]
+        visible = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
+        return [sheet.title for sheet in visible if any(map(any, _rows(sheet)))]
 
 
 def read_worksheet(path: Path, name: str) -> Stored:
     with _opened(path) as book:
-        sheet = book[name]
-        sheet.reset_dimensions()  # Some programs save a wrong size, which would cut the table.
-        rows = [list(map(_text, row)) for row in islice(sheet.iter_rows(), 2 * MOST_ROWS)]
+        rows = list(_rows(book[name]))
     width = max(map(len, rows), default=0)
     padded = ((line, row + [""] * (width - len(row))) for line, row in enumerate(rows, 1))
     return from_grid((line, row) for line, row in padded if any(row))
+
+
+def _rows(sheet: Any) -> Iterator[list[str]]:
+    sheet.reset_dimensions()  # Some programs save a wrong size, which would cut the table.
+    return (list(map(_text, row)) for row in islice(sheet.iter_rows(), 2 * MOST_ROWS))
 
 
 def _text(cell: Any) -> str:
