@@ -1,15 +1,18 @@
 """A user's SQLite database, opened so that nothing is written to it or beside it."""
 
-import sqlite3
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from scrubgym.errors import UnreadableError
 from scrubgym.model.sqlite.sql import quoted
 from scrubgym.seeds.files.base import Stored, check_size, column_name, from_values
+
+if TYPE_CHECKING:
+    from sqlite3 import Connection
 
 _TABLES = """
     SELECT name FROM sqlite_master
@@ -48,7 +51,9 @@ def read_table(path: Path, name: str) -> Stored:
 
 
 @contextmanager
-def _opened(path: Path) -> Iterator[sqlite3.Connection]:
+def _opened(path: Path) -> Iterator["Connection"]:
+    import sqlite3  # Other tasks run on one pinned SQLite, and never load this one.
+
     # Read-only mode still makes side files for a WAL database, so it is kept for one in use.
     in_use = any(path.with_name(path.name + side).exists() for side in ("-wal", "-journal"))
     address = f"{path.resolve().as_uri()}?mode=ro{'' if in_use else '&immutable=1'}"
