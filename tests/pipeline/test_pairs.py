@@ -4,6 +4,7 @@ import pytest
 
 import scrubgym
 from scrubgym.factory.certification import draw_task
+from scrubgym.factory.family import family_of
 from scrubgym.factory.orders import Order
 from scrubgym.pipeline.grading import grade_outputs
 from scrubgym.recipes.recipe import load_recipe
@@ -46,6 +47,16 @@ def test_a_whole_pair_is_one_uncertified_task_everywhere(files, tmp_path):
     audit = scrubgym.audit(corpus)
     assert (audit.problems, audit.uncertified) == ([], ["shoes_real"])
     assert audit.mean("shoes_real", "reference") < 1
+
+
+def test_every_agent_gets_through_a_column_with_no_valid_value(files, tmp_path):
+    dirty = [[n, email, f"{size} UK" if n else 99, remark] for n, email, size, remark in CLEAN]
+    paths = [write_csv(tmp_path / "dirty.csv", HEADER, dirty), files[1]]
+    recipe = load_recipe(scrubgym.draft(paths, tmp_path / "pair.yaml", pair=True, whole=True))
+    bundle = draw_task(Order.of(recipe, recipe.entries[0], 0, "test", 1))
+    family = family_of("tabular")
+    tallies = [family.attempt(agent, bundle.task, bundle.private) for agent in family.agents]
+    assert {tally.wrong_before for tally in tallies if tally} == {200}
 
 
 def test_a_sampled_pair_keeps_its_splits_apart(files, tmp_path):

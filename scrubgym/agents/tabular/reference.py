@@ -1,11 +1,13 @@
 """The reference solver: each corruption looks for its own faults, in the order of their stages."""
 
 from collections.abc import Generator, Iterator
+from contextlib import nullcontext, suppress
 from functools import cache
 
 from scrubgym.corruptions.tabular.base import Stage, TableCorruption, table_corruptions
 from scrubgym.corruptions.tabular.view import View
 from scrubgym.envs.tabular.workbench import Workbench
+from scrubgym.errors import ActionError
 from scrubgym.model.bundle import Task
 from scrubgym.model.tables import discovery
 from scrubgym.model.tables.actions import TableAction, act
@@ -27,7 +29,9 @@ def reference(task: Task) -> Generator[TableAction, object, None]:
                 yield look
         if action.action_type != "inspect":
             yield action
-            bench.apply(action)
+            # On real dirt a mend may be refused. It then changes nothing, as in the environment.
+            with nullcontext() if task.certified else suppress(ActionError):
+                bench.apply(action)
             view.table = bench.table
 
     for transform in opened.rules.transforms:

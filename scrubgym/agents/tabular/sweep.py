@@ -1,8 +1,10 @@
 """A guard against tasks that solve themselves. It has no step budget, to make it a harder one."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 
 from scrubgym.envs.tabular.workbench import Workbench
+from scrubgym.errors import ActionError
 from scrubgym.model.bundle import Task
 from scrubgym.model.tables.actions import ActionType, act
 from scrubgym.model.tables.columns import Column
@@ -19,7 +21,8 @@ def sweep(task: Task) -> bytes:
     # Derived columns come last, so that their inputs are as good as they will get.
     for column in sorted(rules.columns, key=lambda c: rules.derivation(c.name) is not None):
         for operation in _fitting(column) if column.name in flagged else ():
-            bench.apply(act(operation, column.name))
+            with suppress(ActionError):  # Real dirt may leave no valid value to take a median of.
+                bench.apply(act(operation, column.name))
     for transform in rules.transforms:
         if isinstance(transform, Scaling):
             bench.apply(act("standardize", transform.column))
