@@ -7,6 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from scrubgym.api.cleaning import clean
     from scrubgym.api.corpora import audit, build, unpack, verify
     from scrubgym.api.drafting import draft
     from scrubgym.api.exporting import export
@@ -21,6 +22,7 @@ __all__ = [
     "ScrubgymError",
     "audit",
     "build",
+    "clean",
     "contents",
     "dagster_definitions",
     "demo",
@@ -39,6 +41,7 @@ _HOMES = {
     "ScrubgymError": "errors",
     "audit": "api.corpora",
     "build": "api.corpora",
+    "clean": "api.cleaning",
     "contents": "factory.contents",
     "dagster_definitions": "api.projects",
     "demo": "api.grading",

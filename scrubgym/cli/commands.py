@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 from typer import Option
 
-from scrubgym.cli import corpora, drafting, exporting, grading, projects, running
+from scrubgym.cli import cleaning, corpora, drafting, exporting, grading, projects, running
 
 app = typer.Typer(
     help="Data-cleaning tasks for AI agents: proven solvable, graded against a hidden answer.",
@@ -20,6 +20,7 @@ app.command()(drafting.draft)
 app.command()(corpora.build)
 app.command()(running.run)
 app.command()(grading.grade)
+app.command()(cleaning.clean)
 app.command()(corpora.audit)
 app.command()(corpora.unpack)
 app.command()(corpora.verify)
