@@ -3,7 +3,7 @@ PYTHON ?= python3
 UV := .uv/bin/uv
 BIN := .venv/bin
 
-.PHONY: install demo test lint schema lock
+.PHONY: install demo test lint bench schema lock
 
 install: .venv/installed
 
@@ -19,6 +19,10 @@ lint: install
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
 
+# Such as: make bench BENCH="steps grading --repeats 5"
+bench: install .venv-peers/installed
+	$(BIN)/python -m benchmarks $(BENCH)
+
 schema: install
 	$(BIN)/python -m scrubgym.recipes.schema > scrubgym/recipes/recipe.schema.json
 
@@ -31,4 +35,10 @@ $(UV):
 
 .venv/installed: pyproject.toml uv.lock | $(UV)
 	$(UV) sync --locked --compile-bytecode --python $(PYTHON)
+	touch $@
+
+# tab-err needs an older pandas than ours.
+.venv-peers/installed: benchmarks/peers/requirements.txt | $(UV)
+	$(UV) venv --clear --python $(PYTHON) .venv-peers
+	$(UV) pip install --python .venv-peers --compile-bytecode -r $<
 	touch $@

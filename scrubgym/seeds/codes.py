@@ -1,30 +1,43 @@
-"""Strings that match a pattern, drawn a column at a time."""
+"""Strings that match a pattern, drawn a column of characters at a time."""
+
+from collections.abc import Iterator
 
 import numpy as np
+from numpy.typing import NDArray
 
 from scrubgym.model.streams import Stream
 from scrubgym.model.tables.patterns import Either, Pieces, Repeat, pieces_of
-from scrubgym.model.tables.table import Cells, cells_of
+from scrubgym.model.tables.table import Cells, Mask, cells_of
+
+_CodePoints = NDArray[np.uint32]
+"""One character of every code; 0 where a code has none in that place."""
 
 
 def draw_codes(pattern: str, size: int, rng: Stream) -> Cells:
-    return _draw(pieces_of(pattern), size, rng.numpy)
+    places = _draw(pieces_of(pattern), np.ones(size, np.bool_), rng.numpy)
+    grid = np.stack([*places, np.full(size, ord("\n"), np.uint32)], axis=1).astype("<u4")
+    return cells_of(grid[grid > 0].tobytes().decode("utf-32-le").split("\n")[:-1])
 
 
-def _draw(pieces: Pieces, size: int, rng: np.random.Generator) -> Cells:
-    codes = np.full(size, "", dtype=object)
+def _draw(pieces: Pieces, rows: Mask, rng: np.random.Generator) -> Iterator[_CodePoints]:
+    size = np.count_nonzero(rows)
+
+    def among(chosen: Mask) -> Mask:
+        some = rows.copy()
+        some[rows] = chosen
+        return some
+
     for piece in pieces:
         match piece:
             case str():
-                codes += cells_of(piece)[rng.integers(len(piece), size=size)]
+                place = np.zeros(len(rows), np.uint32)
+                place[rows] = np.array(list(map(ord, piece)))[rng.integers(len(piece), size=size)]
+                yield place
             case Either(options):
                 chosen = rng.integers(len(options), size=size)
                 for position, option in enumerate(options):
-                    rows = np.flatnonzero(chosen == position)
-                    codes[rows] += _draw(option, len(rows), rng)
+                    yield from _draw(option, among(chosen == position), rng)
             case Repeat(inner, least, most):
                 times = rng.integers(least, most + 1, size=size)
                 for repeat in range(most):
-                    rows = np.flatnonzero(times > repeat)
-                    codes[rows] += _draw(inner, len(rows), rng)
-    return codes
+                    yield from _draw(inner, among(times > repeat), rng)

@@ -1,8 +1,10 @@
 """Clean values for one column."""
 
 import math
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Iterable
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,33 +12,48 @@ from numpy.typing import NDArray
 from scrubgym.errors import ScrubgymError
 from scrubgym.model.streams import Stream
 from scrubgym.model.tables.columns import Column
-from scrubgym.model.tables.table import Cells, cells_of
+from scrubgym.model.tables.numbers import fixed_point
+from scrubgym.model.tables.table import Cells, Mask, cells_of
 from scrubgym.model.tables.text import fold
 from scrubgym.recipes.columns import BoolSpec, ChoiceSpec, DateSpec, NumberSpec, TextSpec
 from scrubgym.seeds.codes import draw_codes
+from scrubgym.seeds.compounds import COMPOUND, compounds
 from scrubgym.seeds.pools import pool
 
 Draw = Callable[[int], Cells]
-"""Gives that many values."""
+"""Gives up to that many values, all of them valid."""
 
 _ROUNDS = 12
-_LARGEST_SHARED_POOL = 4096
+_LARGEST_SHARED_POOL = 2000
+_SAFE_SHAPE = re.compile(r"[Aa_./-]*9[9Aa_./-]*")
 
 
 def gather(column: Column, size: int, draw: Draw) -> Cells:
-    """Draw until there are enough valid values, and distinct ones if the column is unique."""
-    values: list[str] = []
+    """Draw until there are enough values, and distinct ones if the column is unique."""
+    values = cells_of(())
+    # Codes of one shape, numbers and dates cannot differ by spelling alone.
+    folds = column.is_text and not _is_always_valid(column)
     for round_ in range(_ROUNDS):
-        drawn = draw((size - len(values) + 2) << round_)
-        values += (drawn[column.admitted(drawn)] if column.is_text else drawn).tolist()
+        values = np.concatenate([values, draw((size - len(values) + 2) << round_)])
         if column.unique:
-            values = list({fold(value): value for value in values}.values())
+            values = values[_first_copies(cells_of(map(fold, values)) if folds else values)]
         if len(values) >= size:
-            return cells_of(values[:size])
+            return values[:size]
     raise ScrubgymError(
         f"The column {column.name!r} needs {size} {'distinct ' * column.unique}values, but its "
         f"rules allow only about {len(values)}. Widen them, or ask for fewer rows."
     )
+
+
+def _first_copies(values: Cells) -> Mask:
+    """Sorting hashes finds the few that may be copies, far sooner than a set of millions does."""
+    hashes = np.fromiter(map(hash, values), np.int64, len(values))
+    ordered = np.sort(hashes)
+    alike = np.flatnonzero(np.isin(hashes, ordered[1:][ordered[1:] == ordered[:-1]]))[::-1]
+    first = np.ones(len(values), np.bool_)
+    first[alike] = False
+    first[list(dict(zip(values[alike], alike.tolist(), strict=True)).values())] = True
+    return first
 
 
 def with_labels(column: Column, spec: ChoiceSpec, locale: str, rng: Stream) -> Column:
@@ -51,15 +68,42 @@ def with_labels(column: Column, spec: ChoiceSpec, locale: str, rng: Stream) -> C
 def texts(column: Column, spec: TextSpec, size: int, locale: str, rng: Stream) -> Draw:
     if spec.fake is None:
         return codes(column, rng)
-    values = pool(
-        spec.fake, spec.locale or locale, size if column.unique else min(size, _LARGEST_SHARED_POOL)
-    )
-    recase = getattr(str, spec.case) if spec.case else str
-    return lambda size: cells_of(map(recase, rng.numpy.choice(values, size)))
+    provider, locale = spec.fake, spec.locale or locale
+
+    def recased(values: Cells) -> Cells:
+        return cells_of(map(getattr(str, spec.case), values)) if spec.case else values
+
+    if size > _LARGEST_SHARED_POOL and provider in COMPOUND and column.pattern is None:
+        return lambda size: recased(compounds(provider, locale, size, rng.numpy))
+    values = pool(provider, locale, size if column.unique else min(size, _LARGEST_SHARED_POOL))
+    return lambda size: _valid(column, recased(rng.numpy.choice(values, size)))
 
 
 def codes(column: Column, rng: Stream) -> Draw:
-    return lambda size: draw_codes(column.pattern or "", size, rng)
+    def draw(size: int) -> Cells:
+        drawn = draw_codes(column.pattern or "", size, rng)
+        return drawn if _is_always_valid(column) else _valid(column, drawn)
+
+    return draw
+
+
+def _valid(column: Column, values: Cells) -> Cells:
+    return values[column.admitted(values)]
+
+
+def _is_always_valid(column: Column) -> bool:
+    """Whether the column holds codes of one shape that cannot spell `NULL` or an entity."""
+    return bool(
+        column.case is None
+        and (column.pattern or "").isascii()
+        and _SAFE_SHAPE.fullmatch(column.shape or "")
+    )
+
+
+def _written(values: NDArray[Any], write: Callable[[NDArray[Any]], Iterable[str]]) -> Cells:
+    """Each distinct value is written once."""
+    distinct, places = np.unique(values, return_inverse=True)
+    return cells_of(write(distinct))[places]
 
 
 def labels(column: Column, spec: ChoiceSpec | BoolSpec, rng: Stream) -> Draw:
@@ -80,7 +124,7 @@ def numbers(column: Column, spec: NumberSpec, rng: Stream) -> Draw:
             values = low + _above_minimum(spec, low, high, size, rng.numpy)
         rounded = values.round(column.places) + 0.0  # Adding zero turns -0.0 into 0.0.
         inside = rounded[(low <= rounded) & (rounded <= high)]
-        return cells_of(f"{value:.{column.places}f}" for value in inside.tolist())
+        return _written(inside, lambda some: fixed_point(some, column.places))
 
     return draw
 
@@ -111,8 +155,12 @@ def moments(column: Column, spec: DateSpec, rng: Stream, earliest: Cells | None 
         low = np.maximum(low, ticks(earliest.tolist()))
         high = high if spec.within is None else np.minimum(high, low + spec.within * per_day)
 
+    def write(some: NDArray[np.int64]) -> Iterable[str]:
+        texts = np.datetime_as_string(some.astype(f"datetime64[{unit}]"))
+        return (text.replace("T", " ") for text in texts.tolist())
+
     def draw(size: int) -> Cells:
-        drawn = rng.numpy.integers(low, high + 1, size).astype(f"datetime64[{unit}]")
-        return cells_of(text.replace("T", " ") for text in np.datetime_as_string(drawn).tolist())
+        drawn = rng.numpy.integers(low, high + 1, size)
+        return _written(drawn, write)
 
     return draw

@@ -1,12 +1,14 @@
 """Faker's values, drawn once into pools. Indexing a pool is hundreds of times faster than Faker."""
 
+from collections import Counter
+from collections.abc import Mapping
 from functools import lru_cache
 from threading import Lock
 from typing import Any
 
 from scrubgym.errors import ScrubgymError
 from scrubgym.model.tables.table import Cells, cells_of
-from scrubgym.model.tables.text import NOT_PLAIN, looks_blank, tidy
+from scrubgym.model.tables.text import is_plain, looks_blank, tidy
 
 _SMALLEST = 1024
 _ONE_AT_A_TIME = Lock()
@@ -19,6 +21,12 @@ def pool(provider: str, locale: str, at_least: int = 0) -> Cells:
         return _pool(provider, locale, max(_SMALLEST, 1 << (2 * at_least).bit_length()))
 
 
+def name_formats(locale: str) -> Mapping[str, float]:
+    """Templates such as `{{first_name_male}} {{last_name}}`, with their weights."""
+    formats = _faker(locale).provider("faker.providers.person").formats
+    return formats if isinstance(formats, Mapping) else Counter(formats)
+
+
 @lru_cache(maxsize=256)
 def _pool(provider: str, locale: str, size: int) -> Cells:
     faker = _faker(locale)
@@ -28,7 +36,7 @@ def _pool(provider: str, locale: str, size: int) -> Cells:
         values = dict.fromkeys(tidy(str(draw())) for _ in range(size))
     except (AttributeError, NotImplementedError):
         raise ScrubgymError(f"Faker has no {provider!r} for the locale {locale}.") from None
-    return cells_of(v for v in values if v and not (NOT_PLAIN.search(v) or looks_blank(v)))
+    return cells_of(v for v in values if v and is_plain(v) and not looks_blank(v))
 
 
 @lru_cache(maxsize=32)

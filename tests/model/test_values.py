@@ -1,4 +1,6 @@
+import statistics
 from datetime import datetime
+from fractions import Fraction
 
 import pytest
 from hypothesis import given
@@ -8,6 +10,7 @@ from scrubgym.model.streams import Stream
 from scrubgym.model.tables import dates, numbers, patterns
 from scrubgym.model.tables.columns import Column
 from scrubgym.model.tables.table import Table, cells_of
+from scrubgym.model.tables.text import NOT_PLAIN, is_plain
 
 
 @pytest.mark.parametrize(
@@ -98,3 +101,30 @@ def test_a_fork_depends_on_its_name_and_not_on_what_was_drawn():
     used.random()
     assert used.fork("a").random() == Stream.of(7, "task", 0).fork("a").random()
     assert Stream.of(7, "task", 1).random() != Stream.of(8, "task", 0).random()
+
+
+_AWKWARD = [*"aÉ 1&;-?\t\u00a0\u200b\ufeff\x00Ã©", "amp", "N/A", "null"]
+
+
+@given(st.lists(st.lists(st.sampled_from(_AWKWARD), max_size=4).map("".join), min_size=30))
+def test_the_quick_test_of_plain_text_agrees_with_the_suites_pattern(texts):
+    assert list(map(is_plain, texts)) == [not NOT_PLAIN.search(text) for text in texts]
+
+
+@given(
+    st.lists(st.integers(-9, 9) | st.integers(10**18, 10**18 + 9), min_size=1),
+    st.sampled_from(["median", "mean"]),
+)
+def test_a_statistic_is_exact_where_floats_are_not(values, which):
+    exact = getattr(statistics, which)(map(Fraction, values))
+    cells = cells_of([*map(str, values), None, "n/a"])
+    found = Column("c", "float", decimals=3).statistic(which, cells)
+    assert abs(Fraction(found) - exact) <= Fraction(1, 2000)
+
+
+@pytest.mark.parametrize(
+    ("text", "written"),
+    [("3.10", "3.10"), ("3", "3.00"), ("03.10", "3.10"), ("-0.00", "0.00"), ("-0.005", "-0.01")],
+)
+def test_a_number_has_one_spelling(text, written):
+    assert numbers.rounded(text, 2) == written

@@ -12,6 +12,7 @@ from scrubgym.errors import ScrubgymError
 from scrubgym.model.streams import Stream
 from scrubgym.model.tables.table import cells_of
 from scrubgym.model.tables.task import TableSeed
+from scrubgym.model.tables.text import NOT_PLAIN
 from scrubgym.recipes.columns import Fake
 from scrubgym.recipes.domains import domain_names, load_domain
 from scrubgym.seeds import pools
@@ -115,3 +116,22 @@ def test_no_provider_looks_at_the_clock():
             return [pools._pool.__wrapped__(fake, "ru_RU", 80).tolist() for fake in get_args(Fake)]
 
     assert drawn_in(2001) == drawn_in(2099)
+
+
+@pytest.mark.parametrize("locale", ["en_US", "ru_RU", "ja_JP"])
+@pytest.mark.parametrize("fake", ["name", "email", "user_name"])
+def test_a_large_table_has_more_names_and_addresses_than_a_pool(fake, locale):
+    values = column(f"{{type: text, fake: {fake}, locale: {locale}}}", rows=12_000)
+    assert len(set(values)) > 4096  # A shared pool has no more. Japanese has the fewest names.
+    assert [value for value in values if NOT_PLAIN.search(value) or "{" in value] == []
+    assert {value.count("@") for value in values} == {fake == "email"}
+
+
+def test_unique_values_of_a_large_table_differ_by_more_than_case():
+    for declaration in ("fake: name", "pattern: '[A-Za-z]{3}'", r"pattern: 'E\d{4}'"):
+        values = column(f"{{type: text, unique: true, {declaration}}}", rows=5000)
+        assert len({value.casefold() for value in values}) == 5000
+
+
+def test_no_code_spells_a_placeholder():
+    assert set(column("{type: text, pattern: '[MN]UL[KL]'}")) == {"MULK", "MULL", "NULK"}

@@ -1,23 +1,28 @@
 """What a table corruption declares: where it fits, its damage, and how it is mended."""
 
 from abc import abstractmethod
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from enum import IntEnum, auto
 from typing import ClassVar, Literal, Self
 
+import numpy as np
+
 from scrubgym.corruptions.registry import Corruption, kinds_of
-from scrubgym.corruptions.tabular.damage import Damage, Mark
+from scrubgym.corruptions.tabular.damage import Changes, Damage, Mark
 from scrubgym.corruptions.tabular.view import View
 from scrubgym.model.streams import Stream
 from scrubgym.model.tables.actions import ActionType, TableAction
 from scrubgym.model.tables.columns import Column
 from scrubgym.model.tables.rules import Rules
-from scrubgym.model.tables.table import Indices
+from scrubgym.model.tables.table import Cells, Indices, cells_of, is_null
 
 Topic = Literal[
     "missing", "format", "type", "outlier", "duplicate", "spelling", "consistency", "structure"
 ]
 Mending = Iterator[TableAction]
+
+_SPELLINGS = 40
+"""A value that is damaged more often than this repeats its faults, as it would in real data."""
 
 
 class Stage(IntEnum):
@@ -35,6 +40,20 @@ class Stage(IntEnum):
     LOSS = auto()
     LOOKUPS = auto()
     FORMULAS = auto()
+
+
+class Candidates:
+    """The rows in which faults may land, in the order in which to try them."""
+
+    def __init__(self, runs: Iterator[Indices]) -> None:
+        self._runs, self._ready = runs, next(runs)
+
+    def take(self, count: int) -> Indices:
+        """The next rows. There are fewer than `count` only at the end."""
+        while len(self._ready) < count and (run := next(self._runs, None)) is not None:
+            self._ready = np.concatenate([self._ready, run])
+        taken, self._ready = self._ready[:count], self._ready[count:]
+        return taken
 
 
 class TableCorruption(Corruption):
@@ -55,7 +74,9 @@ class TableCorruption(Corruption):
         """The columns in which its faults have a witness; `[None]` if it adds whole rows."""
 
     @abstractmethod
-    def inject(self, damage: Damage, at: str | None, rows: Indices, count: int, rng: Stream) -> int:
+    def inject(
+        self, damage: Damage, at: str | None, rows: Candidates, count: int, rng: Stream
+    ) -> int:
         """Leave up to `count` faults, trying `rows` in order. Returns how many it left."""
 
     @abstractmethod
@@ -94,12 +115,13 @@ class ColumnCorruption(TableCorruption):
     def sites(self, rules: Rules) -> list[str | None]:
         return [column.name for column in rules.columns if self.fits(column, rules)]
 
-    def inject(self, damage: Damage, at: str | None, rows: Indices, count: int, rng: Stream) -> int:
+    def inject(
+        self, damage: Damage, at: str | None, rows: Candidates, count: int, rng: Stream
+    ) -> int:
         column = damage.rules[str(at)]
         settled = self.settled(column, damage.rules, rng)
         done = 0
-        while done < count and len(rows):
-            batch, rows = rows[: count - done], rows[count - done :]
+        while len(batch := rows.take(count - done)):
             done += settled.damage(damage, column, batch, rng)
         return done
 
@@ -117,8 +139,23 @@ class CellCorruption(ColumnCorruption):
         """The damaged value, or None if this one cannot take the fault."""
 
     def damage(self, damage: Damage, column: Column, rows: Indices, rng: Stream) -> int:
-        spoilt = {row: self.spoil(value, column, rng) for row, value in damage.values(column, rows)}
-        return damage.write(self.mark(), column, _visible(spoilt, column))
+        values = damage.cells(column, rows).tolist()
+        distinct = list(dict.fromkeys(values))
+        if len(values) > _SPELLINGS * len(distinct):
+            spellings = self._spoilt(distinct * _SPELLINGS, column, rng).reshape(_SPELLINGS, -1)
+            places = map({value: place for place, value in enumerate(distinct)}.get, values)
+            spoilt = spellings[
+                rng.numpy.integers(_SPELLINGS, size=len(values)), np.fromiter(places, np.int64)
+            ]
+        else:
+            spoilt = self._spoilt(values, column, rng)
+        visible = ~is_null(spoilt)
+        return damage.write(self.mark(), column, Changes(rows[visible], spoilt[visible]))
+
+    def _spoilt(self, values: Iterable[str], column: Column, rng: Stream) -> Cells:
+        """None for each value that did not take the fault, or that does not show it."""
+        spoilt = (self.spoil(value, column, rng) for value in values)
+        return cells_of(None if column.admits(value) else value for value in spoilt)
 
 
 class RowCorruption(TableCorruption):
@@ -134,15 +171,14 @@ class RowCorruption(TableCorruption):
     def sites(self, rules: Rules) -> list[str | None]:
         return [None] if self.fits(rules) else []
 
-    def inject(self, damage: Damage, at: str | None, rows: Indices, count: int, rng: Stream) -> int:
-        for row in rows[:count].tolist():
+    def inject(
+        self, damage: Damage, at: str | None, rows: Candidates, count: int, rng: Stream
+    ) -> int:
+        taken = rows.take(count).tolist()
+        for row in taken:
             self.add(damage, row, rng)
-        return len(rows[:count])
+        return len(taken)
 
 
 def table_corruptions() -> Mapping[str, type[TableCorruption]]:
     return kinds_of(TableCorruption)  # type: ignore[type-abstract]
-
-
-def _visible(spoilt: Mapping[int, str | None], column: Column) -> dict[int, str]:
-    return {row: value for row, value in spoilt.items() if value and not column.admits(value)}

@@ -6,13 +6,14 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from scrubgym.corruptions.tabular.damaged import Damaged
 from scrubgym.corruptions.tabular.evidence import Evidence
 from scrubgym.model.ledger import Entry, Ledger, Repair
 from scrubgym.model.streams import Stream
 from scrubgym.model.tables.columns import Column
 from scrubgym.model.tables.relations import Formula
 from scrubgym.model.tables.rules import Rules
-from scrubgym.model.tables.table import Cell, Indices, Mask, Table, cells_of, is_null
+from scrubgym.model.tables.table import Cell, Cells, Indices, Mask, Table, cells_of, is_null
 from scrubgym.model.tables.task import TableSeed
 
 
@@ -28,10 +29,24 @@ class Mark:
 
 
 @dataclass(frozen=True)
-class Damaged:
-    input: Table
-    answer: Table
-    ledger: Ledger
+class Changes:
+    """New values for some rows of one column."""
+
+    rows: Indices
+    values: Cells
+
+    @classmethod
+    def of(cls, dirty: "Changes | Mapping[int, Cell]") -> "Changes":
+        if isinstance(dirty, Changes):
+            return dirty
+        return cls(np.fromiter(dirty, np.int64), cells_of(dirty.values()))
+
+    def where(self, kept: Mask | Sequence[bool]) -> "Changes":
+        mask = np.asarray(kept, np.bool_)
+        return self if mask.all() else Changes(self.rows[mask], self.values[mask])
+
+    def items(self) -> Iterator[tuple[int, Cell]]:
+        return zip(self.rows.tolist(), self.values.tolist(), strict=True)
 
 
 @dataclass
@@ -75,7 +90,9 @@ class Damage:
         """The rows in which this corruption may still land."""
         if at is None:
             return self._untouched()
-        taken = self._hit[at] | self._reserved | is_null(self._cells[at])
+        taken = self._hit[at] | self._reserved
+        if self.rules[at].nullable:
+            taken |= is_null(self._cells[at])
         return ~(taken | self._witnesses[at]) if mark.destroys else ~taken
 
     def stackable_rows(self, at: str) -> Mask:
@@ -91,47 +108,54 @@ class Damage:
         filler = column.statistic(policy, cells) if policy in ("median", "mean", "mode") else None
         return 1 if filler and filler == column.canonical(commonest) else copies / len(cells)
 
+    def cells(self, column: Column, rows: Indices) -> Cells:
+        return self._cells[column.name][rows]
+
     def values(self, column: Column, rows: Indices) -> Iterator[tuple[int, str]]:
-        return zip(rows.tolist(), self._cells[column.name][rows].tolist(), strict=True)
+        return zip(rows.tolist(), self.cells(column, rows).tolist(), strict=True)
 
     def write(
-        self, mark: Mark, column: Column, dirty: Mapping[int, Cell], repair: Repair = "restore"
+        self,
+        mark: Mark,
+        column: Column,
+        dirty: Changes | Mapping[int, Cell],
+        repair: Repair = "restore",
     ) -> int:
         """Change cells by row, and return how many changed. Those that must stay are left."""
-        cells = self._cells[column.name]
-        rows = [
-            row
-            for row, value in dirty.items()
-            if value != cells[row] and self._evidence.spend(row, {column.name: value})
-        ]
-        self._put(mark, column.name, {row: dirty[row] for row in rows}, repair)
-        return len(rows)
+        changes, name = Changes.of(dirty), column.name
+        changes = changes.where(changes.values != self.cells(column, changes.rows))
+        if self._evidence.is_rationed(name):
+            spend = self._evidence.spend
+            changes = changes.where([spend(row, {name: value}) for row, value in changes.items()])
+        self._put(mark, name, changes, repair)
+        return len(changes.rows)
 
     def write_together(self, mark: Mark, row: int, dirty: Mapping[str, Cell]) -> bool:
         """Change several cells of one row, or none of them."""
         if any(self._hit[name][row] for name in dirty) or not self._evidence.spend(row, dirty):
             return False
         for name, value in dirty.items():
-            self._put(mark, name, {row: value}, "restore")
+            self._put(mark, name, Changes.of({row: value}), "restore")
         return True
 
-    def destroy(self, mark: Mark, column: Column, dirty: Mapping[int, Cell]) -> int:
+    def destroy(self, mark: Mark, column: Column, dirty: Changes | Mapping[int, Cell]) -> int:
         """Overwrite values for good. The answer follows their witness, or the column's policy."""
+        changes = Changes.of(dirty)
         if witness := self.rules.witness(column.name):
             if isinstance(witness, Formula):
                 clean = self.clean[column.name]
-                dirty = {
-                    row: value
-                    for row, value in dirty.items()
-                    if witness.solve(column, self.clean, row) == column.canonical(clean[row])
-                }
+                changes = changes.where(
+                    [
+                        witness.solve(column, self.clean, row) == column.canonical(clean[row])
+                        for row in changes.rows.tolist()
+                    ]
+                )
             operations = tuple(dict.fromkeys((*mark.operations, "correct_values")))
-            return self.write(replace(mark, operations=operations), column, dirty)
+            return self.write(replace(mark, operations=operations), column, changes)
         if column.if_lost == "drop":
-            untouched = self._untouched()
-            dirty = {row: value for row, value in dirty.items() if untouched[row]}
-            self._reserved[list(dirty)] = True
-        return self.write(mark, column, dirty, column.if_lost or "restore")
+            changes = changes.where(self._untouched()[changes.rows])
+            self._reserved[changes.rows] = True
+        return self.write(mark, column, changes, column.if_lost or "restore")
 
     def add_row(self, mark: Mark, cells: Sequence[Cell], copy_of: int | None = None) -> None:
         faults = self._faults.setdefault((mark, None, "drop"), _Faults())
@@ -150,30 +174,30 @@ class Damage:
 
     def finish(self, rng: Stream, *, own_mix: bool) -> Damaged:
         """Scatter the added rows among the seed's, which are in random order, then number them."""
-        ids = self._ids(rng)
-        order = np.argsort(ids)
-        columns = {
-            name: np.concatenate([cells, cells_of(row[position] for row in self._added)])[order]
-            for position, (name, cells) in enumerate(self._cells.items())
-        }
+        ids, columns = self._ids(rng), self._cells
+        if self._added:
+            order, added = np.argsort(ids), map(cells_of, zip(*self._added, strict=True))
+            columns = {
+                name: np.concatenate([cells, more])[order]
+                for (name, cells), more in zip(columns.items(), added, strict=True)
+            }
         dirty = Table.numbered(columns)
         entries = tuple(_entry(*key, faults, ids) for key, faults in self._faults.items())
         decoys = tuple(replace(d, place=int(ids[int(d.place)])) for d in self._seed.decoys)
-        return Damaged(dirty, self._answer(dirty, ids), Ledger(entries, decoys, own_mix))
+        return Damaged(dirty, Ledger(entries, decoys, own_mix), self.clean, ids, self._stated)
 
     def _untouched(self) -> Mask:
         untouched: Mask = ~np.logical_or.reduce([self._reserved, *self._hit.values()])
         return untouched
 
-    def _put(self, mark: Mark, name: str, dirty: Mapping[int, Cell], repair: Repair) -> None:
-        if not dirty:
+    def _put(self, mark: Mark, name: str, changes: Changes, repair: Repair) -> None:
+        if not len(rows := changes.rows):
             return
-        rows = list(dirty)
         faults = self._faults.setdefault((mark, name, repair), _Faults())
-        faults.rows += rows
+        faults.rows += rows.tolist()
         faults.clean += self._cells[name][rows].tolist()
-        faults.dirty += dirty.values()
-        self._cells[name][rows] = cells_of(dirty.values())
+        faults.dirty += changes.values.tolist()
+        self._cells[name][rows] = changes.values
         self._hit[name][rows] = True
         self._stackable[name][rows] = mark.bears_stacking
         if mark.destroys:
@@ -183,25 +207,11 @@ class Damage:
     def _ids(self, rng: Stream) -> Indices:
         total = len(self.clean) + len(self._added)
         added = rng.numpy.choice(total, len(self._added), replace=False)
-        ids: Indices = np.concatenate([np.setdiff1d(np.arange(total), added), added]) + 1
+        ids: Indices = np.concatenate([np.delete(np.arange(total), added), added]) + 1
         return ids
-
-    def _answer(self, dirty: Table, ids: Indices) -> Table:
-        columns = {name: cells.copy() for name, cells in self.clean.columns.items()}
-        kept = np.ones(len(self.clean), np.bool_)
-        for (_, name, repair), faults in self._faults.items():
-            if name is None:
-                continue
-            if repair == "drop":
-                kept[faults.rows] = False
-            elif repair == "empty":
-                columns[name][faults.rows] = None
-            elif repair in ("median", "mean", "mode"):
-                columns[name][faults.rows] = self._stated[name].statistic(repair, dirty[name])
-        return Table(columns, ids[: len(self.clean)]).take(kept)
 
 
 def _entry(mark: Mark, at: str | None, repair: Repair, faults: _Faults, ids: Indices) -> Entry:
     clean = faults.clean if at else [row and str(ids[int(row)]) for row in faults.clean]
-    places = tuple(ids[faults.rows].tolist())
+    places = tuple(ids[np.fromiter(faults.rows, np.int64)].tolist())
     return Entry(mark.kind, at, repair, mark.operations, places, tuple(clean), tuple(faults.dirty))

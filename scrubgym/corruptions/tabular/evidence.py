@@ -35,6 +35,9 @@ class Evidence:
                 if isinstance(rule, Lookup):
                     self._group(rule.column, by=rule.of, keep=3)
 
+    def is_rationed(self, name: str) -> bool:
+        return name in self._left
+
     def spend(self, row: int, dirty: Mapping[str, Cell]) -> bool:
         """Take these changes out of the allowances, unless one has run out."""
         if self._left.keys().isdisjoint(dirty):

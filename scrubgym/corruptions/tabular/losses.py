@@ -3,11 +3,14 @@
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 
+import numpy as np
+from numpy.typing import NDArray
+
 from scrubgym.corruptions.tabular.view import View, correct_rows, derived_by
 from scrubgym.model.tables import numbers
 from scrubgym.model.tables.actions import TableAction, act
 from scrubgym.model.tables.columns import Column
-from scrubgym.model.tables.table import Cell
+from scrubgym.model.tables.table import Cell, Mask
 from scrubgym.model.tables.text import looks_blank
 
 _FACTORS = (Decimal(-1), *(Decimal(10) ** power for power in range(-9, 10) if power))
@@ -29,6 +32,18 @@ def restoring_factors(value: str, column: Column) -> list[Decimal]:
         if low <= float(product) <= high
         and product == Decimal(numbers.write(product, column.places))
     ]
+
+
+def may_be_restored(values: NDArray[np.float64], column: Column) -> Mask:
+    """Which numbers are in range, or have a restoring factor as far as floats can tell."""
+    step = 10.0**-column.places
+    low, high = (bound / step for bound in column.bounds)
+    steps = np.outer([1.0, *map(float, _FACTORS)], values / step)
+    inside = (low - 0.5 <= steps) & (steps <= high + 0.5)
+    near = steps[1:][inside[1:]]
+    inside[1:][inside[1:]] = np.abs(near - near.round()) <= np.abs(near) * 1e-14
+    restorable: Mask = np.logical_or.reduce(inside)
+    return restorable
 
 
 def outside(view: View, column: Column) -> list[str]:

@@ -1,21 +1,23 @@
 """Where faults land, apart from what they are."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
-from scrubgym.corruptions.tabular.base import TableCorruption
+from scrubgym.corruptions.tabular.base import Candidates, TableCorruption
 from scrubgym.corruptions.tabular.damage import Damage
 from scrubgym.model.streams import Stream
-from scrubgym.model.tables.table import Indices, floats
+from scrubgym.model.tables.table import Indices, Mask, floats
 
 Where = Literal["random", "by_value", "by_column", "bursts", "stacked"]
 
 _PULL = 5.0
 """The favoured end of a column is e ** _PULL times as likely to be hit as the other."""
 _BURST = 6
+_MOST_ROWS_TO_SORT = 2000
 
 
 @dataclass(frozen=True)
@@ -28,12 +30,16 @@ class Injection:
     """For `by_column`, the column that the faults depend on. Drawn if None."""
 
     def apply(self, damage: Damage, rng: Stream) -> int:
-        return self.corruption.inject(damage, self.at, self._rows(damage, rng), self.count, rng)
+        open_rows = damage.open_rows(self.corruption.mark(), self.at)
+        if self.where == "random" and len(open_rows) > _MOST_ROWS_TO_SORT:
+            candidates = _shuffled(open_rows, self.count, rng.numpy)
+        else:
+            candidates = iter([self._by_turn(damage, open_rows, rng)])
+        return self.corruption.inject(damage, self.at, Candidates(candidates), self.count, rng)
 
-    def _rows(self, damage: Damage, rng: Stream) -> Indices:
+    def _by_turn(self, damage: Damage, open_rows: Mask, rng: Stream) -> Indices:
         """Every row that is open to the corruption, the likeliest first."""
         size = len(damage.clean)
-        open_rows = damage.open_rows(self.corruption.mark(), self.at)
         turn = rng.numpy.exponential(size=size)
         match self.where:
             case "stacked":
@@ -47,6 +53,14 @@ class Injection:
                 turn /= np.exp(_PULL * _ranks(damage, own or self.by or rng.choice(others), rng))
         order = np.argsort(turn, kind="stable")
         return order[open_rows[order]]
+
+
+def _shuffled(open_rows: Mask, wanted: int, rng: np.random.Generator) -> Iterator[Indices]:
+    """Most rows take a fault, so the rest of a large table is shuffled only if these run out."""
+    first = rng.choice(len(open_rows), min(len(open_rows), 2 * wanted), replace=False)
+    yield first[open_rows[first]]
+    open_rows[first] = False
+    yield rng.permutation(np.flatnonzero(open_rows))
 
 
 def _ranks(damage: Damage, name: str, rng: Stream) -> NDArray[np.float64]:

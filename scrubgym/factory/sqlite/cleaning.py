@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass, replace
 
-from scrubgym.corruptions.tabular.damage import Damage, Damaged
+from scrubgym.corruptions.tabular.damage import Damage
+from scrubgym.corruptions.tabular.damaged import Damaged
 from scrubgym.corruptions.tabular.kinds.date_format import DateFormat
 from scrubgym.corruptions.tabular.kinds.whitespace import Whitespace
 from scrubgym.corruptions.tabular.placement import Injection

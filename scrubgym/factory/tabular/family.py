@@ -7,7 +7,8 @@ from typing import get_args
 from scrubgym.agents.tabular import AGENTS
 from scrubgym.agents.tabular.reference import reference
 from scrubgym.corruptions.tabular.base import table_corruptions
-from scrubgym.corruptions.tabular.damage import Damage, Damaged
+from scrubgym.corruptions.tabular.damage import Damage
+from scrubgym.corruptions.tabular.damaged import Damaged
 from scrubgym.envs.tabular.env import TabularEnv
 from scrubgym.expectations.tables.lineup import line_up
 from scrubgym.expectations.tables.suite import final_columns, table_suite

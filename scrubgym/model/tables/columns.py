@@ -8,7 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
 from decimal import Decimal
-from functools import cached_property, lru_cache, reduce
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -43,6 +43,18 @@ _POLICIES = {
 }
 
 
+class _Verdicts(dict[Cell, bool]):
+    """Tests each value once. A hit costs half of what it does in an `lru_cache`."""
+
+    def __init__(self, test: Callable[[str], bool]) -> None:
+        super().__init__({None: False})
+        self._test = test
+
+    def __missing__(self, cell: str) -> bool:
+        verdict = self[cell] = self._test(cell)
+        return verdict
+
+
 @dataclass(frozen=True)
 class Column:
     name: str
@@ -58,7 +70,7 @@ class Column:
     if_lost: Policy | None = None
     """What the answer holds where a value is gone for good. With None, no fault may destroy one."""
 
-    @property
+    @cached_property
     def is_number(self) -> bool:
         return self.type in ("int", "float", "money")
 
@@ -112,14 +124,9 @@ class Column:
         """Whether a value is valid here. Null never is; `nullable` says whether it is allowed."""
         if self.labels is not None:
             return frozenset(self.labels).__contains__
-        test = (
-            self._admits_number
-            if self.is_number
-            else self._admits_date
-            if self.is_date
-            else self._admits_text
-        )
-        return lru_cache(maxsize=None)(lambda cell: cell is not None and test(cell))
+        if self.is_number:
+            return _Verdicts(self._number_test()).__getitem__
+        return _Verdicts(self._date_test() if self.is_date else self._text_test()).__getitem__
 
     def admitted(self, cells: Cells) -> Mask:
         return np.fromiter(map(self.admits, cells.tolist()), np.bool_, len(cells))
@@ -140,49 +147,60 @@ class Column:
             math.inf if self.max is None else float(self.max),
         )
 
-    def _admits_number(self, cell: str) -> bool:
-        if not self.is_typed(cell):
-            return False
-        low, high = self.bounds
-        return low <= float(cell) <= high or low <= float(self.canonical(cell) or "") <= high
+    # The tests below run on every distinct cell of every task, so they look nothing up twice.
 
-    def _admits_date(self, cell: str) -> bool:
-        if not self.is_typed(cell):
-            return False
-        try:
-            datetime.fromisoformat(cell)
-        except ValueError:
-            return False
-        return str(self.min or cell) <= cell <= str(self.max or cell)
+    def _number_test(self) -> Callable[[str], bool]:
+        typed = (numbers.WHOLE_NUMBER if self.type == "int" else numbers.NUMBER).fullmatch
+        (low, high), places = self.bounds, self.places
+        return lambda cell: (
+            typed(cell) is not None
+            and (low <= float(cell) <= high or low <= float(numbers.rounded(cell, places)) <= high)
+        )
 
-    def _admits_text(self, cell: str) -> bool:
-        return not (
-            text.NOT_PLAIN.search(cell)
-            or (self.pattern and not re.fullmatch(self.pattern, cell))
-            or (self.case == "lower" and cell != cell.lower())
-            or (self.case == "upper" and cell != cell.upper())
+    def _date_test(self) -> Callable[[str], bool]:
+        typed = (dates.DATE if self.type == "date" else dates.DATETIME).fullmatch
+        first, last = str(self.min or "0"), str(self.max or ":")
+
+        def test(cell: str) -> bool:
+            try:
+                return bool(first <= cell <= last and typed(cell) and datetime.fromisoformat(cell))
+            except ValueError:
+                return False
+
+        return test
+
+    def _text_test(self) -> Callable[[str], bool]:
+        matches = re.compile(self.pattern).fullmatch if self.pattern else None
+        recase = getattr(str, self.case) if self.case else None
+        if matches is None and recase is None:
+            return text.is_plain
+        return lambda cell: (
+            text.is_plain(cell)
+            and (matches is None or matches(cell) is not None)
+            and (recase is None or recase(cell) == cell)
         )
 
     def canonical(self, cell: Cell) -> Cell:
         """One spelling for equivalent values: `3`, `3.0` and `3.001` where there are 2 decimals."""
         if cell is None or not self.is_number or not self.is_typed(cell):
             return cell
-        return numbers.write(Decimal(cell), self.places)
+        return numbers.rounded(cell, self.places)
 
     def statistic(self, which: Statistic, cells: Cells) -> str | None:
         """The statistic over the valid cells, or None if there are none."""
-        valid: list[str] = cells[self.admitted(cells)].tolist()
-        if not valid:
+        admits = self.admits
+        counts = {cell: n for cell, n in Counter[str](cells.tolist()).items() if admits(cell)}
+        if not counts:
             return None
-        if which == "mode":
-            counts = Counter(str(self.canonical(cell)) for cell in valid)
-            order = Decimal if self.is_number else str
-            return min(counts, key=lambda value: (-counts[value], order(value)))
-        values = sorted(map(Decimal, valid))
-        if which == "median":
-            values = values[(len(values) - 1) // 2 : len(values) // 2 + 1]
-        total = reduce(numbers.EXACT.add, values)
-        return numbers.write(numbers.EXACT.divide(total, len(values)), self.places)
+        if which != "mode":
+            average = numbers.median if which == "median" else numbers.mean
+            return numbers.write(average(counts), self.places)
+        merged = Counter[str]()
+        for cell, count in counts.items():
+            merged[str(self.canonical(cell))] += count
+        most = max(merged.values())
+        commonest = (value for value, count in merged.items() if count == most)
+        return min(commonest, key=Decimal if self.is_number else str)
 
     def describe(self) -> str:
         return "; ".join(filter(None, [self.describe_values(), _POLICIES.get(self.if_lost or "")]))

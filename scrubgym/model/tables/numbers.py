@@ -2,8 +2,12 @@
 
 import math
 import re
+from collections.abc import Mapping
 from decimal import ROUND_HALF_UP, Context, Decimal
-from functools import lru_cache
+from functools import cache, lru_cache, reduce
+
+import numpy as np
+from numpy.typing import NDArray
 
 NUMBER = re.compile(r"[+-]?(?:[0-9]{1,40}(?:\.[0-9]{0,40})?|\.[0-9]{1,40})(?:[eE][+-]?[0-9]{1,2})?")
 WHOLE_NUMBER = re.compile(r"[+-]?[0-9]{1,40}(?:\.0{0,40})?")
@@ -38,6 +42,40 @@ def write(number: Decimal, decimals: int) -> str:
     """The number with exactly these decimals; halves round away from zero."""
     rounded = number.quantize(Decimal(1).scaleb(-decimals), context=EXACT)
     return f"{rounded.copy_abs() if rounded.is_zero() else rounded:f}"
+
+
+def fixed_point(values: NDArray[np.float64], decimals: int) -> list[str]:
+    """Many floats as text. One format call for all of them takes half the time of one for each."""
+    return (f"%.{decimals}f " * len(values) % tuple(values.tolist())).split()
+
+
+def rounded(text: str, decimals: int) -> str:
+    """`write` for a number in text. Most are written that way already."""
+    return text if _written(decimals).fullmatch(text) else write(Decimal(text), decimals)
+
+
+@cache
+def _written(decimals: int) -> re.Pattern[str]:
+    return re.compile(r"(?:0|-?[1-9][0-9]*)" + (rf"\.[0-9]{{{decimals}}}" if decimals else ""))
+
+
+def mean(counts: Mapping[str, int]) -> Decimal:
+    """Of numbers in text, each as many times as it is counted."""
+    total = reduce(EXACT.add, map(EXACT.multiply, map(Decimal, counts), counts.values()))
+    return EXACT.divide(total, sum(counts.values()))
+
+
+def median(counts: Mapping[str, int]) -> Decimal:
+    """Floats find the middle, and decimals order the few numbers there that floats cannot."""
+    texts, copies = list(counts), np.fromiter(counts.values(), np.int64)
+    values = np.repeat(rough := np.fromiter(map(float, texts), np.float64), copies)
+    middle = np.array([(len(values) - 1) // 2, len(values) // 2])
+    low, high = np.partition(values, middle)[middle]
+    near = [texts[position] for position in np.flatnonzero((low <= rough) & (rough <= high))]
+    near.sort(key=Decimal)
+    ends = np.count_nonzero(values < low) + np.cumsum([counts[text] for text in near])
+    lower, upper = (Decimal(near[at]) for at in np.searchsorted(ends, middle, side="right"))
+    return EXACT.divide(EXACT.add(lower, upper), 2)
 
 
 def expanded(text: str) -> str:

@@ -31,6 +31,13 @@ NOT_PLAIN = re.compile(
 )
 
 
+def is_plain(text: str) -> bool:
+    """What `NOT_PLAIN` says, several times as fast on ordinary text."""
+    if not text.isprintable() or "&" in text or (not text.isascii() and GARBLED.search(text)):
+        return not NOT_PLAIN.search(text)
+    return not (text.strip() != text or "  " in text or text in PLACEHOLDERS)
+
+
 def tidy(text: str) -> str:
     """Drop invisible characters and outer whitespace, and leave single spaces between words."""
     return " ".join((text if text.isascii() else text.translate(_WITHOUT_INVISIBLE)).split())
@@ -38,6 +45,8 @@ def tidy(text: str) -> str:
 
 def fold(text: str) -> str:
     """A spelling that ignores whitespace faults, letter case, and how a letter is composed."""
+    if text.isascii():
+        return " ".join(text.lower().split())
     return tidy(unicodedata.normalize("NFKC", text)).casefold()
 
 

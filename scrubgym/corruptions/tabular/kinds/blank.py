@@ -1,5 +1,7 @@
+import numpy as np
+
 from scrubgym.corruptions.tabular.base import ColumnCorruption, Mending, Stage
-from scrubgym.corruptions.tabular.damage import Damage, can_lose
+from scrubgym.corruptions.tabular.damage import Changes, Damage, can_lose
 from scrubgym.corruptions.tabular.losses import refill
 from scrubgym.corruptions.tabular.view import View
 from scrubgym.model.streams import Stream
@@ -22,7 +24,7 @@ class Blank(ColumnCorruption):
         return can_lose(column, rules) and not column.nullable
 
     def damage(self, damage: Damage, column: Column, rows: Indices, rng: Stream) -> int:
-        return damage.destroy(self.mark(), column, dict.fromkeys(rows.tolist()))
+        return damage.destroy(self.mark(), column, Changes(rows, np.full(len(rows), None)))
 
     def mend(self, view: View, column: Column) -> Mending:
         yield from refill(view, column, [None])

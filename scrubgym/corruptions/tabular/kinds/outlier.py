@@ -1,8 +1,13 @@
-from decimal import Decimal
+import numpy as np
 
 from scrubgym.corruptions.tabular.base import ColumnCorruption, Mending, Stage
-from scrubgym.corruptions.tabular.damage import Damage, can_lose
-from scrubgym.corruptions.tabular.losses import has_range, outside, rescale, restoring_factors
+from scrubgym.corruptions.tabular.damage import Changes, Damage, can_lose
+from scrubgym.corruptions.tabular.losses import (
+    has_range,
+    may_be_restored,
+    outside,
+    rescale,
+)
 from scrubgym.corruptions.tabular.view import View
 from scrubgym.model.streams import Stream
 from scrubgym.model.tables import numbers
@@ -28,17 +33,15 @@ class Outlier(ColumnCorruption):
     def damage(self, damage: Damage, column: Column, rows: Indices, rng: Stream) -> int:
         low, high = column.bounds
         wild = high + max(high - low, 1) * rng.numpy.uniform(0.3, 12, len(rows))
-        values = {
-            row: numbers.write(Decimal(number), numbers.decimals_in(value))
-            for (row, value), number in zip(damage.values(column, rows), wild.tolist(), strict=True)
-        }
+        decimals = np.fromiter(map(numbers.decimals_in, damage.cells(column, rows)), np.int64)
+        values = np.empty(len(rows), object)
+        for places in np.flatnonzero(np.bincount(decimals)).tolist():
+            alike = decimals == places
+            wild[alike] = wild[alike].round(places) + 0.0  # Adding zero turns -0.0 into 0.0.
+            values[alike] = numbers.fixed_point(wild[alike], places)
         # One that a power of ten brings inside would read as a wrong scale.
-        dirty = {
-            row: value
-            for row, value in values.items()
-            if not (column.admits(value) or restoring_factors(value, column))
-        }
-        return damage.destroy(self.mark(), column, dirty)
+        clear = ~may_be_restored(wild, column)
+        return damage.destroy(self.mark(), column, Changes(rows, values).where(clear))
 
     def mend(self, view: View, column: Column) -> Mending:
         if view.rules.witness(column.name):

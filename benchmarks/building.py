@@ -1,0 +1,82 @@
+"""`scrubgym build` as a whole process, beside its own functions with no Dagster around them."""
+
+import shutil
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import psutil
+
+from benchmarks.harness import RECIPES, Benchmark, Comparison, Reading, Side
+from benchmarks.side import Figures, timed
+
+TASKS = 10_000
+SMALL = RECIPES / "small.yaml"
+
+
+def command(*arguments: object) -> Figures:
+    """The time of a command, and the peak of the memory of all its processes together."""
+    peak = 0
+    with timed() as figures:
+        process = psutil.Popen([sys.executable, "-m", "scrubgym", *map(str, arguments)])
+        while process.poll() is None:
+            peak = max(peak, _memory(process))
+            time.sleep(0.25)
+    if process.returncode:
+        raise subprocess.CalledProcessError(process.returncode, process.args)
+    return figures | {"megabytes": peak / 1e6}
+
+
+def _memory(process: psutil.Process) -> int:
+    try:
+        return sum(each.memory_info().rss for each in [process, *process.children(recursive=True)])
+    except psutil.NoSuchProcess:
+        return 0
+
+
+def build(recipe: str, count: int, workers: int) -> Figures:
+    shutil.rmtree("corpus", ignore_errors=True)
+    options = ("--seed", 1, "--count", count, "--workers", workers)
+    return command("build", recipe, "--out", "corpus", *options)
+
+
+def built_in(count: int) -> Figures:
+    return {"rate": 9 * count / build("starter", count, 2)["seconds"]}
+
+
+def bare_loop() -> Figures:
+    from scrubgym.corpus import shards
+    from scrubgym.factory.certification import certify
+    from scrubgym.factory.family import family_of
+    from scrubgym.factory.orders import Order
+    from scrubgym.pipeline.plan import SHARD_SIZE
+    from scrubgym.recipes.recipe import load_recipe
+
+    with timed() as figures:
+        recipe, family = load_recipe(SMALL), family_of("tabular")
+        for start in range(0, TASKS, SHARD_SIZE):
+            bundles = []
+            for index in range(start, start + SHARD_SIZE):
+                order = Order.of(recipe, recipe.entries[0], index, "train", 1)
+                seed = family.draw_seed(order)
+                assert not family.seed_problems(seed)
+                bundles.append(certify(order, seed).bundle)
+            halves = [(bundle.task.id, bundle.private) for bundle in bundles]
+            Path(f"public-{start}").write_bytes(shards.pack_public([b.task for b in bundles]))
+            Path(f"private-{start}").write_bytes(shards.pack_private(halves))
+    return figures
+
+
+_ONE, _TWO = (Side("building", "build", (str(SMALL), TASKS, workers)) for workers in (1, 2))
+BENCHMARK = Benchmark(
+    [
+        Comparison(
+            f"`build` of {TASKS:,} small tasks",
+            "a bare loop",
+            *(_ONE, Side("building", "bare_loop"), "at most", 1.25),
+        ),
+        Comparison("the same on two workers", "one worker", _TWO, _ONE, "as fast", 1.7),
+    ],
+    [Reading("`starter` tasks built on two workers", Side("building", "built_in", (100,)), "rate")],
+)

@@ -1,0 +1,50 @@
+"""The heuristic's outputs on easy built-in tables, from files to scores, on one core."""
+
+import scrubgym
+from benchmarks.harness import RECIPES, Benchmark, Comparison, Side
+from benchmarks.side import Figures, timed
+from scrubgym.corpus.corpus import Corpus
+from scrubgym.corpus.outputs import Outputs
+from scrubgym.expectations import gx
+from scrubgym.expectations.lineup import frame_columns
+from scrubgym.factory.family import family_of
+from scrubgym.pipeline.grading import evaluate
+from scrubgym.pipeline.workers import Workers
+
+TASKS = 2000
+
+
+def setup() -> Figures:
+    scrubgym.build(RECIPES / "easy.yaml", "corpus", seed=1, count=TASKS)
+    scrubgym.run("corpus", "heuristic", "outputs")
+    return {}
+
+
+def in_stacks() -> Figures:
+    with timed() as figures:
+        evaluate(Corpus.open("corpus"), Outputs.open("outputs"), Workers(1))
+    return figures
+
+
+def one_by_one() -> Figures:
+    """A task costs the same however many there are, so one shard is timed, and scaled up."""
+    corpus, outputs, validator = Corpus.open("corpus"), Outputs.open("outputs"), gx.Validator()
+    shard = corpus.manifest.shards[0]
+    with timed() as figures:
+        for bundle in corpus.bundles(shard):
+            task, private = bundle.task, bundle.private
+            lineup = family_of(task.env).line_up(task, private, outputs.read(task))
+            validator.validate(gx.frame_of(frame_columns(lineup)), private.suite)
+    return {"seconds": figures["seconds"] * TASKS / shard.tasks}
+
+
+BENCHMARK = Benchmark(
+    [
+        Comparison(
+            f"grading {TASKS:,} table outputs",
+            "one validation for each",
+            *(Side("grading", "in_stacks"), Side("grading", "one_by_one"), "as fast", 30),
+        )
+    ],
+    setup=Side("grading", "setup"),
+)

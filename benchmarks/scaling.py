@@ -1,0 +1,27 @@
+"""Ten times the tasks, through `build` and `grade` on two workers."""
+
+import shutil
+
+from benchmarks.building import SMALL, build, command
+from benchmarks.harness import Benchmark, Comparison, Side
+from benchmarks.side import Figures
+
+
+def build_and_grade(count: int) -> Figures:
+    built = build(str(SMALL), count, 2)
+    shutil.rmtree("outputs", ignore_errors=True)
+    command("run", "corpus", "--agent", "unchanged", "--out", "outputs")
+    graded = command("grade", "corpus", "outputs", "--workers", 2)
+    return {
+        "seconds": built["seconds"] + graded["seconds"],
+        "megabytes": max(built["megabytes"], graded["megabytes"]),
+    }
+
+
+_SIDES = [Side("scaling", "build_and_grade", (count,)) for count in (50_000, 5_000)]
+BENCHMARK = Benchmark(
+    [
+        Comparison("`build` and `grade` of 50,000 small tasks", "5,000", *_SIDES, "at most", 11),
+        Comparison("their peak memory", "5,000", *_SIDES, "at most", 1.5, "megabytes"),
+    ]
+)

@@ -1,0 +1,63 @@
+"""A million clean rows of the staff table, from a cold start: the pools are part of the time."""
+
+from datetime import date
+
+from benchmarks.harness import RECIPES, Benchmark, Comparison, Side
+from benchmarks.side import Figures, timed
+
+ROWS = 1_000_000
+
+
+def scrubgym(rows: int) -> Figures:
+    import faker  # noqa: F401  No side is timed on its imports.
+
+    from scrubgym.factory.orders import Order
+    from scrubgym.recipes.recipe import load_recipe
+    from scrubgym.seeds.tables import Seeder
+
+    recipe = load_recipe(RECIPES / "staff.yaml")
+    order = Order.of(recipe, recipe.entries[0], 0, "train", 1)
+    with timed() as figures:
+        dataset, name = order.entry.spec.subjects(order.entry.file)[0]
+        table = Seeder(dataset, order.stream(), order.portion).seed(name, (rows, rows)).table
+    return figures | {"names": len(set(table["name"])), "emails": len(set(table["email"]))}
+
+
+def faker_by_the_cell(rows: int) -> Figures:
+    from faker import Faker
+
+    with timed() as figures:
+        fake = Faker("en_US")
+        fake.seed_instance(1)
+        table = [
+            (
+                fake.bothify("E########"),
+                fake.name(),
+                fake.email(),
+                fake.city(),
+                fake.random_element(("Design", "Finance", "Legal", "Research", "Sales")),
+                fake.random_int(18, 67),
+                fake.random_int(2_000_000, 15_000_000) / 100,
+                fake.date_between(date(2000, 1, 1), date(2025, 12, 31)),
+            )
+            for _ in range(rows)
+        ]
+    return figures | {"names": len({r[1] for r in table}), "emails": len({r[2] for r in table})}
+
+
+_OURS = Side("seeds", "scrubgym", (ROWS,))
+_PEERS = {
+    "Faker by the cell": (Side("seeds", "faker_by_the_cell", (ROWS,)), 50),
+    "mimesis": (Side("peers.mimesis_rows", "rows", (ROWS,)), 10),
+}
+BENCHMARK = Benchmark(
+    [
+        comparison
+        for name, (peer, target) in _PEERS.items()
+        for comparison in (
+            Comparison(f"{ROWS:,} clean rows of 8 columns", name, _OURS, peer, "as fast", target),
+            Comparison("distinct names in them", name, _OURS, peer, "at least", 0.8, "names"),
+            Comparison("distinct emails in them", name, _OURS, peer, "at least", 0.8, "emails"),
+        )
+    ]
+)

@@ -1,0 +1,29 @@
+"""Runs one side of a comparison in a new process, so that it finds no cache warm.
+
+It needs the standard library alone, because the peers' environment runs it too.
+"""
+
+import json
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib import import_module
+from pathlib import Path
+
+Figures = dict[str, float]
+
+
+@contextmanager
+def timed() -> Iterator[Figures]:
+    """Once the block ends, the figures have its `seconds`."""
+    figures: Figures = {}
+    start = time.perf_counter()
+    yield figures
+    figures["seconds"] = time.perf_counter() - start
+
+
+if __name__ == "__main__":
+    module, function, arguments = json.loads(sys.argv[1])
+    figures = getattr(import_module(f"benchmarks.{module}"), function)(*arguments)
+    Path("figures.json").write_text(json.dumps(figures))
