@@ -4,29 +4,35 @@ Expectations that are the same but for their columns' names run once, on those c
 to end. The rows that fail are then traced back to their tasks.
 """
 
-import json
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from scrubgym.expectations.gx import Validator, frame_of
 from scrubgym.expectations.lineup import SAME_AS_ANSWER, Lineup, frame_columns, pair_columns
+from scrubgym.expectations.restating import (
+    BETWEEN,
+    GREATER,
+    IN_SET,
+    UNIQUE,
+    Columns,
+    Part,
+    joined,
+    restated,
+)
 from scrubgym.model.bundle import Expectation
-from scrubgym.model.tables.table import Mask
+from scrubgym.model.tables.table import Indices, Mask, cells_of
 
 _COLUMN_ARGUMENTS = ("column", "column_A", "column_B")
-_UNIQUE = "expect_column_values_to_be_unique"
 _ROW_BY_ROW = frozenset(
     {
-        _UNIQUE,
+        BETWEEN,
+        GREATER,
+        IN_SET,
         SAME_AS_ANSWER,
-        "expect_column_pair_values_a_to_be_greater_than_b",
-        "expect_column_values_to_be_between",
-        "expect_column_values_to_be_in_set",
+        UNIQUE,
         "expect_column_values_to_match_regex",
         "expect_column_values_to_not_be_null",
         "expect_column_values_to_not_match_regex",
@@ -47,10 +53,7 @@ class Validation:
 class _Member:
     task: int
     position: int
-    columns: dict[str, NDArray[Any]]
-
-    def __len__(self) -> int:
-        return len(next(iter(self.columns.values())))
+    part: Part
 
 
 def validate_all(tasks: Sequence[tuple[Sequence[Expectation], Lineup]]) -> list[Validation]:
@@ -64,10 +67,10 @@ def validate_all(tasks: Sequence[tuple[Sequence[Expectation], Lineup]]) -> list[
         for position, rule in enumerate(suite):
             names = {key: rule.kwargs[key] for key in _COLUMN_ARGUMENTS if key in rule.kwargs}
             if _stacks(rule) and all(name in columns for name in names.values()):
-                member = _Member(
-                    task, position, {key: columns[name] for key, name in names.items()}
-                )
-                stacks[_stack_key(rule, member)].append(member)
+                arguments = {key: v for key, v in rule.kwargs.items() if key not in names}
+                whole = Part(rule.type, arguments, {key: columns[n] for key, n in names.items()})
+                for part in restated(whole):
+                    stacks[part.stack].append(_Member(task, position, part))
             else:
                 alone.append(position)
         if alone:
@@ -76,7 +79,7 @@ def validate_all(tasks: Sequence[tuple[Sequence[Expectation], Lineup]]) -> list[
 
     for members in stacks.values():
         rule = tasks[members[0].task][0][members[0].position]
-        for member, rows in _run_stack(validator, rule, members):
+        for member, rows in _run_stack(validator, members, rule.description):
             unexpected[member.task, member.position] = rows
             if rows.any():
                 failed[member.task].add(member.position)
@@ -94,32 +97,30 @@ def _stacks(rule: Expectation) -> bool:
     return rule.type in _ROW_BY_ROW and not any(key in rule.kwargs for key in _PER_TASK_ARGUMENTS)
 
 
-def _stack_key(rule: Expectation, member: _Member) -> str:
-    arguments = {key: value for key, value in rule.kwargs.items() if key not in member.columns}
-    types = [str(values.dtype) for values in member.columns.values()]
-    return json.dumps([rule.type, arguments, types], sort_keys=True)
-
-
 def _run_stack(
-    validator: Validator, rule: Expectation, members: Sequence[_Member]
+    validator: Validator, members: Sequence[_Member], description: str
 ) -> Iterator[tuple[_Member, Mask]]:
-    sizes = [len(member) for member in members]
-    columns = {key: np.concatenate([m.columns[key] for m in members]) for key in members[0].columns}
-    stacked = Expectation(
-        rule.type, {**rule.kwargs, **{key: key for key in columns}}, rule.description
-    )
-    if rule.type == _UNIQUE:
-        columns["member"] = np.repeat(np.arange(len(members)), sizes)
-        arguments = {"column_list": ["member", "column"], "ignore_row_if": "any_value_is_missing"}
-        stacked = Expectation("expect_compound_columns_to_be_unique", arguments, rule.description)
-
-    (outcome,) = validator.validate(frame_of(columns), [stacked])
-    wrong = np.zeros(sum(sizes), np.bool_)
+    sizes = [len(member.part) for member in members]
+    kind, arguments, columns = joined([member.part for member in members])
+    columns, places = _distinct_rows(columns)
+    frame = frame_of(columns)
+    (outcome,) = validator.validate(frame, [Expectation(kind, arguments, description)])
+    wrong = np.zeros(len(frame), np.bool_)
     if outcome.unexpected is not None:
         wrong[list(outcome.unexpected)] = True
     elif not outcome.success:  # It could not run, as with a number range on a text column.
         wrong[:] = True
-    return zip(members, np.split(wrong, np.cumsum(sizes)[:-1]), strict=True)
+    return zip(members, np.split(wrong[places], np.cumsum(sizes)[:-1]), strict=True)
+
+
+def _distinct_rows(columns: Columns) -> tuple[Columns, Indices | slice]:
+    """Where one column of text is judged cell by cell, each value need be judged only once."""
+    (name, cells), *others = columns.items()
+    if others or cells.dtype != object:
+        return columns, slice(None)
+    values = cells.tolist()
+    places = {value: place for place, value in enumerate(dict.fromkeys(values))}
+    return {name: cells_of(places)}, np.fromiter(map(places.get, values), np.int64, len(values))
 
 
 def _comparisons(suite: Sequence[Expectation], lineup: Lineup) -> Iterator[tuple[str, int]]:

@@ -19,7 +19,7 @@ from scrubgym.pipeline.workers import Workers
 if TYPE_CHECKING:
     from scrubgym.expectations.stacks import Validation
 
-_SHARDS_IN_A_STACK = 5
+_SHARDS_IN_A_STACK = 10
 
 
 @dataclass(frozen=True)

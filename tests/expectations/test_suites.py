@@ -110,6 +110,26 @@ def test_each_broken_rule_is_named_for_its_own_task_alone():
     assert untouched.passed
 
 
+def test_a_label_or_a_range_of_one_task_does_not_excuse_another():
+    recipe = """
+        recipe: 1
+        name: r
+        tables:
+          t:
+            rows: 20
+            columns:
+              id: {type: id}
+              size: {type: choice, values: %s}
+              n: {type: int, min: %d, max: %d}
+        tasks: [{name: t%d, corruptions: [{kind: whitespace, at: size}]}]
+    """
+    bundles = [drawn(recipe % ("[S, M]", 1, 9, 1)), drawn(recipe % ("[L, XL]", 10, 99, 2))]
+    outputs = [csv_of(edited(answer_of(b), [("1", "size", "M"), ("1", "n", "9")])) for b in bundles]
+    rules = {"`size` is one of its labels", "`n` is in its range"}
+    results = graded(list(zip(bundles, outputs, strict=True)))
+    assert [rules.intersection(result.failed) for result in results] == [set(), rules]
+
+
 def test_an_empty_table_does_not_pass_and_more_than_200_wrong_cells_are_all_counted():
     bundle = with_faults({"kind": "whitespace", "at": "name"})
     (result,) = graded([(bundle, csv_of([], list(input_of(bundle)[0])))])

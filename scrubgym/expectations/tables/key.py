@@ -51,7 +51,7 @@ class AnswerKey:
                     self._slots[int(place)] = self._slots[int(original)]
 
     def slots_of(self, ids: Indices) -> Indices:
-        slots: Indices = self._slots[np.clip(ids, 0, len(self._slots) - 1)]
+        slots: Indices = self._slots.take(ids, mode="clip")
         return slots
 
     def standing(self, reading: Untransformed, before: Standing | None = None) -> Standing:

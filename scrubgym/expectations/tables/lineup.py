@@ -19,6 +19,7 @@ from scrubgym.model.tables.task import TableTask
 
 _ROW_ID = re.compile(r"([0-9]{1,18})(?:\.0*)?")
 _PRESENT = "present"
+_NULL, _EMPTY = cells_of([None]), cells_of([""])
 
 
 def read_output(data: bytes) -> Table:
@@ -51,7 +52,7 @@ def lined_up(key: AnswerKey, output: Table) -> Lineup:
 def _values(key: AnswerKey, output: Table, chosen: Indices) -> dict[str, NDArray[Any]]:
     """The answer's rows come first and in its order, so that both halves of the suite line up."""
     order = np.concatenate([chosen, np.setdiff1d(np.arange(len(output)), chosen)])
-    ordered = {name: cells_of([*cells, None])[order] for name, cells in output.columns.items()}
+    ordered = {name: np.append(cells, _NULL)[order] for name, cells in output.columns.items()}
     return suite_values(key.rules, Table(ordered, order), key.task.context)
 
 
@@ -80,7 +81,7 @@ def _cells(key: AnswerKey, standing: Standing, column: Column) -> Units:
 
 
 def _nulls_as_text(cells: Cells) -> Cells:
-    return np.where(is_null(cells), cells_of([""]), cells)
+    return np.where(is_null(cells), _EMPTY, cells)
 
 
 def _surplus_rows(key: AnswerKey, standing: Standing) -> Units:
