@@ -12,7 +12,7 @@ from scrubgym.expectations.score import tally
 from scrubgym.model.bundle import Bundle, Private
 from scrubgym.model.json_repair.actions import JsonAction
 from scrubgym.model.json_repair.rubric import JsonRubric
-from scrubgym.model.json_repair.strict import parse
+from scrubgym.model.json_repair.schemas import checked
 from scrubgym.model.json_repair.task import INPUT, JsonTask
 
 
@@ -79,7 +79,7 @@ class JsonEnv(Environment[JsonAction, JsonObservation]):
 def _feedback(task: JsonTask, output: bytes) -> str:
     """From the public half alone."""
     try:
-        complaints = task.schema.complaints(parse(output))
+        _, complaints = checked(task.schema, output)
     except UnreadableError as error:
         return f"The output cannot be read: {error}."
     if complaints:

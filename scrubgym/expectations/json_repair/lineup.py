@@ -11,7 +11,7 @@ from scrubgym.corruptions.json_repair.entries import LEAVES, MOVES, SYNTAX
 from scrubgym.expectations.json_repair.suite import suite_values
 from scrubgym.expectations.lineup import Lineup, Units
 from scrubgym.model.bundle import Private, Task
-from scrubgym.model.json_repair.schemas import schema_of
+from scrubgym.model.json_repair.schemas import checked, schema_of
 from scrubgym.model.json_repair.strict import parse
 from scrubgym.model.json_repair.task import ANSWER, SCHEMA
 from scrubgym.model.json_repair.values import Value, is_within, leaves, place_of, walk
@@ -33,8 +33,7 @@ class _Fault(NamedTuple):
 
 
 def line_up(task: Task, private: Private, output: bytes) -> Lineup:
-    document, ledger = parse(output), private.ledger
-    complaints = schema_of(task.files[SCHEMA]).complaints(document)
+    (document, complaints), ledger = checked(schema_of(task.files[SCHEMA]), output), private.ledger
     rejected = {place_of(complaint.path) for complaint in complaints}
     got = {place: _Leaf(text, place in rejected) for place, text in leaves(document).items()}
 

@@ -1,7 +1,7 @@
 """A JSON Schema of any draft from 4 to 2020-12. Nothing that it refers to is ever fetched."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache, partial
 from itertools import islice
@@ -129,6 +129,13 @@ class Schema:
 @lru_cache(maxsize=32)
 def schema_of(text: bytes) -> Schema:
     return Schema(text)
+
+
+@lru_cache(maxsize=2)
+def checked(schema: Schema, output: bytes) -> tuple[Value, Sequence[Complaint]]:
+    """An output, parsed and validated. A step asks twice: for its feedback, and for its score."""
+    document = parse(output)
+    return document, schema.complaints(document)
 
 
 def _shortened(message: str) -> str:

@@ -25,6 +25,7 @@ ABSENT = Absent.ABSENT
 MOST_DIGITS = 100
 
 _EXACT = Context(prec=MOST_DIGITS)
+_ENCODER = json.JSONEncoder(ensure_ascii=False)
 _TYPES = {dict: "object", list: "array", str: "string", bool: "boolean", type(None): "null"}
 _LONGEST_KEY_SHOWN = 60
 _PLAIN_KEY = re.compile(r"[^\W\d][\w-]*")
@@ -36,19 +37,21 @@ def type_of(value: Value) -> str:
 
 
 def quoted(text: str) -> str:
-    return json.dumps(text, ensure_ascii=False)
+    return _ENCODER.encode(text)
 
 
 def canonical(value: Value) -> str:
     """One text for equal values, whatever the order of their keys or the spelling of numbers."""
     match value:
+        case str():
+            return quoted(value)
         case dict():
             return "{" + ",".join(f"{quoted(k)}:{canonical(value[k])}" for k in sorted(value)) + "}"
         case list():
             return "[" + ",".join(map(canonical, value)) + "]"
         case Decimal():
             return f"{_EXACT.normalize(value):f}" if value else "0"
-    return json.dumps(value, ensure_ascii=False)
+    return json.dumps(value)
 
 
 def children(value: Value) -> list[tuple[Step, Value]]:
