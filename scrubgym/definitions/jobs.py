@@ -6,7 +6,8 @@ from typing import Any
 import dagster as dg
 
 from scrubgym.assets import building, checks
-from scrubgym.assets.evaluating import agent_outputs, evaluation, leaderboard
+from scrubgym.assets.evaluating import agent_outputs, evaluation
+from scrubgym.assets.reporting import leaderboard
 from scrubgym.assets.resources import Catalog, Claim, Pool
 from scrubgym.definitions import automation
 from scrubgym.pipeline.project import Project
