@@ -46,6 +46,8 @@ class Result(_Frozen):
     passed: bool = False
     """The bundle's whole Great Expectations suite succeeded."""
     reason: str | None = None
+    checksum: str | None = None
+    """Of the output that was graded, if there was one to read."""
     wrong_before: int | None = None
     wrong_after: int | None = None
     by_kind: dict[str, Fixed] = {}

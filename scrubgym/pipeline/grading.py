@@ -6,7 +6,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from scrubgym.corpus.corpus import Corpus
-from scrubgym.corpus.manifest import Shard
+from scrubgym.corpus.manifest import Shard, checksum
 from scrubgym.corpus.outputs import Outputs, output_name
 from scrubgym.errors import UnreadableError
 from scrubgym.expectations.lineup import Lineup
@@ -62,6 +62,7 @@ def grade_outputs(
 ) -> list[Result]:
     """An output that is missing or unreadable scores 0, and never stops the others."""
     results: dict[str, Result] = {}
+    checksums: dict[str, str] = {}
     readable: list[tuple[Task, Private, Lineup]] = []
     for bundle in bundles:
         task, private = bundle.task, bundle.private
@@ -70,6 +71,7 @@ def grade_outputs(
             if (output := output_of(bundle)) is None:
                 results[task.id] = _result(task, "missing", 0, reason=f"no {output_name(task)}")
             else:
+                checksums[task.id] = checksum(output)
                 readable.append((task, private, family_of(task.env).line_up(task, private, output)))
         except UnreadableError as error:
             results[task.id] = _result(
@@ -82,7 +84,8 @@ def grade_outputs(
         validations = validate_all([(private.suite, lineup) for _, private, lineup in readable])
         for (task, private, lineup), validation in zip(readable, validations, strict=True):
             results[task.id] = _graded(task, private, lineup, validation)
-    return [results[bundle.task.id] for bundle in bundles]
+    ids = [bundle.task.id for bundle in bundles]
+    return [results[id_].model_copy(update={"checksum": checksums.get(id_)}) for id_ in ids]
 
 
 def _graded(task: Task, private: Private, lineup: Lineup, validation: "Validation") -> Result:
