@@ -59,8 +59,13 @@ class Catalog(dg.ConfigurableResource[None]):
     def all_results(self, release: str) -> list[Path]:
         return sorted((self._folder(release) / "results").rglob("*.json"))
 
-    def evaluations(self, release: str) -> Iterator[Evaluation]:
-        return (read_stored(Evaluation, path) for path in self.all_results(release))
+    def evaluations(self, release: str) -> Iterator[tuple[str, Evaluation]]:
+        """Each with its agent's key."""
+        for path in self.all_results(release):
+            yield (
+                SUBMITTED * (path.parent.name == "inbox") + path.stem,
+                read_stored(Evaluation, path),
+            )
 
     def leaderboard(self, release: str) -> Path:
         return self._folder(release) / "leaderboard.json"

@@ -9,16 +9,9 @@ if TYPE_CHECKING:
     from scrubgym.corpus.manifest import Manifest
     from scrubgym.model.results import Evaluation
     from scrubgym.pipeline.auditing import Audit
-    from scrubgym.report.leaderboard import Leaderboard
 
 _MOST_REASONS = 10
 _WIDTH_IN_A_PIPE = 200
-
-
-def leaderboard(board: "Leaderboard") -> None:
-    rows = [[task, *(_score(e.by_task.get(task)) for e in board.entrants)] for task in board.tasks]
-    rows.append(["all", *(_score(entrant.score) for entrant in board.entrants)])
-    _table(["task", *(entrant.agent for entrant in board.entrants)], rows)
 
 
 def manifest(built: "Manifest", out: Path) -> None:

@@ -64,8 +64,9 @@ class Launcher:
             self._launch("grade", agent)
             return read_stored(Evaluation, self.catalog.results(self.release, agent))
 
-    def report(self) -> tuple[Leaderboard, bytes]:
-        self._launch("report")
+    def report(self, data_docs: Path | None = None) -> tuple[Leaderboard, bytes]:
+        config = {"data_docs": str(data_docs) if data_docs else None}
+        self._launch("report", ops={"leaderboard": {"config": config}})
         board = read_stored(Leaderboard, self.catalog.leaderboard(self.release))
         return board, self.catalog.report(self.release).read_bytes()
 
