@@ -1,4 +1,4 @@
-"""Grading outputs, and the demo that ends in a report."""
+"""Grading outputs, ranking the agents, and the demo that ends in a report."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -26,22 +26,51 @@ def grade(
 ) -> "Evaluation":
     """Grade a folder of outputs. `report` gets an HTML page of all agents graded on this corpus."""
     from scrubgym.corpus.corpus import Corpus
-    from scrubgym.corpus.folders import write_whole
     from scrubgym.corpus.outputs import Outputs
 
     Corpus.open(corpus).require_private("grading")
     handed_in = Outputs.open(outputs)
-    launcher = launcher_for(corpus, workers, cluster)
-    evaluation = launcher.grade(handed_in.agent, handed_in.path)
+    _check_file(report, "the report", ".html", ".htm")
+    evaluation = launcher_for(corpus, workers, cluster).grade(handed_in.agent, handed_in.path)
     if report is not None:
-        write_whole(Path(report), launcher.report()[1])
+        leaderboard(corpus, report=report)
     return evaluation
+
+
+def leaderboard(
+    corpus: PathLike,
+    *,
+    report: PathLike | None = None,
+    answers: bool = True,
+    csv: PathLike | None = None,
+    data_docs: PathLike | None = None,
+) -> "Leaderboard":
+    """Rank every agent that has been graded on a corpus.
+
+    What is returned, and `csv`, can be published. `data_docs` shows hidden answers, and so does
+    the HTML `report` unless `answers` is false.
+    """
+    from scrubgym.corpus.corpus import Corpus
+    from scrubgym.corpus.folders import write_whole
+    from scrubgym.report.html import render
+    from scrubgym.report.spreadsheet import to_csv
+
+    Corpus.open(corpus)
+    _check_file(report, "the report", ".html", ".htm")
+    _check_file(csv, "the CSV", ".csv")
+    if data_docs is not None and not answers:
+        raise ScrubgymError("Data Docs always show answers. Ask for them or for no answers.")
+    folder = None if data_docs is None else Path(data_docs).resolve()
+    board, page = launcher_for(corpus, None).report(folder)
+    if report is not None:
+        write_whole(Path(report), page if answers else render(board))
+    if csv is not None:
+        write_whole(Path(csv), to_csv(board))
+    return board
 
 
 def demo(out: PathLike = "scrubgym-demo") -> "Leaderboard":
     """Build a small corpus, run and grade the baselines, and write `report.html`, all in `out`."""
-    from scrubgym.corpus.folders import write_whole
-
     folder = Path(out)
     corpus, report = folder / "corpus", folder / "report.html"
     if report.exists() and not corpus.exists():
@@ -51,6 +80,10 @@ def demo(out: PathLike = "scrubgym-demo") -> "Leaderboard":
     build("starter", corpus, count=_DEMO_COUNT)
     for agent in DEMO_AGENTS:
         grade(corpus, run(corpus, agent, folder / "outputs" / agent))
-    board, page = launcher_for(corpus, None).report()
-    write_whole(report, page)
-    return board
+    return leaderboard(corpus, report=report)
+
+
+def _check_file(path: PathLike | None, what: str, *suffixes: str) -> None:
+    """Before the slow work. It also keeps a page of answers from passing for an export."""
+    if path is not None and (Path(path).is_dir() or Path(path).suffix.lower() not in suffixes):
+        raise ScrubgymError(f"{path} cannot be {what}. Name a file that ends in {suffixes[0]}.")

@@ -48,8 +48,14 @@ def of_evaluation(graded: Evaluation) -> Metadata:
         "self-reported": graded.self_reported,
         "passed": sum(result.passed for result in graded.tasks),
         "not graded": sum(result.status != "graded" for result in graded.tasks),
+        "errored": graded.errored,
         "by task": _table(
-            {"task": name, "tasks": len(results), "score": mean_score(results)}
+            {
+                "task": name,
+                "tasks": len({result.id for result in results}),
+                "score": mean_score(results),
+                "errored": sum(result.status == "errored" for result in results),
+            }
             for name, results in graded.by_task().items()
         ),
     }
@@ -57,14 +63,26 @@ def of_evaluation(graded: Evaluation) -> Metadata:
 
 def of_leaderboard(board: Leaderboard) -> Metadata:
     """Each of the maintainer's agents gets a number of its own, which the UI plots by release."""
-    fields = {"agent", "self_reported", "score", "anchor_score", "pass_rate"}
+    fields = {"score", "low", "high", "tasks", "errored", "pass_rate"}
+    ranking = (
+        {
+            "agent": e.agent,
+            "self_reported": e.self_reported,
+            "certified": certified,
+            **e.model_dump(include=fields),
+            "anchor_score": e.anchors and e.anchors.score,
+        }
+        for certified, standings in board.parts()
+        for e in standings.entrants
+    )
     plotted = {
-        f"{entrant.agent} {what}": value
-        for entrant in board.entrants
-        for what, value in (("score", entrant.score), ("anchor score", entrant.anchor_score))
-        if value is not None and not entrant.self_reported
+        f"{e.agent} {what}": figures.score
+        for e in board.entrants
+        for what, figures in (("score", e), ("anchor score", e.anchors))
+        if figures and figures.score is not None and not e.self_reported
     }
-    return {"ranking": _table(e.model_dump(include=fields) for e in board.entrants), **plotted}
+    differences = _table(pair.model_dump() for pair in board.differences)
+    return {"ranking": _table(ranking), "paired differences": differences, **plotted}
 
 
 def _table(rows: Iterable[Mapping[str, Any]]) -> dg.MetadataValue[Any]:

@@ -1,29 +1,59 @@
 """evaluation → leaderboard."""
 
+from collections.abc import Iterator
+from pathlib import Path
+
 import dagster as dg
+from pydantic import Field
 
 from scrubgym.assets import metadata
 from scrubgym.assets.evaluating import evaluation
 from scrubgym.assets.resources import Catalog, releases
 from scrubgym.corpus.corpus import Corpus
 from scrubgym.corpus.folders import write_whole
+from scrubgym.corpus.outputs import Outputs
+from scrubgym.errors import ScrubgymError
+from scrubgym.report.data_docs import write_data_docs
 from scrubgym.report.html import render
 from scrubgym.report.leaderboard import Leaderboard
+from scrubgym.report.scorecard import Scorecard
+from scrubgym.report.spreadsheet import to_csv
+from scrubgym.report.worst import worst_tasks
+
+
+class Reporting(dg.Config):
+    data_docs: str | None = Field(None, description="A folder for Great Expectations' Data Docs.")
 
 
 @dg.asset(partitions_def=releases, deps=[evaluation], group_name="results", kinds={"python"})
 def leaderboard(
-    context: dg.AssetExecutionContext, scrubgym_catalog: Catalog
+    context: dg.AssetExecutionContext, config: Reporting, scrubgym_catalog: Catalog
 ) -> dg.MaterializeResult[None]:
-    """Every agent that was graded on a release, ranked, with the HTML report."""
+    """Every agent that was graded on a release, ranked: as JSON, as CSV and in the HTML report."""
     catalog, release = scrubgym_catalog, context.partition_key
-    manifest = Corpus.open(catalog.corpus(release)).manifest
-    board = Leaderboard.of(manifest, catalog.evaluations(release))
-    write_whole(catalog.leaderboard(release), board.model_dump_json(indent=2).encode())
-    write_whole(catalog.report(release), render(board).encode())
-    return dg.MaterializeResult(
-        metadata={
-            **metadata.of_leaderboard(board),
-            "report": dg.MetadataValue.path(catalog.report(release)),
-        }
-    )
+    corpus = Corpus.open(catalog.corpus(release))
+    corpus.require_private("the leaderboard")
+    if not (cards := list(_scorecards(catalog, release, corpus))):
+        raise ScrubgymError(
+            f"Nothing has been graded on {corpus.path} as it is now. `scrubgym grade` comes first."
+        )
+    board, failures = Leaderboard.of(corpus.manifest, cards), worst_tasks(corpus, cards)
+    files = {
+        catalog.report(release): render(board, failures),
+        catalog.leaderboard(release).with_suffix(".csv"): to_csv(board),
+        catalog.leaderboard(release): board.model_dump_json(indent=2).encode(),
+    }
+    for path, data in files.items():
+        write_whole(path, data)
+    if config.data_docs:
+        write_data_docs(board.name, failures, Path(config.data_docs).resolve())
+    paths = {path.name: dg.MetadataValue.path(path) for path in files}
+    return dg.MaterializeResult(metadata={**metadata.of_leaderboard(board), **paths})
+
+
+def _scorecards(catalog: Catalog, release: str, corpus: Corpus) -> Iterator[Scorecard]:
+    """A corpus that was built anew in the same folder leaves results that are not its own."""
+    for agent, graded in catalog.evaluations(release):
+        if graded.corpus == corpus.manifest.fingerprint:
+            folder = catalog.outputs(release, agent)
+            yield Scorecard.of(graded, Outputs(folder, None, submitted=graded.self_reported))

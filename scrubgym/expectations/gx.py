@@ -1,5 +1,6 @@
 """The one module that imports Great Expectations, which takes seconds. Import it late."""
 
+import html
 import logging
 import os
 from collections.abc import Mapping, Sequence
@@ -17,9 +18,14 @@ from scrubgym.model.bundle import Expectation
 os.environ["GX_ANALYTICS_ENABLED"] = "false"
 
 import great_expectations as gx
+from great_expectations.core import ExpectationSuiteValidationResult, ExpectationValidationResult
 from great_expectations.data_context.types.base import ProgressBarsConfig
 from great_expectations.exceptions.exceptions import GreatExpectationsError
 from great_expectations.expectations.expectation_configuration import ExpectationConfiguration
+from great_expectations.render.renderer.page_renderer import ValidationResultsPageRenderer
+from great_expectations.render.view.view import DefaultJinjaPageView
+from great_expectations.validator.exception_info import ExceptionInfo
+from great_expectations.validator.validation_statistics import calc_validation_statistics
 
 _RESULT_FORMAT = {
     "result_format": "COMPLETE",
@@ -27,6 +33,7 @@ _RESULT_FORMAT = {
     "exclude_unexpected_values": True,
     "return_unexpected_index_query": False,
 }
+_LOOK_ALIKES = str.maketrans('<>"', "＜＞＂")
 
 
 @dataclass(frozen=True)
@@ -54,19 +61,68 @@ class Validator:
 
     def validate(self, frame: pd.DataFrame, expectations: Sequence[Expectation]) -> list[Outcome]:
         """One outcome for each expectation, in their order."""
-        suite = gx.ExpectationSuite(
-            "suite", [_built(rule, position) for position, rule in enumerate(expectations)]
-        )
-        batch = self._batches.get_batch({"dataframe": frame})
         outcomes = {
             # Results come back in another order, so each carries its position.
             result.expectation_config.meta["position"]: Outcome(
                 bool(result.success), result.result.get("unexpected_index_list")
             )
-            for result in batch.validate(suite, result_format=_RESULT_FORMAT).results
+            for result in self._run(frame, expectations, _RESULT_FORMAT)
             if result.expectation_config
         }
         return [outcomes[position] for position in range(len(expectations))]
+
+    def data_docs(
+        self, title: str, run: str, parts: Sequence[tuple[pd.DataFrame, Sequence[Expectation]]]
+    ) -> str:
+        """A page of Data Docs, for a suite whose parts each have a frame of their own."""
+        results = [_defused(result) for part in parts for result in self._run(*part, "SUMMARY")]
+        statistics = calc_validation_statistics(results)
+        validation = ExpectationSuiteValidationResult(
+            success=statistics.success,
+            results=results,
+            suite_name=title.translate(_LOOK_ALIKES),
+            statistics=statistics._asdict(),
+            meta={
+                "great_expectations_version": gx.__version__,
+                "run_id": gx.RunIdentifier(run.translate(_LOOK_ALIKES)),
+            },
+        )
+        document = ValidationResultsPageRenderer().render(validation)
+        view: Any = DefaultJinjaPageView()
+        return str(view.render(document, show_how_to_buttons=False))
+
+    def _run(
+        self, frame: pd.DataFrame, expectations: Sequence[Expectation], result_format: Any
+    ) -> list[ExpectationValidationResult]:
+        suite = gx.ExpectationSuite(
+            "suite", [_built(rule, position) for position, rule in enumerate(expectations)]
+        )
+        batch = self._batches.get_batch({"dataframe": frame})
+        return batch.validate(suite, result_format=result_format).results
+
+
+def _defused(result: ExpectationValidationResult) -> ExpectationValidationResult:
+    """Data Docs writes the values that it finds into its page as markup, and an agent chose them.
+
+    It escapes a column's name in one place and not in the next, so that gets look-alikes instead.
+    """
+    result.result, result.exception_info = _escaped(result.result), _escaped(result.exception_info)
+    arguments = result.expectation_config.kwargs if result.expectation_config else {}
+    if "column" in arguments:
+        arguments["column"] = arguments["column"].translate(_LOOK_ALIKES)
+    return result
+
+
+def _escaped(found: Any) -> Any:
+    if isinstance(found, str):
+        return html.escape(found, quote=False)
+    if isinstance(found, ExceptionInfo):
+        return _escaped(found.to_json_dict())
+    if isinstance(found, dict):
+        return {_escaped(key): _escaped(value) for key, value in found.items()}
+    if isinstance(found, list | tuple | set):
+        return type(found)(map(_escaped, found))
+    return found
 
 
 def _built(rule: Expectation, position: int) -> Any:

@@ -1,75 +1,122 @@
-"""Several agents' evaluations on one corpus, side by side."""
+"""Several agents on one corpus, side by side. It holds totals alone, so it can be published."""
 
-from collections import Counter
-from collections.abc import Iterable
-from statistics import fmean
-from typing import Literal
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+from typing import Literal, NamedTuple
+
+import pandas as pd
 
 from scrubgym.corpus.manifest import Manifest, Stored
-from scrubgym.model.results import Evaluation, Fixed, mean_score
+from scrubgym.report.figures import Difference, Figures, task_scores
+from scrubgym.report.scorecard import ByKind, Scorecard
+
+REFERENCE = "reference"
 
 
-class Entrant(Stored):
+class Entrant(Figures):
+    """Its own figures, and those by one thing or another, leave out the anchors."""
+
     agent: str
     self_reported: bool
-    score: float | None
-    anchor_score: float | None
-    pass_rate: float
-    spoilt: int
-    rows_lost: int
-    statuses: dict[str, int]
-    by_task: dict[str, float | None]
-    """Task names for which the agent handed in nothing at all are left out."""
-    by_kind: dict[str, Fixed]
+    ceiling: bool
+    """It is the reference solver, and these tasks were certified by it."""
+    covered: int
+    """The tasks that the run was given, with the anchors and those that errored."""
+    anchors: Figures | None
+    by_difficulty: dict[str, Figures]
+    by_family: dict[str, Figures]
+    by_split: dict[str, Figures]
+    by_task: dict[str, Figures]
+    by_kind: ByKind
 
 
-class Leaderboard(Stored):
+class Standings(Stored):
+    tasks: dict[str, int]
+    """How many the corpus has of each name."""
+    entrants: tuple[Entrant, ...]
+    """Those that the maintainer ran, then the self-reported ones; in each, the best first."""
+    differences: tuple[Difference, ...]
+    """Every pair within each of those two groups, but for the ceiling."""
+
+    @property
+    def size(self) -> int:
+        return sum(self.tasks.values())
+
+
+class Leaderboard(Standings):
+    """Its own standings are those on the certified tasks."""
+
     format: Literal[1] = 1
     name: str
     corpus: str
     guessable: bool
-    tasks: dict[str, int]
-    entrants: tuple[Entrant, ...]
-    """Those that the maintainer ran, then the self-reported ones; in each, the best first."""
+    uncertified: Standings | None
+    """On tasks made from real dirt, where a perfect score may be out of reach."""
 
     @classmethod
-    def of(cls, manifest: Manifest, evaluations: Iterable[Evaluation]) -> "Leaderboard":
-        """Evaluations of any other corpus are passed over."""
-        entrants = [_entrant(e) for e in evaluations if e.corpus == manifest.fingerprint]
+    def of(cls, manifest: Manifest, cards: Sequence[Scorecard]) -> "Leaderboard":
+        counts = {name: sum(splits.values()) for name, splits in manifest.counts.items()}
+        real = {name for c in cards for name in c.episodes.query("~certified")["task"].unique()}
+        drawn = {name: count for name, count in counts.items() if name not in real}
+        others = {name: count for name, count in counts.items() if name in real}
         return cls(
+            **dict(_standings(drawn, cards, certified=True)),
             name=" ".join(filter(None, [manifest.name, manifest.release])),
             corpus=manifest.fingerprint,
             guessable=manifest.guessable,
-            tasks={name: sum(counts.values()) for name, counts in manifest.counts.items()},
-            entrants=tuple(
-                sorted(entrants, key=lambda e: (e.self_reported, -(e.score or 0), e.agent))
-            ),
+            uncertified=_standings(others, cards, certified=False) if others else None,
         )
 
-    @property
-    def kinds(self) -> list[str]:
-        return sorted({kind for entrant in self.entrants for kind in entrant.by_kind})
+    def parts(self) -> Iterator[tuple[bool, Standings]]:
+        """The standings that anyone is in, each with whether its tasks are certified."""
+        if self.entrants:
+            yield True, self
+        if self.uncertified:
+            yield False, self.uncertified
 
 
-def _entrant(evaluation: Evaluation) -> Entrant:
-    results = evaluation.tasks
-    fixed, units = Counter[str](), Counter[str]()
-    for result in results:
-        fixed.update({kind: tally.fixed for kind, tally in result.by_kind.items()})
-        units.update({kind: tally.of for kind, tally in result.by_kind.items()})
-    return Entrant(
-        agent=evaluation.agent,
-        self_reported=evaluation.self_reported,
-        score=evaluation.score,
-        anchor_score=evaluation.anchor_score,
-        pass_rate=fmean([r.passed for r in results if r.score is not None] or [0]),
-        spoilt=sum(result.spoilt for result in results),
-        rows_lost=sum(result.rows_lost for result in results),
-        statuses=Counter(result.status for result in results),
-        by_task={
-            name: mean_score(group)
-            for name, group in evaluation.by_task().items()
-            if any(result.status != "missing" for result in group)
-        },
-        by_kind={kind: Fixed(fixed=fixed[kind], of=units[kind]) for kind in sorted(units)},
+class _Ranked(NamedTuple):
+    entrant: Entrant
+    scores: pd.DataFrame
+
+
+def _standings(tasks: dict[str, int], cards: Sequence[Scorecard], certified: bool) -> Standings:
+    present = [card for card in cards if (card.episodes["certified"] == certified).any()]
+    ranked = sorted((_ranked(card, certified) for card in present), key=_rank)
+    differences = [
+        Difference.of(
+            a.agent, b.agent, a.self_reported, ours.join(theirs, how="inner", rsuffix="_other")
+        )
+        for (a, ours), (b, theirs) in combinations(ranked, 2)
+        if a.self_reported == b.self_reported and not (a.ceiling or b.ceiling)
+    ]
+    entrants = tuple(entrant for entrant, _ in ranked)
+    return Standings(tasks=tasks, entrants=entrants, differences=tuple(differences))
+
+
+def _ranked(card: Scorecard, certified: bool) -> _Ranked:
+    given = card.episodes[card.episodes["certified"] == certified]
+    fresh, anchors = given[~given["anchor"]], given[given["anchor"]]
+
+    def by(label: str) -> dict[str, Figures]:
+        return {str(name): Figures.of(group) for name, group in fresh.groupby(label, sort=False)}
+
+    entrant = Entrant(
+        **dict(Figures.of(fresh)),
+        agent=card.agent,
+        self_reported=card.self_reported,
+        ceiling=certified and card.agent == REFERENCE and not card.self_reported,
+        covered=given["id"].nunique(),
+        anchors=Figures.of(anchors) if len(anchors) else None,
+        by_difficulty=by("difficulty"),
+        by_family=by("family"),
+        by_split=by("split"),
+        by_task=by("task"),
+        by_kind=card.by_kind[certified],
     )
+    return _Ranked(entrant, task_scores(fresh))
+
+
+def _rank(ranked: _Ranked) -> tuple[bool, bool, bool, float, str]:
+    e = ranked.entrant
+    return e.self_reported, not e.ceiling, e.score is None, -(e.score or 0), e.agent

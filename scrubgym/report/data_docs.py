@@ -1,0 +1,52 @@
+"""Great Expectations' own Data Docs, with a page for each of the report's worst tasks."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from scrubgym.corpus.folders import staged
+from scrubgym.corpus.manifest import Stored, checksum, read_stored
+from scrubgym.expectations.lineup import SAME_AS_ANSWER, frame_columns
+from scrubgym.report.html import page
+from scrubgym.report.worst import Failure
+
+INDEX = "index.html"
+_CONTENTS = "data-docs.json"
+
+
+class _Contents(Stored):
+    format: int = 1
+    checksums: dict[str, str]
+
+
+def write_data_docs(name: str, failures: Sequence[Failure], out: Path) -> None:
+    """The index is ours, since that of Great Expectations is empty without a network."""
+    with staged(out, _ours) as folder:
+        pages = {f"{n}.html": failure for n, failure in enumerate(failures, 1)}
+        files = {file: _validated(failure) for file, failure in pages.items() if failure.lineup}
+        files[INDEX] = page("data_docs.html", name=name, pages=pages)
+        contents = _Contents(checksums={file: checksum(data) for file, data in files.items()})
+        for file, data in {**files, _CONTENTS: contents.model_dump_json().encode()}.items():
+            (folder / file).write_bytes(data)
+
+
+def _validated(failure: Failure) -> bytes:
+    from scrubgym.expectations.gx import Validator, frame_of  # Great Expectations loads here.
+
+    assert failure.lineup is not None
+    suite, values = failure.private.suite, failure.lineup.values()
+    pairs = {name: c for name, c in frame_columns(failure.lineup).items() if name not in values}
+    private = [r for r in suite if r.type == SAME_AS_ANSWER and r.kwargs["column_A"] in pairs]
+    # In one frame, the shorter half would be padded with nulls, which a rule may forbid.
+    halves = [
+        (frame_of(values), [rule for rule in suite if rule not in private]),
+        (frame_of(pairs), private),
+    ]
+    return Validator().data_docs(failure.task.id, failure.agent, halves).encode(errors="replace")
+
+
+def _ours(folder: Path) -> list[str]:
+    if not (folder / _CONTENTS).is_file():
+        return []
+    written = read_stored(_Contents, folder / _CONTENTS).checksums
+    present = (path for path in folder.iterdir() if path.name in written)
+    return [_CONTENTS, *(p.name for p in present if checksum(p.read_bytes()) == written[p.name])]

@@ -1,0 +1,103 @@
+"""The leaderboard's numbers. A task counts once, with the mean of its repeats."""
+
+import math
+
+import pandas as pd
+
+from scrubgym.corpus.manifest import Stored
+from scrubgym.model.results import Tokens
+from scrubgym.report import intervals
+
+
+class Figures(Stored):
+    """One agent on one set of tasks. A mean is None where there is nothing to take it of."""
+
+    score: float | None
+    low: float | None
+    high: float | None
+    tasks: int
+    """Those with a score. A task whose every episode errored has none."""
+    episodes: int
+    missing: int
+    unreadable: int
+    errored: int
+    pass_rate: float | None
+    spoilt: float | None
+    """For each task whose output could be read, as is `rows_lost`."""
+    rows_lost: float | None
+    tokens: Tokens | None
+    """In all, errored episodes included."""
+
+    @staticmethod
+    def of(episodes: pd.DataFrame) -> "Figures":
+        tasks = episodes.groupby("id")[["score", "passed", "spoilt", "rows_lost"]].mean()
+        scores = tasks["score"].dropna().to_numpy()
+        low, high = intervals.of_scores(scores) if len(scores) else (None, None)
+        used = episodes[["prompt", "completion"]].dropna()
+        return Figures(
+            score=_mean(tasks["score"]),
+            low=low,
+            high=high,
+            tasks=len(scores),
+            episodes=len(episodes),
+            missing=episodes["missing"].sum(),
+            unreadable=episodes["unreadable"].sum(),
+            errored=episodes["errored"].sum(),
+            pass_rate=_mean(tasks["passed"]),
+            spoilt=_mean(tasks["spoilt"]),
+            rows_lost=_mean(tasks["rows_lost"]),
+            tokens=Tokens.model_validate(used.sum().to_dict()) if len(used) else None,
+        )
+
+
+class Difference(Stored):
+    """`agent` less `other`, on the tasks for which both have a score."""
+
+    agent: str
+    other: str
+    self_reported: bool
+    difference: float | None
+    low: float | None
+    high: float | None
+    tasks: int
+    wins: int
+    ties: int
+    losses: int
+    errored: int
+    """The episodes of either that errored, on tasks that both ran."""
+
+    @classmethod
+    def of(cls, agent: str, other: str, self_reported: bool, both: pd.DataFrame) -> "Difference":
+        """`both` is the two agents' `task_scores`, joined."""
+        # Rounded, since equal means of repeats can differ in the last bit.
+        gaps = (both["score"] - both["score_other"]).dropna().round(12)
+        interval = intervals.of_differences(gaps.to_numpy()) if len(gaps) else None
+        low, high = interval or (None, None)
+        return cls(
+            agent=agent,
+            other=other,
+            self_reported=self_reported,
+            difference=_mean(gaps),
+            low=low,
+            high=high,
+            tasks=len(gaps),
+            wins=(gaps > 0).sum(),
+            ties=(gaps == 0).sum(),
+            losses=(gaps < 0).sum(),
+            errored=(both["errored"] + both["errored_other"]).sum(),
+        )
+
+    @property
+    def leader(self) -> str | None:
+        """The agent that is ahead, if the interval leaves out 0."""
+        if self.low is None or self.high is None:
+            return None
+        return self.agent if self.low > 0 else self.other if self.high < 0 else None
+
+
+def task_scores(episodes: pd.DataFrame) -> pd.DataFrame:
+    return episodes.groupby("id").agg({"score": "mean", "errored": "sum"})
+
+
+def _mean(values: "pd.Series[float]") -> float | None:
+    return None if math.isnan(mean := values.mean()) else mean

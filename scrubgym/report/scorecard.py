@@ -1,0 +1,87 @@
+"""What the report needs of an evaluation. It is small, so many can be held at once."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+import pandas as pd
+
+from scrubgym.corpus.outputs import Outputs
+from scrubgym.model.results import Evaluation, Fixed, Result
+
+_MOST_WORST = 9
+
+_LABELS = {"id": "str", "family": "str", "task": "str", "difficulty": "str", "split": "str"}
+_FLAGS = dict.fromkeys(("anchor", "certified", "missing", "unreadable", "errored"), "bool")
+_NUMBERS = dict.fromkeys(("score", "passed", "spoilt", "rows_lost", "prompt", "completion"), "f8")
+_COLUMNS = _LABELS | _FLAGS | _NUMBERS
+
+ByKind = dict[str, dict[str, Fixed]]
+"""By family, then by corruption."""
+
+
+@dataclass(frozen=True, eq=False)
+class Scorecard:
+    agent: str
+    self_reported: bool
+    outputs: Outputs
+    """Where the outputs were when they were graded."""
+    episodes: pd.DataFrame
+    """A row for each result. A number that the result does not have is NaN."""
+    by_kind: Mapping[bool, ByKind]
+    """For the certified tasks and for the others. Anchors are left out."""
+    worst: Sequence[Result]
+    """Each task name gives its worst task, then its next worst, and so on in turn."""
+
+    @classmethod
+    def of(cls, evaluation: Evaluation, outputs: Outputs) -> "Scorecard":
+        results = evaluation.tasks
+        episodes = pd.DataFrame(map(_row, results), columns=list(_COLUMNS)).astype(_COLUMNS)
+        by_kind = {
+            certified: _by_kind(r for r in results if r.certified == certified and not r.anchor)
+            for certified in (True, False)
+        }
+        agent, self_reported = evaluation.agent, evaluation.self_reported
+        return cls(agent, self_reported, outputs, episodes, by_kind, _worst(results))
+
+
+def badness(result: Result) -> float:
+    """Wrong units after, over those before. Unlike the score, it tells one wreck from another."""
+    if result.wrong_before and result.wrong_after is not None:
+        return result.wrong_after / result.wrong_before
+    return 1
+
+
+def _row(result: Result) -> tuple[object, ...]:
+    status, tokens = result.status, result.tokens
+    return (
+        *(result.id, result.env, result.task, result.difficulty, result.split),
+        *(result.anchor, result.certified),
+        *(status == "missing", status == "unreadable", status == "errored"),
+        *((None, None) if result.score is None else (result.score, result.passed)),
+        *((result.spoilt, result.rows_lost) if status == "graded" else (None, None)),
+        *((tokens.prompt, tokens.completion) if tokens else (None, None)),
+    )
+
+
+def _by_kind(results: Iterable[Result]) -> ByKind:
+    fixed, units = Counter[tuple[str, str]](), Counter[tuple[str, str]]()
+    for result in results:
+        for kind, tally in result.by_kind.items():
+            fixed[result.env, kind] += tally.fixed
+            units[result.env, kind] += tally.of
+    by_kind: ByKind = {}
+    for (family, kind), count in sorted((+units).items()):
+        by_kind.setdefault(family, {})[kind] = Fixed(fixed=fixed[family, kind], of=count)
+    return by_kind
+
+
+def _worst(results: Iterable[Result]) -> list[Result]:
+    """A missing output has nothing to show. Of a task's repeats, only the worst is taken."""
+    failures = [r for r in results if r.status in ("graded", "unreadable") and not r.passed]
+    by_name: dict[str, dict[str, Result]] = defaultdict(dict)
+    for result in sorted(failures, key=badness, reverse=True):
+        by_name[result.task].setdefault(result.id, result)
+    turns = [turn for tasks in by_name.values() for turn in enumerate(tasks.values())]
+    turns.sort(key=lambda turn: (turn[0], -badness(turn[1])))
+    return [result for _, result in turns[:_MOST_WORST]]

@@ -1,0 +1,72 @@
+"""Each agent's worst tasks, fetched again from the corpus and from its outputs."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+
+from scrubgym.corpus.corpus import Corpus
+from scrubgym.corpus.manifest import checksum
+from scrubgym.corpus.outputs import Outputs
+from scrubgym.errors import UnreadableError
+from scrubgym.expectations.lineup import Lineup
+from scrubgym.factory.family import family_of
+from scrubgym.model.bundle import Bundle, Private, Task
+from scrubgym.model.results import Result
+from scrubgym.report.scorecard import Scorecard, badness
+
+_MOST_IN_ALL = 90
+_AGAIN = "Grade the outputs again to see it."
+
+
+@dataclass(frozen=True)
+class Failure:
+    agent: str
+    self_reported: bool
+    result: Result
+    task: Task
+    private: Private
+    output: bytes | None = None
+    """Only ever the very bytes that were graded."""
+    lineup: Lineup | None = None
+    withheld: str | None = None
+    """Why the output that was graded is not shown."""
+
+
+def worst_tasks(corpus: Corpus, cards: Sequence[Scorecard]) -> list[Failure]:
+    """For each agent, the worst first. With many agents, each gets fewer."""
+    each = max(1, _MOST_IN_ALL // max(1, len(cards)))
+    picks = [(c, r) for c in cards for r in sorted(c.worst[:each], key=badness, reverse=True)]
+    bundles = {b.task.id: b for b in _bundles(corpus, {result.id for _, result in picks})}
+    return [_failure(card, result, bundles[result.id]) for card, result in picks]
+
+
+def _bundles(corpus: Corpus, ids: Collection[str]) -> Iterator[Bundle]:
+    left = set(ids)
+    for shard in corpus.manifest.shards:
+        if left and (here := left & {heading.id for heading in corpus.headings(shard)}):
+            left -= here
+            yield from (bundle for bundle in corpus.bundles(shard) if bundle.task.id in here)
+
+
+def _failure(card: Scorecard, result: Result, bundle: Bundle) -> Failure:
+    task, private = bundle.task, bundle.private
+    assert private is not None
+    about = card.agent, card.self_reported, result, task, private
+    if result.checksum is None and result.status == "unreadable":
+        return Failure(*about)  # It was refused unread.
+    try:
+        output = _as_graded(card.outputs, task, result)
+        if result.status == "unreadable":
+            return Failure(*about, output)
+        return Failure(*about, output, family_of(task.env).line_up(task, private, output))
+    except UnreadableError as error:
+        return Failure(*about, withheld=f"The output is not shown: {error}. {_AGAIN}")
+
+
+def _as_graded(outputs: Outputs, task: Task, result: Result) -> bytes:
+    if (output := outputs.read(task)) is None:
+        raise UnreadableError("it was moved or deleted after it was graded")
+    if result.checksum is None:
+        raise UnreadableError("its result has no checksum to tell it by")
+    if checksum(output) != result.checksum:
+        raise UnreadableError("it was changed after it was graded")
+    return output
