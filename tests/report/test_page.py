@@ -1,0 +1,89 @@
+"""The report, as Chromium shows it."""
+
+import json
+
+import pytest
+
+import scrubgym
+from tests.browser import browser  # noqa: F401
+from tests.report.entrants import AGENT, MARKUP, STORED
+
+
+@pytest.fixture(scope="module")
+def page(browser, graded):  # noqa: F811
+    page = browser.new_page(offline=True)
+    page.requested = []
+    page.on("request", lambda request: page.requested.append(request.url))
+    page.goto((graded / "report.html").as_uri())
+    page.evaluate("document.querySelectorAll('details').forEach(one => one.open = true)")
+    return page
+
+
+def cells(table):
+    rows = table.locator("tbody tr").all_inner_texts()
+    return [[" ".join(cell.split()) for cell in row.split("\t")] for row in rows]
+
+
+def exhibit(page, agent, task):
+    return page.locator(".exhibits").nth(agent).locator("> details", has_text=task)
+
+
+def test_it_is_one_file_that_says_it_is_private_and_shows_data_as_text(page, graded):
+    assert page.requested == [(graded / "report.html").as_uri()]
+    assert "Private" in page.locator("header").inner_text()
+    assert page.locator("#planted, script").count() == 0
+    assert MARKUP in exhibit(page, 1, "json_hard").locator("pre").nth(1).inner_text()
+
+
+def test_it_ranks_the_agents_under_the_ceiling(page):
+    stored = json.loads((STORED / "results.json").read_text("utf-8"))
+    rows = cells(page.locator(".ranking"))
+    assert [(row[0], row[1][:5]) for row in rows] == [
+        ("reference ceiling", "1.000"),
+        ("heuristic", f"{stored['score']:.3f}"),
+        (AGENT, f"{0.9 / 7:.3f}"),  # Of 10 wrong cells it mends all, and it spoils 1.
+    ]
+    assert "Not run here" in rows[0][-1]
+    assert rows[2][-3:] == ["4", "2", "-"]
+
+
+def test_a_spoilt_cell_is_shown_with_its_row_and_the_expectations_that_it_failed(page):
+    shown = exhibit(page, 1, "table_easy")
+    assert cells(shown.locator("table").first) == [
+        ["DIVISION row 1", "Commercial", MARKUP, "Commercial", "spoilt"]
+    ]
+    assert "EMP-32839" in shown.locator(".rows").inner_text()
+    assert "DIVISION equals the answer" in shown.locator("li").all_inner_texts()
+
+
+@pytest.mark.parametrize("task", ["table_hard", "clean", "normalize", "reconcile", "json_hard"])
+def test_every_family_shows_units_that_differ_from_the_answer(page, task):
+    units = cells(exhibit(page, 0, f"{task}-").locator("table").first)
+    assert 1 <= len(units) <= 10
+    assert [unit for unit in units if unit[2] == unit[3]] == []
+
+
+@pytest.mark.parametrize("width", [360, 1280])
+def test_the_page_itself_never_scrolls_sideways(page, width):
+    page.set_viewport_size({"width": width, "height": 800})
+    assert page.evaluate("document.documentElement.scrollWidth") == width
+
+
+def test_data_docs_agree_with_the_grade_and_show_data_as_text(browser, graded):  # noqa: F811
+    scrubgym.leaderboard(graded / "corpus", data_docs=graded / "docs")
+    page = browser.new_page(offline=True)
+    page.route("http*://**", lambda route: route.abort())  # They ask for styles and scripts.
+    page.goto((graded / "docs" / "index.html").as_uri())
+    linked = page.locator("tbody tr:has(a)").all()
+    failed = {
+        row.locator("a").get_attribute("href"): row.inner_text().split()[-1] for row in linked
+    }
+    assert len(failed) == 7
+
+    texts = []
+    for file, count in failed.items():
+        page.goto((graded / "docs" / file).as_uri())
+        texts.append(" ".join(page.locator("body").text_content().split()))
+        assert f"Unsuccessful Expectations {count} " in texts[-1]
+        assert page.locator("#planted").count() == 0
+    assert sum(MARKUP in text for text in texts) == 1
