@@ -1,0 +1,131 @@
+"""What a model is told, and how its replies become actions. Trainers use the same words."""
+
+import json
+import math
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, NoReturn
+
+from pydantic import BaseModel, ValidationError
+
+from scrubgym.errors import ScrubgymError, explain
+from scrubgym.model.json_repair.actions import JsonAction
+from scrubgym.model.sqlite.actions import SqlAction
+from scrubgym.model.tables.actions import TableAction
+
+TOOL = "act"
+
+_JOB = (
+    "You clean data, one action at a time. The first message has the task and the actions. "
+    "Each later one says what your last action did."
+)
+_FENCED_OBJECT = re.compile(r"```(?:json)?\s*(?=\{)", re.IGNORECASE)
+_OBJECT = re.compile(r'(?=\{\s*")')
+
+
+@dataclass(frozen=True)
+class _Form:
+    advice: str
+    example: Mapping[str, Any]
+    forfeit: BaseModel
+    """A well-formed action that the environment cannot carry out, so it only costs a step."""
+
+
+_FORMS: Mapping[type[BaseModel], _Form] = {
+    TableAction: _Form(
+        "An action's options go in `params`. `confidence`, from 0 to 1, is optional. "
+        "Submit when the table is clean.",
+        {"action_type": "inspect", "params": {"view": "problems"}},
+        TableAction(action_type="correct_values", column=""),
+    ),
+    SqlAction: _Form(
+        "Submit when the work is done.",
+        {"query": "SELECT name FROM sqlite_schema"},
+        SqlAction(),
+    ),
+    JsonAction: _Form(
+        "`repaired_json` is the whole document as one string, so its quotes are escaped.",
+        {"repaired_json": '{"a": 1}'},
+        JsonAction(repaired_json=""),
+    ),
+}
+
+
+def system_prompt(action_type: type[BaseModel], *, tools: bool = False) -> str:
+    """How to reply. The actions and their params are in the first observation's text."""
+    form = _FORMS[action_type]
+    how = (
+        f"Reply with one call of the tool `{TOOL}`, with arguments such as"
+        if tools
+        else "Reply with one JSON object and nothing else, such as"
+    )
+    return f"{_JOB}\n{how} {json.dumps(form.example)}\n{form.advice} Any other reply wastes a step."
+
+
+def action_schema(action_type: type[BaseModel]) -> dict[str, Any]:
+    """The JSON Schema of an action, less the field that only a server's client fills in."""
+    schema = action_type.model_json_schema()
+    del schema["properties"]["session_id"]
+    return schema
+
+
+def parse_reply(text: str) -> dict[str, Any]:
+    """The first JSON object in a reply. Thinking, prose and a code fence may surround it."""
+    text = text.strip()
+    start = 0
+    if not text.startswith("{"):
+        before, thought, after = text.partition("</think>")
+        text = after if thought else before.partition("<think>")[0]
+        if (found := _FENCED_OBJECT.search(text) or _OBJECT.search(text)) is None:
+            raise ScrubgymError("The reply has no JSON object in it.")
+        start = found.end()
+    # Not strict, because models write SQL of several lines with its line breaks as they are.
+    decoder = json.JSONDecoder(strict=False, parse_float=_finite, parse_constant=_refuse)
+    try:
+        fields: dict[str, Any] = decoder.raw_decode(text, start)[0]
+    except json.JSONDecodeError as error:
+        raise ScrubgymError(f"The reply is not valid JSON: {error}.") from None
+    except (ValueError, RecursionError):
+        raise ScrubgymError("The reply has a number, or a depth, that cannot be read.") from None
+    return fields
+
+
+@dataclass(frozen=True)
+class Move:
+    """What a reply comes to. Whatever the model wrote, the environment accepts `action`."""
+
+    action: BaseModel
+    wasted: str | None = None
+    """Why the reply was no action. `action` then costs a step and mends nothing."""
+
+    @classmethod
+    def of(cls, action_type: type[BaseModel], reply: str) -> "Move":
+        try:
+            return cls(action_type.model_validate(parse_reply(reply) | {"session_id": None}))
+        except ScrubgymError as error:
+            return cls.forfeit(action_type, str(error))
+        except ValidationError as error:
+            return cls.forfeit(
+                action_type, f"Bad action: {explain(error, action_type.model_fields)}"
+            )
+
+    @classmethod
+    def forfeit(cls, action_type: type[BaseModel], reason: str) -> "Move":
+        return cls(_FORMS[action_type].forfeit, reason if reason[-1] in ".?" else f"{reason}.")
+
+    def feedback(self, text: str, steps_left: int) -> str:
+        """The model's next message, given the observation that followed `action`."""
+        if self.wasted is None:
+            return text
+        if isinstance(self.action, JsonAction):  # The text has the next document.
+            return f"{self.wasted}\n\n{text}"
+        return f"Nothing changed. {self.wasted} {steps_left} steps left."
+
+
+def _finite(digits: str) -> float:
+    return number if math.isfinite(number := float(digits)) else _refuse(digits)
+
+
+def _refuse(constant: str) -> NoReturn:
+    raise ValueError(constant)
