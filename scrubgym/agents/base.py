@@ -1,5 +1,7 @@
 """What an agent is, and how one that acts in an environment is played."""
 
+import os
+import re
 from collections.abc import Callable, Generator
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -7,13 +9,26 @@ from typing import Any, Literal
 from pydantic import BaseModel
 
 from scrubgym.envs.base import Environment, Observation
+from scrubgym.errors import ScrubgymError
 from scrubgym.model.bundle import Bundle, Task
 from scrubgym.model.ledger import Repair
+from scrubgym.model.transcripts import Record
 
 Policy = Callable[[Task], Generator[Any, Any, None]]
 """Given the public half, yields actions and is sent the observation that follows each."""
 
 Role = Literal["reference", "baseline", "sweep", "lazy"]
+
+_SECRET = re.compile("KEY|TOKEN|SECRET|PASSWORD", re.IGNORECASE)
+_SHORTEST_SECRET = 8
+
+
+class Unreachable(ScrubgymError):
+    """The agent could not be asked. The episode is errored, and others may still succeed."""
+
+
+class Refused(ScrubgymError):
+    """No episode can be played until the user mends something, so the run stops."""
 
 
 @dataclass(frozen=True)
@@ -41,9 +56,21 @@ class Playthrough:
         return sum(getattr(action, "action_type", None) != "inspect" for action in self.actions)
 
 
+@dataclass(frozen=True)
+class Attempt:
+    """One episode of an agent that is not built in."""
+
+    output: bytes | None
+    record: Record
+
+
+def public_episode(environment: type[Environment[Any, Any]], task: Task) -> Environment[Any, Any]:
+    """A sealed environment that does not even hold the private half."""
+    return environment(lambda _: Bundle(task, None), sealed=True)
+
+
 def play(environment: type[Environment[Any, Any]], policy: Policy, task: Task) -> Playthrough:
-    """One episode in a sealed environment that does not even hold the private half."""
-    env = environment(lambda _: Bundle(task, None), sealed=True)
+    env = public_episode(environment, task)
     actions, observations = [], [env.reset()]
     moves = policy(task)
     try:
@@ -64,3 +91,11 @@ def idle_agents(input_name: str) -> tuple[Agent, ...]:
         Agent("unchanged", "lazy", "Hands the input back.", lambda task: task.files[input_name]),
         Agent("nothing", "lazy", "Hands in nothing.", lambda task: None),
     )
+
+
+def without_keys(text: str) -> str:
+    """What someone's agent printed, less the values of variables that are named like secrets."""
+    for name, value in sorted(os.environ.items(), key=lambda item: -len(item[1])):
+        if _SECRET.search(name) and len(value.strip()) >= _SHORTEST_SECRET:
+            text = text.replace(value.strip(), "[key]")
+    return text.encode(errors="backslashreplace").decode()

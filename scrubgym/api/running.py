@@ -1,19 +1,74 @@
 """Running an agent on a corpus."""
 
+import logging
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from scrubgym.api.arguments import PathLike, launcher_for
+from scrubgym.errors import ScrubgymError
 
 if TYPE_CHECKING:
-    pass
+    from scrubgym.corpus.outputs import Run
+    from scrubgym.pipeline.players import AnyAgent
+
+_log = logging.getLogger(__name__)
 
 
-def run(corpus: PathLike, agent: str, out: PathLike, *, workers: int | None = None) -> Path:
-    """Run a built-in agent on a corpus's public half. Returns the folder of outputs."""
+class IncompleteRun(ScrubgymError):
+    """The outputs are written, but they are not to be taken for a whole run of the agent."""
+
+
+def run(
+    corpus: PathLike,
+    agent: "AnyAgent",
+    out: PathLike,
+    *,
+    name: str | None = None,
+    limit: int | None = None,
+    split: str | None = None,
+    repeats: int = 1,
+    restart: bool = False,
+    workers: int | None = None,
+) -> Path:
+    """Run an agent on a corpus's public half. Returns the folder of outputs.
+
+    `agent` is a built-in agent's name, `"llm"`, `"module:callable"`, a function, an `LLM` or a
+    `Command`. If any episode errored, this writes the folder and then raises; calling it again
+    plays those episodes alone.
+    """
     from scrubgym.corpus.corpus import Corpus
-    from scrubgym.pipeline.running import check_agent
+    from scrubgym.corpus.outputs import Outputs
+    from scrubgym.pipeline.assignments import assign
 
-    check_agent(Corpus.open(corpus), agent)
-    launcher_for(corpus, workers).run(agent, Path(out).resolve())
+    folder = Path(out).resolve()
+    assignment = assign(
+        Corpus.open(corpus),
+        agent,
+        folder,
+        name=name,
+        limit=limit,
+        split=split,
+        repeats=repeats,
+        restart=restart,
+    )
+    launcher_for(corpus, workers).run(assignment, folder)
+    written = Outputs.open(folder).run
+    assert written is not None
+    _check_whole(written, len(assignment.ids) * repeats, out)
     return Path(out)
+
+
+def _check_whole(run: "Run", episodes: int, out: PathLike) -> None:
+    if run.errored:
+        raise IncompleteRun(
+            f"{len(run.errored)} of {episodes} episodes errored, and have no score in {out}. "
+            f"The same command plays them again. The first: {next(iter(run.errored.values()))}"
+        )
+    if run.failed:
+        told = (
+            f"The agent failed in {len(run.failed)} of {episodes} episodes, whose transcripts are "
+            f"in {out}. The first: {next(iter(run.failed.values()))}"
+        )
+        if not run.outputs:
+            raise IncompleteRun(told)
+        _log.warning(told)

@@ -7,6 +7,7 @@ from scrubgym.assets.building import task_bundles
 from scrubgym.assets.resources import Catalog, Pool, releases, releases_by_agent
 from scrubgym.corpus.corpus import Corpus
 from scrubgym.corpus.folders import write_whole
+from scrubgym.pipeline.assignments import Assignment, assign
 from scrubgym.pipeline.grading import evaluate
 from scrubgym.pipeline.running import run_agent
 from scrubgym.report.html import render
@@ -17,16 +18,23 @@ from scrubgym.report.leaderboard import Leaderboard
     partitions_def=releases_by_agent, deps=[task_bundles], group_name="results", kinds={"python"}
 )
 def agent_outputs(
-    context: dg.AssetExecutionContext, scrubgym_catalog: Catalog, scrubgym_pool: Pool
+    context: dg.AssetExecutionContext,
+    scrubgym_catalog: Catalog,
+    scrubgym_pool: Pool,
+    scrubgym_assignment: dg.ResourceParam[Assignment | None],
 ) -> dg.MaterializeResult[None]:
     """What one agent hands in for each task of a release. It sees the public half alone."""
     catalog, (release, agent) = scrubgym_catalog, _keys(context)
     corpus = Corpus.open(catalog.corpus(release))
-    outputs = run_agent(corpus, agent, catalog.outputs(release, agent), scrubgym_pool.get())
+    out = catalog.outputs(release, agent)
+    assignment = scrubgym_assignment or assign(corpus, agent, out)
+    run = run_agent(corpus, assignment, out, scrubgym_pool.get())
     return dg.MaterializeResult(
         metadata={
-            "outputs": len(outputs.run.checksums) if outputs.run else 0,
-            "folder": dg.MetadataValue.path(outputs.path),
+            "outputs": run.outputs,
+            "errored": len(run.errored),
+            "tokens": sum(count.prompt + count.completion for count in run.tokens.values()),
+            "folder": dg.MetadataValue.path(out),
         }
     )
 

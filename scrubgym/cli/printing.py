@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Literal
 
 if TYPE_CHECKING:
     from scrubgym.corpus.manifest import Manifest
-    from scrubgym.model.results import Evaluation
+    from scrubgym.corpus.outputs import Outputs
+    from scrubgym.model.results import Evaluation, Selection
     from scrubgym.pipeline.auditing import Audit
     from scrubgym.report.leaderboard import Leaderboard
 
@@ -30,6 +31,14 @@ def manifest(built: "Manifest", out: Path) -> None:
     print(f"Built {built.size} certified tasks in {out}.")
 
 
+def outputs(written: "Outputs", out: Path) -> None:
+    counts = list(written.run.tokens.values()) if written.run else []
+    print(f"Wrote the outputs of {written.agent} to {out}.")
+    if counts:
+        prompt, completion = sum(c.prompt for c in counts), sum(c.completion for c in counts)
+        print(f"Its episodes took {prompt:,} prompt and {completion:,} completion tokens.")
+
+
 def evaluation(graded: "Evaluation") -> None:
     from scrubgym.model.results import mean_score
 
@@ -37,7 +46,8 @@ def evaluation(graded: "Evaluation") -> None:
         [name, len(group), _score(mean_score(group)), sum(r.passed for r in group)]
         for name, group in graded.by_task().items()
     ]
-    _table(["task", "tasks", "score", "passed"], rows)
+    repeats = 1 + max((result.repeat for result in graded.tasks), default=0)
+    _table(["task", "episodes" if repeats > 1 else "tasks", "score", "passed"], rows)
     ungraded = [result for result in graded.tasks if result.status != "graded"]
     for result in ungraded[:_MOST_REASONS]:
         print(f"{result.status}: {result.reason}")
@@ -46,8 +56,11 @@ def evaluation(graded: "Evaluation") -> None:
     statuses = "".join(
         f", {n} {status}" for status, n in Counter(r.status for r in ungraded).items()
     )
-    anchors = sum(result.anchor for result in graded.tasks)
-    print(f"Score {_score(graded.score)} on {len(graded.tasks) - anchors} tasks{statuses}.")
+    tasks, anchors = len(graded.tasks) // repeats, sum(r.anchor for r in graded.tasks) // repeats
+    if graded.selection:
+        print(_selection(graded.selection, tasks))
+    times = f", {repeats} times each" * (repeats > 1)
+    print(f"Score {_score(graded.score)} on {tasks - anchors} tasks{times}{statuses}.")
     if anchors:
         print(f"Score {_score(graded.anchor_score)} on {anchors} anchor tasks.")
 
@@ -66,6 +79,12 @@ def audit(found: "Audit") -> None:
 def contents(parts: Mapping[str, Sequence[Mapping[str, str]]]) -> None:
     for part, rows in parts.items():
         _table([part, *list(rows[0])[1:]], [list(row.values()) for row in rows], numbers=False)
+
+
+def _selection(selection: "Selection", tasks: int) -> str:
+    options = {"split": selection.split, "limit": selection.limit}
+    flags = " ".join(f"--{name} {value}" for name, value in options.items() if value)
+    return f"The run was asked to play {tasks} of the corpus's {selection.of} tasks ({flags})."
 
 
 def _score(score: float | None) -> str:

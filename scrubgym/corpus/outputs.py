@@ -2,13 +2,17 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
+
+from pydantic import Field
 
 from scrubgym.corpus.manifest import Stored, checksum, read_stored
 from scrubgym.errors import ScrubgymError, UnreadableError
 from scrubgym.model.bundle import OUTPUT_SUFFIXES, Heading, Task
+from scrubgym.model.results import Selection, Tokens
 
-RUN = "run.json"
+RUN, TRANSCRIPTS = "run.json", "transcripts"
+MOST_REPEATS = 1000
 _ALWAYS_ALLOWED = 10 << 20
 _TIMES_THE_INPUT = 20
 
@@ -20,19 +24,56 @@ class Run(Stored):
     """The corpus's fingerprint."""
     checksums: dict[str, str]
     errored: dict[str, str]
-    """The tasks that the agent could not be reached for, each with the reason."""
+    """The episodes that the agent could not be reached for, each with the reason."""
+    failed: dict[str, str] = Field(default_factory=dict)
+    """The episodes in which the agent itself crashed or ran out of time."""
+    tokens: dict[str, Tokens] = Field(default_factory=dict)
+    settings: dict[str, Any] = Field(default_factory=dict)
+    repeats: int = Field(1, ge=1, le=MOST_REPEATS)
+    selection: Selection | None = None
+    tasks: tuple[str, ...] | None = None
+    """The ids of the selection's tasks. None for the whole corpus."""
+
+    @property
+    def outputs(self) -> int:
+        return sum(Path(name).parent.name != TRANSCRIPTS for name in self.checksums)
 
 
-def output_name(task: Heading) -> str:
-    return task.id + OUTPUT_SUFFIXES[task.env]
+def episode_name(task_id: str, repeat: int) -> str:
+    """The first try is at the top, so that a run with repeats is an ordinary folder as well."""
+    return f"repeat-{repeat}/{task_id}" if repeat else task_id
+
+
+def output_name(task: Heading, repeat: int = 0) -> str:
+    return episode_name(task.id, repeat) + OUTPUT_SUFFIXES[task.env]
+
+
+def transcript_name(task_id: str, repeat: int) -> str:
+    return episode_name(f"{TRANSCRIPTS}/{task_id}.json", repeat)
 
 
 def run_contents(folder: Path) -> list[str]:
     """An output that someone has edited since the run is theirs, and no longer ours."""
     if (run := Outputs.open(folder).run) is None:
         return []
-    present = (path for path in folder.iterdir() if path.name in run.checksums)
-    return [RUN, *(p.name for p in present if checksum(p.read_bytes()) == run.checksums[p.name])]
+    files = {path.relative_to(folder).as_posix(): path for path in folder.rglob("*")}
+    ours = (name for name in files if name in run.checksums and files[name].is_file())
+    return [RUN, *(n for n in ours if checksum(files[n].read_bytes()) == run.checksums[n])]
+
+
+def read_output(path: Path, task: Task) -> bytes | None:
+    """None if there is no such file. One past the size limit is refused without reading it."""
+    if not path.exists():
+        return None
+    most = max(_ALWAYS_ALLOWED, _TIMES_THE_INPUT * sum(map(len, task.files.values())))
+    if not path.is_file():
+        raise UnreadableError("it is not a file")
+    if path.stat().st_size > most:
+        raise UnreadableError(f"it is larger than the limit of {most >> 20} MB")
+    try:
+        return path.read_bytes()
+    except OSError as error:
+        raise UnreadableError(str(error.strerror)) from None
 
 
 @dataclass(frozen=True)
@@ -57,17 +98,9 @@ class Outputs:
     def agent(self) -> str:
         return self.run.agent if self.run else self.path.name
 
-    def read(self, task: Task) -> bytes | None:
-        """None if there is no such file. One past the size limit is refused without reading it."""
-        path = self.path / output_name(task)
-        if not path.exists():
-            return None
-        most = max(_ALWAYS_ALLOWED, _TIMES_THE_INPUT * sum(map(len, task.files.values())))
-        if not path.is_file() or (self.submitted and path.is_symlink()):
+    def read(self, task: Task, repeat: int = 0) -> bytes | None:
+        """None if there is no such file. Raises UnreadableError for one that is refused."""
+        path = self.path / output_name(task, repeat)
+        if self.submitted and path.is_symlink():
             raise UnreadableError("it is not a file")
-        if path.stat().st_size > most:
-            raise UnreadableError(f"it is larger than the limit of {most >> 20} MB")
-        try:
-            return path.read_bytes()
-        except OSError as error:
-            raise UnreadableError(str(error.strerror)) from None
+        return read_output(path, task)

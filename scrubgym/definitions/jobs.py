@@ -50,6 +50,7 @@ def definitions(
         schedules=automation.schedules(project, catalog) if maintained else None,
         sensors=automation.sensors(project, catalog) if maintained else None,
         resources={
+            "scrubgym_assignment": dg.ResourceDefinition.none_resource(),
             "scrubgym_catalog": catalog,
             "scrubgym_claim": Claim(catalog=catalog),
             "scrubgym_pool": pool or Pool(workers=settings.workers, cluster=settings.cluster),

@@ -15,6 +15,7 @@ from scrubgym.definitions.instance import open_instance
 from scrubgym.definitions.jobs import catalog_of, definitions
 from scrubgym.errors import ScrubgymError
 from scrubgym.model.results import Evaluation
+from scrubgym.pipeline.assignments import Assignment
 from scrubgym.pipeline.plan import is_worth_resuming
 from scrubgym.pipeline.project import Project
 from scrubgym.pipeline.workers import Workers
@@ -52,10 +53,12 @@ class Launcher:
                     clear_staging(self.corpus)
             raise
 
-    def run(self, agent: str, out: Path) -> None:
+    def run(self, assignment: Assignment, out: Path) -> None:
+        """It goes in as an object: run config is stored, and a command may hold a key."""
+        agent = _key(assignment.name)
         with self._lock(agent):
             self.catalog.link_outputs(self.release, agent, out)
-            self._launch("run", agent)
+            self._launch("run", agent, resources={"scrubgym_assignment": assignment})
 
     def grade(self, agent: str, outputs: Path) -> Evaluation:
         agent = _key(agent)
@@ -74,7 +77,12 @@ class Launcher:
         return FileLock(self.project.home / "locks" / f"{self.release}.{name}.lock")
 
     def _launch(
-        self, job: str, agent: str | None = None, recipe: str | None = None, **config: Any
+        self,
+        job: str,
+        agent: str | None = None,
+        recipe: str | None = None,
+        resources: dict[str, object] | None = None,
+        **config: Any,
     ) -> None:
         self.catalog.link_corpus(self.release, self.corpus)
         keys = {"release": self.release} | ({"agent": agent} if agent else {})
@@ -90,6 +98,7 @@ class Launcher:
                     instance,
                     partition_key=dg.MultiPartitionKey(keys) if agent else self.release,
                     raise_on_error=False,
+                    resources=resources,
                 )
             )
         if not result.success:
@@ -110,7 +119,7 @@ def _cause_of(result: dg.ExecuteInProcessResult) -> BaseException:
         return KeyboardInterrupt()
     error = failure.cause or failure
     message = error.message.partition(": ")[2].strip()
-    if error.message.startswith(ScrubgymError.__module__):
+    if error.message.startswith("scrubgym."):
         return ScrubgymError(message)
     if message.startswith("[Errno"):
         return OSError(message)

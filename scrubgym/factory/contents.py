@@ -6,6 +6,8 @@ from scrubgym.factory.make import built_in_tasks
 from scrubgym.recipes.domains import domain_names, load_domain
 from scrubgym.recipes.recipe import built_in_names, load_recipe
 
+_LLM = "A model behind the OpenAI-compatible endpoint that you name."
+
 
 def contents() -> dict[str, list[dict[str, str]]]:
     """The recipes, tasks, domains, corruptions and agents, each as a list of rows."""
@@ -41,5 +43,6 @@ def contents() -> dict[str, list[dict[str, str]]]:
             {"name": agent.name, "env": env, "role": agent.role, "description": agent.description}
             for env in ENVS
             for agent in family_of(env).agents
-        ],
+        ]
+        + [{"name": "llm", "env": ", ".join(ENVS), "role": "model", "description": _LLM}],
     }

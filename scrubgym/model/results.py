@@ -30,6 +30,15 @@ class Tokens(_Frozen):
     completion: int
 
 
+class Selection(_Frozen):
+    """The part of a corpus that a run was asked to play."""
+
+    split: str | None
+    limit: int | None
+    of: int
+    """How many tasks the whole corpus has."""
+
+
 class Result(_Frozen):
     id: str
     env: str
@@ -69,6 +78,8 @@ class Evaluation(_Frozen):
     """The corpus's fingerprint."""
     self_reported: bool = False
     """The outputs were handed in, so nothing shows how they were made."""
+    selection: Selection | None = None
+    """None for the whole corpus. Tasks outside it have no result."""
     tasks: tuple[Result, ...]
 
     @computed_field  # type: ignore[prop-decorator]

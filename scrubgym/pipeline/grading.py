@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 from scrubgym.corpus.corpus import Corpus
 from scrubgym.corpus.manifest import Shard
-from scrubgym.corpus.outputs import Outputs, output_name
-from scrubgym.errors import UnreadableError
+from scrubgym.corpus.outputs import Outputs, Run, episode_name, output_name
+from scrubgym.errors import ScrubgymError, UnreadableError
 from scrubgym.expectations.lineup import Lineup
 from scrubgym.expectations.score import tally
 from scrubgym.factory.family import family_of
@@ -32,8 +32,11 @@ class _Stack:
 
 
 def evaluate(corpus: Corpus, outputs: Outputs, workers: Workers) -> Evaluation:
+    """A result for each episode that the run was asked to play; without a run, for each task."""
     corpus.require_private("grading")
-    shards = corpus.manifest.shards
+    run, shards = outputs.run, corpus.manifest.shards
+    if run and run.tasks is not None:
+        shards = _shards_with(set(run.tasks), corpus, outputs)
     starts = range(0, len(shards), _SHARDS_IN_A_STACK)
     stacks = [_Stack(shards[start : start + _SHARDS_IN_A_STACK]) for start in starts]
     work, label = partial(_grade_stack, corpus, outputs), f"Grading {outputs.agent}"
@@ -42,23 +45,55 @@ def evaluate(corpus: Corpus, outputs: Outputs, workers: Workers) -> Evaluation:
         agent=outputs.agent,
         corpus=corpus.manifest.fingerprint,
         self_reported=outputs.submitted,
+        selection=run.selection if run else None,
         tasks=tuple(result for stack in graded for result in stack),
     )
 
 
+def _shards_with(ids: set[str], corpus: Corpus, outputs: Outputs) -> tuple[Shard, ...]:
+    """Each with the number of those tasks that it has, which is what the progress bar counts."""
+    counted = [
+        shard.model_copy(update={"tasks": sum(h.id in ids for h in corpus.headings(shard))})
+        for shard in corpus.manifest.shards
+    ]
+    if sum(shard.tasks for shard in counted) < len(ids):
+        raise ScrubgymError(f"{outputs.path} is a run on tasks that {corpus.path} does not have.")
+    return tuple(shard for shard in counted if shard.tasks)
+
+
 def _grade_stack(corpus: Corpus, outputs: Outputs, stack: _Stack) -> list[Result]:
+    run = outputs.run
     members = [(bundle, shard.anchor) for shard in stack.shards for bundle in corpus.bundles(shard)]
-    graded = grade_outputs([bundle for bundle, _ in members], lambda b: outputs.read(b.task))
-    errored, results = outputs.run.errored if outputs.run else {}, []
-    for (bundle, anchor), result in zip(members, graded, strict=True):
-        if result.id in errored:
-            result = _result(bundle.task, "errored", None, reason=errored[result.id])
-        results.append(result.model_copy(update={"anchor": anchor}))
-    return results
+    if run and run.tasks is not None:
+        asked = set(run.tasks)
+        members = [(bundle, anchor) for bundle, anchor in members if bundle.task.id in asked]
+    bundles = [bundle for bundle, _ in members]
+
+    def graded(repeat: int) -> list[Result]:
+        return grade_outputs(bundles, lambda bundle: outputs.read(bundle.task, repeat), repeat)
+
+    by_repeat = map(graded, range(run.repeats if run else 1))
+    return [
+        _as_run(result, bundle.task, run).model_copy(update={"anchor": anchor})
+        for (bundle, anchor), *tries in zip(members, *by_repeat, strict=True)
+        for result in tries
+    ]
+
+
+def _as_run(result: Result, task: Task, run: Run | None) -> Result:
+    """With what only the run knows of the episode."""
+    if run is None:
+        return result
+    episode = episode_name(task.id, result.repeat)
+    if episode in run.errored:
+        result = _result(task, "errored", None, repeat=result.repeat, reason=run.errored[episode])
+    elif episode in run.failed and result.reason:
+        result = result.model_copy(update={"reason": f"{result.reason}. {run.failed[episode]}"})
+    return result.model_copy(update={"tokens": run.tokens.get(episode)})
 
 
 def grade_outputs(
-    bundles: Sequence[Bundle], output_of: Callable[[Bundle], bytes | None]
+    bundles: Sequence[Bundle], output_of: Callable[[Bundle], bytes | None], repeat: int = 0
 ) -> list[Result]:
     """An output that is missing or unreadable scores 0, and never stops the others."""
     results: dict[str, Result] = {}
@@ -66,15 +101,14 @@ def grade_outputs(
     for bundle in bundles:
         task, private = bundle.task, bundle.private
         assert private is not None
+        name = output_name(task, repeat)
         try:
             if (output := output_of(bundle)) is None:
-                results[task.id] = _result(task, "missing", 0, reason=f"no {output_name(task)}")
+                results[task.id] = _result(task, "missing", 0, reason=f"no {name}")
             else:
                 readable.append((task, private, family_of(task.env).line_up(task, private, output)))
         except UnreadableError as error:
-            results[task.id] = _result(
-                task, "unreadable", 0, reason=f"{output_name(task)}: {error}"
-            )
+            results[task.id] = _result(task, "unreadable", 0, reason=f"{name}: {error}")
 
     if readable:
         from scrubgym.expectations.stacks import validate_all  # Great Expectations loads here.
@@ -82,7 +116,7 @@ def grade_outputs(
         validations = validate_all([(private.suite, lineup) for _, private, lineup in readable])
         for (task, private, lineup), validation in zip(readable, validations, strict=True):
             results[task.id] = _graded(task, private, lineup, validation)
-    return [results[bundle.task.id] for bundle in bundles]
+    return [results[bundle.task.id].model_copy(update={"repeat": repeat}) for bundle in bundles]
 
 
 def _graded(task: Task, private: Private, lineup: Lineup, validation: "Validation") -> Result:

@@ -1,48 +1,158 @@
-"""Running a built-in agent over a corpus. Only the public half is opened."""
+"""Running an agent over a corpus. The agent is given the public half alone."""
 
+import logging
+from collections.abc import Iterator, Mapping
 from functools import partial
 from pathlib import Path
+from typing import Any
 
+from rich.console import Console
+from rich.markup import escape
+from rich.progress import MofNCompleteColumn, Progress, TextColumn
+
+from scrubgym.agents.base import Refused, Unreachable
 from scrubgym.corpus.corpus import Corpus
-from scrubgym.corpus.folders import is_inside, staged
-from scrubgym.corpus.manifest import Shard, checksum
-from scrubgym.corpus.outputs import RUN, Outputs, Run, output_name, run_contents
-from scrubgym.errors import ScrubgymError, suggest
+from scrubgym.corpus.folders import check_replaceable, claimed, clear_staging, publish, staged
+from scrubgym.corpus.manifest import checksum
+from scrubgym.corpus.outputs import RUN, Run, episode_name, output_name, run_contents
 from scrubgym.factory.family import family_of
+from scrubgym.model.bundle import Bundle
+from scrubgym.model.transcripts import Transcript
+from scrubgym.pipeline.assignments import Assignment, Portion
+from scrubgym.pipeline.episodes import play_all
+from scrubgym.pipeline.journal import Journal, check_nothing_is_lost
+from scrubgym.pipeline.players import Player
 from scrubgym.pipeline.workers import Workers
 
+MOST_ERRORED_IN_A_ROW = 10
 
-def agents_for(corpus: Corpus) -> list[str]:
-    envs = dict.fromkeys(task.env for task in corpus.manifest.tasks)
-    return list(dict.fromkeys(agent.name for env in envs for agent in family_of(env).agents))
-
-
-def check_agent(corpus: Corpus, agent: str) -> None:
-    if agent not in (known := agents_for(corpus)):
-        raise ScrubgymError(f"There is no agent {agent!r} for this corpus. {suggest(agent, known)}")
+_log = logging.getLogger(__name__)
 
 
-def run_agent(corpus: Corpus, agent: str, out: Path, workers: Workers) -> Outputs:
-    """An agent hands in nothing for the tasks of a family that it does not play."""
-    check_agent(corpus, agent)
+def run_agent(corpus: Corpus, assignment: Assignment, out: Path, workers: Workers) -> Run:
+    if isinstance(player := assignment.agent, Player):
+        return _run_player(corpus, assignment, player, out, workers.count or player.at_once)
+    check_nothing_is_lost(out, corpus.manifest.fingerprint, assignment)
     with staged(out, run_contents) as folder:
-        work = partial(_run_shard, corpus, agent, folder)
-        by_shard = workers.map(
-            work, corpus.manifest.shards, f"Running {agent}", folders=[corpus.path, folder]
-        )
-        checksums = {name: digest for written in by_shard for name, digest in written.items()}
-        run = Run(agent=agent, corpus=corpus.manifest.fingerprint, checksums=checksums, errored={})
-        (folder / RUN).write_text(run.model_dump_json(indent=2) + "\n", "utf-8")
-    return Outputs(out, run)
+        work = partial(_run_portion, corpus, player, assignment.repeats, folder)
+        label = f"Running {assignment.name}"
+        written = workers.map(work, assignment.portions, label, folders=[corpus.path, folder])
+        return _write_run(folder, corpus, assignment, checksums=_merged(written), errored={})
 
 
-def _run_shard(corpus: Corpus, name: str, folder: Path, shard: Shard) -> dict[str, str]:
+def _run_portion(
+    corpus: Corpus, name: str, repeats: int, folder: Path, portion: Portion
+) -> dict[str, str]:
+    """A built-in agent hands in nothing for the tasks of a family that it does not play."""
     checksums = {}
-    for task in corpus.tasks(shard):
-        if not is_inside(file := output_name(task)):
-            raise ScrubgymError(f"{shard.name} has the task id {task.id!r}, which is not a name.")
+    for task in corpus.tasks(portion.shard)[: portion.tasks]:
         agent = family_of(task.env).agent(name)
-        if agent and (output := agent.solve(task)) is not None:
-            (folder / file).write_bytes(output)
-            checksums[file] = checksum(output)
+        for repeat in range(repeats):
+            if agent and (output := agent.solve(task)) is not None:
+                (folder / (file := output_name(task, repeat))).parent.mkdir(exist_ok=True)
+                (folder / file).write_bytes(output)
+                checksums[file] = checksum(output)
     return checksums
+
+
+def _run_player(
+    corpus: Corpus, assignment: Assignment, player: Player, out: Path, at_once: int
+) -> Run:
+    check_replaceable(out, run_contents)
+    with claimed(out):
+        journal = Journal(out, corpus.manifest.fingerprint, assignment)
+        if journal.finished:
+            _log.warning(
+                f"Keeping {journal.finished} finished episodes. --restart plays them anew."
+            )
+        halt: Refused | Unreachable | None = None
+        try:
+            _play(corpus, assignment, player, journal, at_once)
+        except (Refused, Unreachable) as error:
+            halt = error
+        if isinstance(halt, Refused) and not journal.finished:
+            clear_staging(out)
+            raise halt
+        run = _write_run(journal.folder, corpus, assignment, **_summary(journal, assignment, halt))
+        publish(journal.folder, out, run_contents)
+    if isinstance(halt, Refused):
+        raise Refused(
+            f"{halt} {journal.finished} finished episodes are kept, and the rest count as errored "
+            "until the same command plays them."
+        )
+    return run
+
+
+def _play(
+    corpus: Corpus, assignment: Assignment, player: Player, journal: Journal, at_once: int
+) -> None:
+    total, errored, in_a_row = len(assignment.ids) * assignment.repeats, 0, 0
+    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    progress = Progress(
+        *columns,
+        TextColumn("{task.fields[errored]} errored"),
+        console=Console(stderr=True),
+        redirect_stdout=False,
+    )
+    label = f"{escape(f'Running {assignment.name}'):<22}"
+    bar = progress.add_task(label, total=total, completed=journal.finished, errored=0)
+
+    def keep(transcript: Transcript, output: bytes | None) -> None:
+        nonlocal errored, in_a_row
+        journal.add(transcript, output)
+        errored += bool(transcript.errored)
+        in_a_row = in_a_row + 1 if transcript.errored else 0
+        progress.update(bar, advance=1, errored=errored)
+        if in_a_row == MOST_ERRORED_IN_A_ROW:
+            raise Unreachable(f"{in_a_row} episodes in a row had errored.")
+
+    tried = {name: bool(entry.errored) for name, entry in journal.entries.items()}
+    episodes, threads = _unfinished(corpus, assignment, tried), min(at_once, total)
+    with progress:
+        play_all(player, corpus.manifest.fingerprint, episodes, threads, keep)
+
+
+def _unfinished(
+    corpus: Corpus, assignment: Assignment, errored: Mapping[str, bool]
+) -> Iterator[tuple[Bundle, int]]:
+    """Those that errored before come last, or a few that always do would hold up the rest."""
+    for state in (None, True):
+        for portion in assignment.portions:
+            due = [
+                (row, repeat)
+                for row, task_id in enumerate(portion.ids)
+                for repeat in range(assignment.repeats)
+                if errored.get(episode_name(task_id, repeat)) is state
+            ]
+            bundles = corpus.bundles(portion.shard) if due else []
+            yield from ((bundles[row], repeat) for row, repeat in due)
+
+
+def _summary(journal: Journal, assignment: Assignment, halt: Exception | None) -> dict[str, Any]:
+    names = [episode_name(i, r) for i in assignment.ids for r in range(assignment.repeats)]
+    entries = {name: journal.entries[name] for name in names if name in journal.entries}
+    unplayed = {name: f"Not played: {halt}" for name in names if name not in entries}
+    return {
+        "checksums": _merged([entry.checksums for entry in entries.values()]),
+        "errored": {name: e.errored for name, e in entries.items() if e.errored} | unplayed,
+        "failed": {name: e.failed for name, e in entries.items() if e.failed},
+        "tokens": {name: e.tokens for name, e in entries.items() if e.tokens},
+    }
+
+
+def _write_run(folder: Path, corpus: Corpus, assignment: Assignment, **episodes: Any) -> Run:
+    run = Run(
+        agent=assignment.name,
+        corpus=corpus.manifest.fingerprint,
+        settings=assignment.settings,
+        selection=assignment.selection,
+        tasks=tuple(assignment.ids) if assignment.selection else None,
+        repeats=assignment.repeats,
+        **episodes,
+    )
+    (folder / RUN).write_text(run.model_dump_json(indent=2) + "\n", "utf-8")
+    return run
+
+
+def _merged(parts: list[dict[str, str]]) -> dict[str, str]:
+    return {name: digest for part in parts for name, digest in part.items()}

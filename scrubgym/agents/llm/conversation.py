@@ -1,0 +1,92 @@
+"""One episode between a model and an environment, which may be here or on a server."""
+
+import json
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from threading import Event
+from typing import Any
+
+from pydantic import BaseModel
+
+from scrubgym.agents.base import Attempt, Unreachable, public_episode
+from scrubgym.agents.llm.endpoint import Endpoint, Reply
+from scrubgym.agents.llm.history import History
+from scrubgym.agents.prompting import TOOL, Move, system_prompt
+from scrubgym.envs.base import Environment, Observation
+from scrubgym.model.bundle import Task
+from scrubgym.model.transcripts import Record, Turn
+
+
+@dataclass(frozen=True)
+class Seen:
+    """An observation, less all that belongs to one family. The model is shown `text` alone."""
+
+    text: str
+    steps_left: int
+    done: bool
+    reward: float
+    score: float | None
+    error: str | None = None
+
+    @classmethod
+    def of(cls, obs: Observation) -> "Seen":
+        error = getattr(obs, "error", None)
+        return cls(obs.text(), obs.steps_left, obs.done, obs.reward, obs.score, error)
+
+
+def converse(
+    endpoint: Endpoint,
+    action_type: type[BaseModel],
+    seen: Seen,
+    step: Callable[[dict[str, Any]], Seen],
+    stop: Event,
+) -> Iterator[tuple[Turn, Seen]]:
+    """Each turn, and what followed it. If the endpoint fails, nothing acts in the model's place."""
+    history = History(_system(endpoint, action_type), seen.text, endpoint.llm.context_chars)
+    while not seen.done:
+        reply = endpoint.ask(history.messages(), action_type, stop)
+        move = _move(action_type, reply)
+        turn = Turn(
+            prompt=history.newest,
+            left_out=history.left_out,
+            reply=reply.text,
+            action=move.action.model_dump(exclude_defaults=True),
+            wasted=move.wasted,
+            tokens=reply.tokens,
+            seconds=round(reply.seconds, 3),
+        )
+        seen = step(turn.action)
+        yield turn, seen
+        feedback = move.feedback(seen.text, seen.steps_left)
+        if reply.calls and not move.wasted:
+            notice = "Only your first call was carried out.\n" * (len(reply.calls) > 1)
+            arguments = json.dumps(turn.action, ensure_ascii=False)
+            history.add(arguments, reply.calls[0], notice + feedback)
+        else:
+            history.add(reply.text, None, feedback)
+
+
+def play_model(
+    endpoint: Endpoint, environment: type[Environment[Any, Any]], task: Task, stop: Event
+) -> Attempt:
+    env, action_type = public_episode(environment, task), environment.action_type
+    system, turns = _system(endpoint, action_type), []
+    first = Seen.of(env.reset())
+    try:
+        for turn, _ in converse(endpoint, action_type, first, lambda a: Seen.of(env.step(a)), stop):
+            turns.append(turn)
+    except Unreachable as error:
+        return Attempt(None, Record(system=system, steps=tuple(turns), errored=str(error)))
+    return Attempt(env.output(), Record(system=system, steps=tuple(turns)))
+
+
+def _system(endpoint: Endpoint, action_type: type[BaseModel]) -> str:
+    return system_prompt(action_type, tools=endpoint.llm.replies == "tools")
+
+
+def _move(action_type: type[BaseModel], reply: Reply) -> Move:
+    if reply.cut_off:  # What parses of it may be a draft.
+        return Move.forfeit(action_type, "The reply was cut off at the length limit.")
+    if reply.calls and reply.calls[0].function.name != TOOL:
+        return Move.forfeit(action_type, f"The only tool is `{TOOL}`.")
+    return Move.of(action_type, reply.text)

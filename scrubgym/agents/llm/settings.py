@@ -1,0 +1,94 @@
+"""Which model to ask, and how. A key stays in its environment variable until it is sent."""
+
+import math
+import os
+from dataclasses import dataclass, replace
+from typing import Any, Literal, get_args
+from urllib.parse import urlsplit
+
+from scrubgym.errors import ScrubgymError, suggest
+
+Replies = Literal["json", "schema", "tools"]
+
+_OWN_KEYS = {"openai.com": "OPENAI_API_KEY", "huggingface.co": "HF_TOKEN"}
+_LEAST = {"max_tokens": 1, "context_chars": 1000, "timeout": 0.01, "retries": 0, "temperature": 0}
+
+
+@dataclass(frozen=True, kw_only=True)
+class LLM:
+    """A model behind an OpenAI-compatible endpoint, as an agent for `scrubgym.run`."""
+
+    model: str | None = None
+    """`MODEL_NAME` by default."""
+    base_url: str | None = None
+    """`API_BASE_URL` by default."""
+    key_variable: str | None = None
+    """The environment variable that has the key. `HF_TOKEN` or `OPENAI_API_KEY` by default."""
+    replies: Replies = "json"
+    temperature: float | None = None
+    max_tokens: int | None = None
+    context_chars: int = 100_000
+    timeout: float = 300
+    """Seconds to wait for one reply."""
+    retries: int = 6
+
+    def __post_init__(self) -> None:
+        if self.replies not in get_args(Replies):
+            hint = suggest(self.replies, get_args(Replies))
+            raise ScrubgymError(f"A model cannot reply by {self.replies!r}. {hint}")
+        for name, least in _LEAST.items():
+            if (value := getattr(self, name)) is not None and not least <= value < math.inf:
+                raise ScrubgymError(f"{name} must be a number from {least} up, not {value}.")
+
+
+def completed(llm: LLM) -> LLM:
+    """With what it leaves open taken from the environment. No endpoint is ever assumed."""
+    model = (llm.model or os.environ.get("MODEL_NAME", "")).strip()
+    base_url = (llm.base_url or os.environ.get("API_BASE_URL", "")).strip()
+    if not base_url:
+        raise ScrubgymError("No endpoint is named. Set API_BASE_URL, or give --base-url.")
+    if not model:
+        raise ScrubgymError("No model is named. Set MODEL_NAME, or give --model.")
+    check_url(base_url, "The endpoint's URL")
+    llm = replace(llm, model=model, base_url=base_url)
+    key_for(llm)
+    return llm
+
+
+def check_url(url: str, what: str) -> None:
+    """The URL is never quoted, since a key may have been put in it."""
+    try:
+        parts = urlsplit(url)
+        is_http = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:
+        is_http = False
+    if not is_http or not url.isprintable() or " " in url:
+        raise ScrubgymError(f"{what} must be like http://HOST:PORT/PATH or https://HOST/PATH.")
+    if "@" in parts.netloc or parts.query:
+        raise ScrubgymError(f"{what} cannot have a password or a query in it.")
+
+
+def key_for(llm: LLM) -> str | None:
+    """OpenAI and Hugging Face are never sent each other's key."""
+    own = [variable for domain, variable in _OWN_KEYS.items() if is_at(llm, domain)]
+    variables = [llm.key_variable] if llm.key_variable else own or ["HF_TOKEN", "OPENAI_API_KEY"]
+    for variable in variables:
+        if key := os.environ.get(variable, "").strip():
+            if not (key.isascii() and key.isprintable()):
+                raise ScrubgymError(f"{variable} has a character in it that no key can have.")
+            return key
+    if llm.key_variable:
+        raise ScrubgymError(
+            "The variable that --key-variable names is not set. Give its name, not the key."
+        )
+    return None
+
+
+def is_at(llm: LLM, domain: str) -> bool:
+    return f".{urlsplit(llm.base_url or '').hostname}".endswith(f".{domain}")
+
+
+def behaviour(llm: LLM) -> dict[str, Any]:
+    """The settings that bear on what the model answers, and not on how it is reached."""
+    names = ("model", "replies", "temperature", "max_tokens", "context_chars")
+    return {name: getattr(llm, name) for name in names}

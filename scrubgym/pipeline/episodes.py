@@ -1,0 +1,95 @@
+"""Playing many episodes at once, on threads: they wait on an endpoint or a program, not a core."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from queue import Empty, SimpleQueue
+from threading import Event, Lock, Thread
+
+from scrubgym.corpus.manifest import checksum
+from scrubgym.factory.family import family_of
+from scrubgym.model.bundle import Bundle
+from scrubgym.model.transcripts import Record, Transcript
+from scrubgym.pipeline.players import Player
+
+Played = tuple[Transcript, bytes | None]
+
+_SECONDS_TO_STOP = 1
+"""Enough to end a program. A request that is under way is not waited for."""
+
+
+def play_all(
+    player: Player,
+    corpus: str,
+    episodes: Iterator[tuple[Bundle, int]],
+    at_once: int,
+    keep: Callable[[Transcript, bytes | None], None],
+) -> None:
+    """`keep` is called in this thread. The first exception, from any thread, stops them all."""
+    ended: SimpleQueue[Played | BaseException | None] = SimpleQueue()
+    stop, taking = Event(), Lock()
+
+    def work() -> None:
+        try:
+            while not stop.is_set():
+                with taking:
+                    episode = next(episodes, None)
+                if episode is None:
+                    break
+                if played := _played(player, corpus, *episode, stop):
+                    ended.put(played)
+        except BaseException as error:
+            stop.set()
+            ended.put(error)
+        ended.put(None)
+
+    # Daemons, unlike an executor's threads, so that Ctrl-C never waits for a slow endpoint.
+    threads = [Thread(target=work, daemon=True) for _ in range(at_once)]
+    try:
+        for thread in threads:
+            thread.start()
+        for _ in threads:
+            while (outcome := ended.get()) is not None:
+                if isinstance(outcome, BaseException):
+                    raise outcome
+                keep(*outcome)
+    finally:
+        stop.set()
+        deadline = time.monotonic() + _SECONDS_TO_STOP
+        for thread in filter(Thread.is_alive, threads):
+            thread.join(max(0, deadline - time.monotonic()))
+        with suppress(Empty):
+            while True:
+                if isinstance(late := ended.get_nowait(), tuple) and not late[0].errored:
+                    keep(*late)
+
+
+def _played(player: Player, corpus: str, bundle: Bundle, repeat: int, stop: Event) -> Played | None:
+    started = time.monotonic()
+    attempt = player.play(bundle.task, stop)
+    if stop.is_set():  # It may have been cut short, and that is not the agent's doing.
+        return None
+    seconds = round(time.monotonic() - started, 3)
+    record, score = _replayed(attempt.record, bundle)
+    transcript = Transcript(
+        **dict(record),
+        id=bundle.task.id,
+        env=bundle.task.env,
+        repeat=repeat,
+        corpus=corpus,
+        settings=player.settings,
+        output=None if attempt.output is None else checksum(attempt.output),
+        score=score,
+        seconds=seconds,
+    )
+    return transcript, attempt.output
+
+
+def _replayed(record: Record, bundle: Bundle) -> tuple[Record, float | None]:
+    """The rewards come from a replay, since the agent's own environment holds no answer."""
+    if bundle.private is None or not record.steps:
+        return record, None
+    env = family_of(bundle.task.env).environment(lambda _: bundle)
+    env.reset()
+    steps = tuple(s.model_copy(update={"reward": env.step(s.action).reward}) for s in record.steps)
+    return record.model_copy(update={"steps": steps}), env.state.score

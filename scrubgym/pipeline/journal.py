@@ -1,0 +1,135 @@
+"""The finished episodes of a run, kept on disk one by one so that none is paid for twice."""
+
+import shutil
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from scrubgym.corpus.folders import clear_staging, staging_of, write_whole
+from scrubgym.corpus.manifest import checksum, read_stored
+from scrubgym.corpus.outputs import TRANSCRIPTS, Outputs, episode_name, transcript_name
+from scrubgym.errors import ScrubgymError
+from scrubgym.model.bundle import OUTPUT_SUFFIXES
+from scrubgym.model.results import Tokens
+from scrubgym.model.transcripts import Transcript
+from scrubgym.pipeline.assignments import Assignment
+
+
+@dataclass(frozen=True)
+class Entry:
+    """What `run.json` needs of one episode. Whole transcripts would not fit in memory."""
+
+    checksums: dict[str, str]
+    errored: str | None
+    failed: str | None
+    tokens: Tokens | None
+
+
+class Journal:
+    """Its folder is in the staging of `out`, and takes the place of `out` when the run ends."""
+
+    def __init__(self, out: Path, corpus: str, assignment: Assignment) -> None:
+        """Takes over the episodes of an earlier run. Raises if a finished one would be lost."""
+        self.folder = _folder(out)
+        self.entries: dict[str, Entry] = {}
+        if assignment.restart:
+            clear_staging(out)
+        earlier = None if assignment.restart else _earlier(out)
+        _check_nothing_is_lost(earlier, out, corpus, assignment)
+        # Filled apart and then renamed, so that a kill never leaves a journal with a part of them.
+        shutil.rmtree(fresh := self.folder.with_name("adopted"), ignore_errors=True)
+        fresh.mkdir()
+        ids = set(assignment.ids)
+        for transcript, output in _episodes(earlier):
+            if _belongs(transcript, corpus, assignment, ids):
+                self._write(fresh, transcript, output)
+        if self.folder.exists():
+            shutil.rmtree(old := self.folder.with_name("superseded"), ignore_errors=True)
+            self.folder.rename(old)
+        fresh.rename(self.folder)
+
+    def add(self, transcript: Transcript, output: bytes | None) -> None:
+        self._write(self.folder, transcript, output)
+
+    @property
+    def finished(self) -> int:
+        return sum(entry.errored is None for entry in self.entries.values())
+
+    def _write(self, folder: Path, transcript: Transcript, output: bytes | None) -> None:
+        """The transcript goes last: an episode counts as kept once that is there."""
+        files = {} if output is None else {_output_name(transcript): output}
+        files[transcript_name(transcript.id, transcript.repeat)] = transcript.to_bytes()
+        for name, data in files.items():
+            write_whole(folder / name, data, scratch=folder.parent)
+        self.entries[episode_name(transcript.id, transcript.repeat)] = Entry(
+            {name: checksum(data) for name, data in files.items()},
+            transcript.errored,
+            transcript.failed,
+            transcript.tokens,
+        )
+
+
+def check_nothing_is_lost(out: Path, corpus: str, assignment: Assignment) -> None:
+    if not assignment.restart:
+        _check_nothing_is_lost(_earlier(out), out, corpus, assignment)
+
+
+def _check_nothing_is_lost(
+    earlier: Path | None, out: Path, corpus: str, assignment: Assignment
+) -> None:
+    ids = set(assignment.ids)
+    for transcript, _ in _episodes(earlier):
+        if not transcript.errored and not _belongs(transcript, corpus, assignment, ids):
+            raise ScrubgymError(
+                f"{out} has finished episodes that this run would throw away, since "
+                f"{_difference(transcript, corpus, assignment)}. "
+                "Give another --out, or --restart to throw them away."
+            )
+
+
+def _folder(out: Path) -> Path:
+    return staging_of(out) / "episodes"
+
+
+def _earlier(out: Path) -> Path | None:
+    """A whole run of a user's own agent is not one to resume: its code may have changed since."""
+    if _folder(out).is_dir():
+        return _folder(out)
+    run = Outputs.open(out).run if out.is_dir() else None
+    return out if run and (run.errored or "model" in run.settings) else None
+
+
+def _episodes(folder: Path | None) -> Iterator[tuple[Transcript, bytes | None]]:
+    """Those whose output is gone or changed are passed over, and so played again."""
+    for path in sorted(folder.glob(f"**/{TRANSCRIPTS}/*.json")) if folder else ():
+        assert folder is not None
+        transcript = read_stored(Transcript, path)
+        file = folder / _output_name(transcript)
+        if transcript.output is None:
+            yield transcript, None
+        elif file.is_file() and checksum(output := file.read_bytes()) == transcript.output:
+            yield transcript, output
+
+
+def _belongs(transcript: Transcript, corpus: str, assignment: Assignment, ids: set[str]) -> bool:
+    return (
+        (transcript.corpus, transcript.settings) == (corpus, assignment.settings)
+        and transcript.id in ids
+        and transcript.repeat < assignment.repeats
+    )
+
+
+def _difference(transcript: Transcript, corpus: str, assignment: Assignment) -> str:
+    theirs, ours = transcript.settings, assignment.settings
+    if transcript.corpus != corpus:
+        return "they are of another corpus"
+    if theirs.keys() != ours.keys():
+        return "they are another agent's"
+    for name, value in theirs.items():
+        if value != ours[name]:
+            return "their command differs" if name == "command" else f"their {name} is {value}"
+    return "its --limit, --split or --repeats leaves them out"
+
+
+def _output_name(transcript: Transcript) -> str:
+    return episode_name(transcript.id, transcript.repeat) + OUTPUT_SUFFIXES[transcript.env]

@@ -1,0 +1,117 @@
+"""Any program as an agent: it runs in an unpacked task's folder. This is no sandbox."""
+
+import math
+import os
+import signal
+import subprocess
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory, TemporaryFile
+from threading import Event
+from typing import IO
+
+from scrubgym.agents.base import Attempt, Refused, without_keys
+from scrubgym.corpus.folders import is_inside
+from scrubgym.corpus.outputs import read_output
+from scrubgym.corpus.unpacking import files_of
+from scrubgym.errors import ScrubgymError, UnreadableError
+from scrubgym.model.bundle import OUTPUT_SUFFIXES, Bundle, Task
+from scrubgym.model.transcripts import Record
+
+_LOG_CHARS = 20_000
+_NOT_STARTED = (126, 127)
+"""A shell's codes for a program that it cannot run, or cannot find."""
+
+
+@dataclass(frozen=True)
+class Command:
+    """A shell command, as an agent for `scrubgym.run`."""
+
+    line: str
+    timeout: float = 300
+    """Seconds for one task."""
+
+    def __post_init__(self) -> None:
+        if not self.line.strip():
+            raise ScrubgymError("The agent's command is empty.")
+        if not 0 < self.timeout < math.inf:
+            raise ScrubgymError(f"timeout must be a number above 0, not {self.timeout}.")
+
+
+def play_program(command: Command, task: Task, stop: Event) -> Attempt:
+    """What it leaves is handed in, even if it then fails or runs out of time."""
+    with (
+        TemporaryDirectory(prefix="scrubgym-", ignore_cleanup_errors=True) as scratch,
+        TemporaryFile() as printed,
+    ):
+        folder = _unpacked(task, Path(scratch))
+        given = next(folder / name for name in task.files if name.startswith("input."))
+        wanted = folder / f"output{OUTPUT_SUFFIXES[task.env]}"
+        variables = {"SCRUBGYM_INPUT": str(given), "SCRUBGYM_OUTPUT": str(wanted)}
+        code = _exit_code(command, folder, variables, printed, stop)
+        log = _tail(printed)
+        try:
+            output, trouble = _handed_in(task, given, wanted), f"wrote no {wanted.name}"
+        except UnreadableError as error:
+            output, trouble = None, f"left an output that was refused, as {error}"
+
+    last = f" Its last line: {log.splitlines()[-1][:200]!r}" if log else ""
+    if code in _NOT_STARTED and output is None:
+        raise Refused(f"The command cannot be run from a task's folder. Give full paths.{last}")
+    if code != 0:
+        trouble = f"exited with {code}" if code else f"was stopped after {command.timeout:g} s"
+    failed = f"The command {trouble}.{last}" if code != 0 or output is None else None
+    return Attempt(output, Record(failed=failed, log=log))
+
+
+def _unpacked(task: Task, folder: Path) -> Path:
+    for name, data in files_of(Bundle(task, None)):
+        if not is_inside(name):
+            raise ScrubgymError(f"The task {task.id} names {name}, which is outside its folder.")
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(data)
+    return folder
+
+
+def _exit_code(
+    command: Command, folder: Path, variables: dict[str, str], printed: IO[bytes], stop: Event
+) -> int | None:
+    """None if it had to be stopped. Either way, what it started is ended with it."""
+    process = subprocess.Popen(
+        command.line,
+        shell=True,
+        cwd=folder,
+        env=os.environ | variables,
+        stdin=subprocess.DEVNULL,
+        stdout=printed,
+        stderr=printed,
+        start_new_session=True,
+    )
+    deadline = time.monotonic() + command.timeout
+    try:
+        while time.monotonic() < deadline and not stop.is_set():
+            with suppress(subprocess.TimeoutExpired):
+                return process.wait(0.05)
+        return None
+    finally:
+        if os.name == "posix":
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(process.pid, signal.SIGKILL)
+        process.kill()
+        process.wait()
+
+
+def _handed_in(task: Task, given: Path, wanted: Path) -> bytes | None:
+    """The output file, or else the input if it was mended where it lay."""
+    if (output := read_output(wanted, task)) is not None:
+        return output
+    mended = read_output(given, task)
+    return None if mended == task.files[given.name] else mended
+
+
+def _tail(printed: IO[bytes]) -> str:
+    """More is read than is kept, so that no key is cut in two before it is hidden."""
+    printed.seek(max(0, printed.seek(0, os.SEEK_END) - 8 * _LOG_CHARS))
+    return without_keys(printed.read().decode(errors="replace"))[-_LOG_CHARS:].strip()
