@@ -62,10 +62,8 @@ class Catalog(dg.ConfigurableResource[None]):
     def evaluations(self, release: str) -> Iterator[tuple[str, Evaluation]]:
         """Each with its agent's key."""
         for path in self.all_results(release):
-            yield (
-                SUBMITTED * (path.parent.name == "inbox") + path.stem,
-                read_stored(Evaluation, path),
-            )
+            agent = SUBMITTED + path.stem if path.parent.name == "inbox" else path.stem
+            yield agent, read_stored(Evaluation, path)
 
     def leaderboard(self, release: str) -> Path:
         return self._folder(release) / "leaderboard.json"
