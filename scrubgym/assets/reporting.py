@@ -1,6 +1,8 @@
 """evaluation → leaderboard."""
 
+import gc
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import dagster as dg
@@ -33,7 +35,9 @@ def leaderboard(
     catalog, release = scrubgym_catalog, context.partition_key
     corpus = Corpus.open(catalog.corpus(release))
     corpus.require_private("the leaderboard")
-    if not (cards := list(_scorecards(catalog, release, corpus))):
+    with _without_cycle_collection():
+        cards = list(_scorecards(catalog, release, corpus))
+    if not cards:
         raise ScrubgymError(
             f"Nothing has been graded on {corpus.path} as it is now. `scrubgym grade` comes first."
         )
@@ -57,3 +61,16 @@ def _scorecards(catalog: Catalog, release: str, corpus: Corpus) -> Iterator[Scor
         if graded.corpus == corpus.manifest.fingerprint:
             folder = catalog.outputs(release, agent)
             yield Scorecard.of(graded, Outputs(folder, None, submitted=graded.self_reported))
+        del graded  # Before the next is read, since each can take hundreds of megabytes.
+
+
+@contextmanager
+def _without_cycle_collection() -> Iterator[None]:
+    """Results are millions of objects with no cycles. Searching them would treble the reading."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()

@@ -13,6 +13,8 @@ import numpy as np
 from scrubgym.expectations.lineup import Lineup, Units
 from scrubgym.expectations.score import tally
 from scrubgym.model.json_repair import task as documents
+from scrubgym.model.json_repair.strict import parse
+from scrubgym.model.json_repair.writing import INDENTED, write
 from scrubgym.model.ledger import Ledger
 from scrubgym.model.tables import task as tables
 from scrubgym.report.worst import Failure
@@ -129,7 +131,10 @@ def _texts(failure: Failure) -> dict[str, str]:
         given, answer = task.files[tables.INPUT], failure.private.files[tables.ANSWER]
     else:
         return {}
-    files = {"Input": given, "Output": failure.output, "Answer": answer}
+    title, output = "Output", failure.output
+    if failure.lineup and output and len(output) <= _MOST_BYTES:
+        title, output = "Output, indented", write(parse(output), INDENTED).encode()
+    files = {"Input": given, title: output, "Answer": answer}
     return {
         title: data[:_MOST_BYTES].decode(errors="backslashreplace")
         for title, data in files.items()

@@ -67,10 +67,13 @@ class Difference(Stored):
     """The episodes of either that errored, on tasks that both ran."""
 
     @classmethod
-    def of(cls, agent: str, other: str, self_reported: bool, both: pd.DataFrame) -> "Difference":
-        """`both` is the two agents' `task_scores`, joined."""
+    def of(
+        cls, agent: str, other: str, self_reported: bool, ours: pd.DataFrame, theirs: pd.DataFrame
+    ) -> "Difference":
+        """From the two agents' `task_scores`."""
+        ours, theirs = ours.align(theirs, join="inner", axis="index")
         # Rounded, since equal means of repeats can differ in the last bit.
-        gaps = (both["score"] - both["score_other"]).dropna().round(12)
+        gaps = (ours["score"] - theirs["score"]).dropna().round(12)
         interval = intervals.of_differences(gaps.to_numpy()) if len(gaps) else None
         low, high = interval or (None, None)
         return cls(
@@ -84,7 +87,7 @@ class Difference(Stored):
             wins=(gaps > 0).sum(),
             ties=(gaps == 0).sum(),
             losses=(gaps < 0).sum(),
-            errored=(both["errored"] + both["errored_other"]).sum(),
+            errored=(ours["errored"] + theirs["errored"]).sum(),
         )
 
     @property

@@ -84,9 +84,7 @@ def _standings(tasks: dict[str, int], cards: Sequence[Scorecard], certified: boo
     present = [card for card in cards if (card.episodes["certified"] == certified).any()]
     ranked = sorted((_ranked(card, certified) for card in present), key=_rank)
     differences = [
-        Difference.of(
-            a.agent, b.agent, a.self_reported, ours.join(theirs, how="inner", rsuffix="_other")
-        )
+        Difference.of(a.agent, b.agent, a.self_reported, ours, theirs)
         for (a, ours), (b, theirs) in combinations(ranked, 2)
         if a.self_reported == b.self_reported and not (a.ceiling or b.ceiling)
     ]

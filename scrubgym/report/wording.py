@@ -29,7 +29,8 @@ def interval(of: Figures | Difference, form: str = ".3f") -> str:
 def tokens(figures: Figures) -> str:
     if figures.tokens is None:
         return NOTHING
-    return f"{figures.tokens.prompt + figures.tokens.completion:,}"
+    total = figures.tokens.prompt + figures.tokens.completion
+    return f"{total:,}" if total < 1e6 else f"{total / 1e6:,.1f}M"
 
 
 def verdict(pair: Difference) -> str:

@@ -63,7 +63,7 @@ def _failure(card: Scorecard, result: Result, bundle: Bundle) -> Failure:
 
 
 def _as_graded(outputs: Outputs, task: Task, result: Result) -> bytes:
-    if (output := outputs.read(task)) is None:
+    if (output := outputs.read(task, result.repeat)) is None:
         raise UnreadableError("it was moved or deleted after it was graded")
     if result.checksum is None:
         raise UnreadableError("its result has no checksum to tell it by")

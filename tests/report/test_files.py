@@ -71,6 +71,18 @@ def test_an_output_that_changed_or_went_after_grading_is_not_shown(tmp_path):
     assert all("moved" in failure.withheld for failure in worst_tasks(CORPUS, cards))
 
 
+def test_a_run_with_repeats_shows_the_output_of_its_worst_repeat(tmp_path):
+    outputs = scrubgym.run(CORPUS.path, "reference", tmp_path / "run", limit=1, repeats=2)
+    (second,) = (outputs / "repeat-1").glob("*.csv")
+    second.write_bytes(damaged := second.read_bytes().rsplit(b"\n", 2)[0])
+    outputs = Outputs.open(outputs)
+    cards = [Scorecard.of(evaluate(CORPUS, outputs, Workers(1, None)), outputs)]
+    (failure,) = worst_tasks(CORPUS, cards)
+    assert (failure.result.repeat, failure.output) == (1, damaged)
+    (entrant,) = board_of(*cards).entrants
+    assert (entrant.covered, entrant.episodes, entrant.rows_lost) == (1, 2, 0.5)
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [

@@ -1,12 +1,20 @@
 """The report, as Chromium shows it."""
 
 import json
+import re
 
 import pytest
 
 import scrubgym
 from tests.browser import browser  # noqa: F401
 from tests.report.entrants import AGENT, MARKUP, STORED
+
+
+@pytest.fixture(scope="module", autouse=True)
+def data_docs(graded):
+    """Made before the browser starts, whose event loop would be in Dagster's way."""
+    scrubgym.leaderboard(graded / "corpus", data_docs=graded / "docs")
+    return graded / "docs"
 
 
 @pytest.fixture(scope="module")
@@ -44,7 +52,7 @@ def test_it_ranks_the_agents_under_the_ceiling(page):
         (AGENT, f"{0.9 / 7:.3f}"),  # Of 10 wrong cells it mends all, and it spoils 1.
     ]
     assert "Not run here" in rows[0][-1]
-    assert rows[2][-3:] == ["4", "2", "-"]
+    assert rows[2][-2:] == ["4 missing 2 unreadable", "-"]
 
 
 def test_a_spoilt_cell_is_shown_with_its_row_and_the_expectations_that_it_failed(page):
@@ -69,11 +77,10 @@ def test_the_page_itself_never_scrolls_sideways(page, width):
     assert page.evaluate("document.documentElement.scrollWidth") == width
 
 
-def test_data_docs_agree_with_the_grade_and_show_data_as_text(browser, graded):  # noqa: F811
-    scrubgym.leaderboard(graded / "corpus", data_docs=graded / "docs")
+def test_data_docs_agree_with_the_grade_and_show_data_as_text(browser, data_docs):  # noqa: F811
     page = browser.new_page(offline=True)
     page.route("http*://**", lambda route: route.abort())  # They ask for styles and scripts.
-    page.goto((graded / "docs" / "index.html").as_uri())
+    page.goto((data_docs / "index.html").as_uri())
     linked = page.locator("tbody tr:has(a)").all()
     failed = {
         row.locator("a").get_attribute("href"): row.inner_text().split()[-1] for row in linked
@@ -82,8 +89,8 @@ def test_data_docs_agree_with_the_grade_and_show_data_as_text(browser, graded): 
 
     texts = []
     for file, count in failed.items():
-        page.goto((graded / "docs" / file).as_uri())
+        page.goto((data_docs / file).as_uri())
         texts.append(" ".join(page.locator("body").text_content().split()))
-        assert f"Unsuccessful Expectations {count} " in texts[-1]
+        assert re.search(r"Unsuccessful Expectations ?(\d+)", texts[-1])[1] == count
         assert page.locator("#planted").count() == 0
     assert sum(MARKUP in text for text in texts) == 1
