@@ -33,7 +33,7 @@ _RESULT_FORMAT = {
     "exclude_unexpected_values": True,
     "return_unexpected_index_query": False,
 }
-_LOOK_ALIKES = str.maketrans('<>"', "＜＞＂")
+_LOOK_ALIKES = str.maketrans('<>"', "‹›”")
 
 
 @dataclass(frozen=True)

@@ -41,7 +41,10 @@ def _validated(failure: Failure) -> bytes:
         (frame_of(values), [rule for rule in suite if rule not in private]),
         (frame_of(pairs), private),
     ]
-    return Validator().data_docs(failure.task.id, failure.agent, halves).encode(errors="replace")
+    text = Validator().data_docs(failure.task.id, failure.agent, halves)
+    return text.replace(f'href="../../../../../{INDEX}"', f'href="{INDEX}"').encode(
+        errors="replace"
+    )
 
 
 def _ours(folder: Path) -> list[str]:

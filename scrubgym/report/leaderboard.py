@@ -19,7 +19,7 @@ class Entrant(Figures):
     agent: str
     self_reported: bool
     ceiling: bool
-    """It is the reference solver, and these tasks were certified by it."""
+    """It is the reference solver, and has solved these tasks as it did to certify them."""
     covered: int
     """The tasks that the run was given, with the anchors and those that errored."""
     anchors: Figures | None
@@ -99,11 +99,13 @@ def _ranked(card: Scorecard, certified: bool) -> _Ranked:
     def by(label: str) -> dict[str, Figures]:
         return {str(name): Figures.of(group) for name, group in fresh.groupby(label, sort=False)}
 
+    figures = Figures.of(fresh)
+    is_reference = card.agent == REFERENCE and not card.self_reported
     entrant = Entrant(
-        **dict(Figures.of(fresh)),
+        **dict(figures),
         agent=card.agent,
         self_reported=card.self_reported,
-        ceiling=certified and card.agent == REFERENCE and not card.self_reported,
+        ceiling=certified and is_reference and figures.score == 1,
         covered=given["id"].nunique(),
         anchors=Figures.of(anchors) if len(anchors) else None,
         by_difficulty=by("difficulty"),

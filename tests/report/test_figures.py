@@ -83,6 +83,10 @@ def test_the_ceiling_and_the_self_reported_are_kept_apart():
     assert [(pair.agent, pair.other) for pair in board.differences] == [("reference", "guest")]
 
 
+def test_the_name_alone_makes_no_agent_the_ceiling():
+    assert not board_of(card("reference", {"a": 0.5})).entrants[0].ceiling
+
+
 def test_anchors_and_uncertified_tasks_are_in_no_figure_but_their_own():
     def blanks(fixed):
         return {"by_kind": {"blank": Fixed(fixed=fixed, of=4)}}

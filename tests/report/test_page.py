@@ -94,3 +94,4 @@ def test_data_docs_agree_with_the_grade_and_show_data_as_text(browser, data_docs
         assert re.search(r"Unsuccessful Expectations ?(\d+)", texts[-1])[1] == count
         assert page.locator("#planted").count() == 0
     assert sum(MARKUP in text for text in texts) == 1
+    assert page.get_by_role("link", name="Home").get_attribute("href") == "index.html"
