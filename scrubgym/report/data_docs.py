@@ -42,9 +42,7 @@ def _validated(failure: Failure) -> bytes:
         (frame_of(pairs), private),
     ]
     text = Validator().data_docs(failure.task.id, failure.agent, halves)
-    return text.replace(f'href="../../../../../{INDEX}"', f'href="{INDEX}"').encode(
-        errors="replace"
-    )
+    return text.replace(f'href="../../../../{INDEX}"', f'href="{INDEX}"').encode(errors="replace")
 
 
 def _ours(folder: Path) -> list[str]:
