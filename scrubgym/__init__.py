@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from scrubgym.api.corpora import audit, build, unpack, verify
     from scrubgym.api.drafting import draft
     from scrubgym.api.exporting import export
-    from scrubgym.api.grading import demo, grade
+    from scrubgym.api.grading import demo, grade, leaderboard
     from scrubgym.api.projects import dagster_definitions, init, ui
     from scrubgym.api.running import run
     from scrubgym.errors import ScrubgymError
@@ -28,6 +28,7 @@ __all__ = [
     "export",
     "grade",
     "init",
+    "leaderboard",
     "make",
     "run",
     "ui",
@@ -46,6 +47,7 @@ _HOMES = {
     "export": "api.exporting",
     "grade": "api.grading",
     "init": "api.projects",
+    "leaderboard": "api.grading",
     "make": "factory.make",
     "run": "api.running",
     "ui": "api.projects",
