@@ -6,7 +6,8 @@ from typing import Any
 import dagster as dg
 
 from scrubgym.assets import building, checks
-from scrubgym.assets.evaluating import agent_outputs, evaluation, leaderboard
+from scrubgym.assets.evaluating import agent_outputs, evaluation
+from scrubgym.assets.reporting import leaderboard
 from scrubgym.assets.resources import Catalog, Claim, Pool
 from scrubgym.definitions import automation
 from scrubgym.pipeline.project import Project
@@ -50,6 +51,7 @@ def definitions(
         schedules=automation.schedules(project, catalog) if maintained else None,
         sensors=automation.sensors(project, catalog) if maintained else None,
         resources={
+            "scrubgym_assignment": dg.ResourceDefinition.none_resource(),
             "scrubgym_catalog": catalog,
             "scrubgym_claim": Claim(catalog=catalog),
             "scrubgym_pool": pool or Pool(workers=settings.workers, cluster=settings.cluster),
