@@ -1,0 +1,101 @@
+"""Tasks for Inspect AI, which finds them through an entry point. See docs/training.md."""
+
+from collections.abc import Callable
+from dataclasses import asdict
+from pathlib import Path
+
+from anyio import to_thread
+from inspect_ai import Task, task
+from inspect_ai.dataset import MemoryDataset, Sample
+from inspect_ai.model import ChatMessageSystem, ChatMessageUser
+from inspect_ai.scorer import Score, Scorer, Target, grouped, mean, scorer, stderr
+from inspect_ai.solver import Generate, Solver, TaskState, solver
+
+from scrubgym.agents.prompting import system_prompt
+from scrubgym.errors import ScrubgymError
+from scrubgym.factory.family import family_of
+from scrubgym.trainers.rollout import Rollout
+from scrubgym.trainers.tickets import Ticket, tickets
+
+__all__ = ["json", "sqlite", "tabular"]
+
+_REPLIES = "scrubgym:replies"
+
+
+@solver(name="play")
+def _play() -> Solver:
+    async def solve(state: TaskState, generate: Generate) -> TaskState:
+        rollout = Rollout(Ticket.read(state.metadata))
+        action_type = family_of(rollout.ticket.env).environment.action_type
+        state.messages = [
+            ChatMessageSystem(content=system_prompt(action_type)),
+            ChatMessageUser(content=rollout.opening),
+        ]
+        replies: list[str] = []
+        state.store.set(_REPLIES, [])
+        while not (rollout.done or state.completed):
+            state = await generate(state)
+            replies.append(state.output.completion)
+            state.store.set(_REPLIES, list(replies))
+            # A query may take seconds, and the other samples should not wait for it.
+            feedback = await to_thread.run_sync(rollout.reply, replies[-1])
+            state.messages.append(ChatMessageUser(content=feedback))
+        return state
+
+    return solve
+
+
+@scorer(name="score", metrics=[mean(), stderr(), grouped(mean(), "task_name", all=False)])
+def _score() -> Scorer:
+    """It plays the replies again, so it also scores an episode that a limit cut short, or a log."""
+
+    async def score(state: TaskState, target: Target) -> Score:
+        if (replies := state.store.get(_REPLIES)) is None:
+            raise ScrubgymError("No episode was played. These tasks need their own solver.")
+        rollout = Rollout(Ticket.read(state.metadata))
+        for reply in replies:
+            await to_thread.run_sync(rollout.reply, reply)
+        by_kind = rollout.by_kind
+        fixed = ", ".join(f"{kind} {n.fixed}/{n.of}" for kind, n in by_kind.items())
+        return Score(
+            value=rollout.score,
+            explanation=f"Fixed: {fixed}.",
+            metadata={
+                "steps": rollout.steps,
+                "by_kind": {kind: counted.model_dump() for kind, counted in by_kind.items()},
+            },
+        )
+
+    return score
+
+
+def _task_for(env: str) -> Callable[..., Task]:
+    @task(name=env)
+    def create(
+        task_name: str | None = None,
+        recipe: str | Path | None = None,
+        corpus: str | Path | None = None,
+        split: str | None = None,
+        count: int | None = None,
+        seed: int = 0,
+    ) -> Task:
+        """`split` is `test` unless there is only one. `count` is 90, or all of a corpus."""
+        listed = tickets(
+            task_name,
+            env=env,
+            recipe=recipe,
+            corpus=corpus,
+            split=split,
+            usual_split="test",
+            count=count,
+            usual_count=90,
+            seed=seed,
+        )
+        samples = [Sample(each.task_name, id=each.id, metadata=asdict(each)) for each in listed]
+        dataset = MemoryDataset(samples, name=Path(corpus or recipe or "starter").stem)
+        return Task(dataset, solver=_play(), scorer=_score(), version=1)
+
+    return create
+
+
+tabular, sqlite, json = map(_task_for, ("tabular", "sqlite", "json"))

@@ -1,0 +1,66 @@
+"""One episode that a model plays in someone else's loop."""
+
+from functools import cached_property
+
+from scrubgym.agents.prompting import Move
+from scrubgym.errors import UnreadableError
+from scrubgym.expectations.score import Tally, tally
+from scrubgym.factory.family import family_of
+from scrubgym.model.results import Fixed
+from scrubgym.trainers.tickets import Ticket, bundle_for
+
+
+class Rollout:
+    """Replies count as they do in `scrubgym run`. A trainer may stop at any step."""
+
+    def __init__(self, ticket: Ticket) -> None:
+        self.ticket = ticket
+        self._family = family_of(ticket.env)
+        self._bundle = bundle = bundle_for(ticket)
+        assert bundle.private is not None
+        self._private = bundle.private
+        self._env = self._family.environment(lambda _: bundle)
+        self.opening: str = self._env.reset(max_steps=ticket.max_steps).text()
+        self.done = False
+        self.steps = 0
+
+    def reply(self, reply: str) -> str:
+        """Take the action in a reply, or waste a step. Returns what the model reads next."""
+        if self.done:
+            return "The episode is over."
+        move = Move.of(self._env.action_type, reply)
+        observation = self._env.step(move.action)
+        self.done, self.steps = observation.done, observation.step_count
+        vars(self).pop("_tally", None)
+        return move.feedback(observation.text(), observation.steps_left)
+
+    @property
+    def score(self) -> float:
+        """Of the work as it stands."""
+        return self._tally.score if self._tally else 0.0
+
+    @property
+    def earned(self) -> float:
+        """The sum of the step rewards, had the steps run out here."""
+        if self.ticket.env == "sqlite":  # Its one reward comes at the end, and is the score.
+            return self.score
+        return float(sum(self._env.state.rewards))
+
+    @property
+    def by_kind(self) -> dict[str, Fixed]:
+        """An output that cannot be read has fixed nothing."""
+        ledger = self._private.ledger
+        if self._tally:
+            return self._tally.by_kind(ledger)
+        answer = self._count(self._private.files[self._family.answer_name])
+        return {kind: Fixed(fixed=0, of=n.of) for kind, n in answer.by_kind(ledger).items()}
+
+    @cached_property
+    def _tally(self) -> Tally | None:
+        try:
+            return self._count(self._env.output())
+        except UnreadableError:
+            return None
+
+    def _count(self, output: bytes) -> Tally:
+        return tally(self._family.line_up(self._bundle.task, self._private, output))

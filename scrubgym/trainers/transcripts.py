@@ -1,0 +1,89 @@
+"""The reference solver's episode, written as the conversation that a model would have had."""
+
+import json
+from dataclasses import dataclass
+from typing import Any, Literal, get_args
+
+from scrubgym.agents.base import Playthrough, play
+from scrubgym.agents.prompting import TOOL, action_schema, system_prompt
+from scrubgym.errors import UnreadableError
+from scrubgym.expectations.score import tally
+from scrubgym.factory.family import family_of
+from scrubgym.model.bundle import Bundle, Task
+
+Style = Literal["json", "tools"]
+STYLES: tuple[Style, ...] = get_args(Style)
+
+_FORMAT = 1
+
+Message = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class WorkedEpisode:
+    task: Task
+    played: Playthrough
+
+    def row(self, style: Style) -> dict[str, Any]:
+        """It ends with the last action, since nothing is learnt from what answers that."""
+        task, by_tool = self.task, style == "tools"
+        action_type = family_of(task.env).environment.action_type
+        opening, *later = (observation.text() for observation in self.played.observations)
+        messages = [
+            _said("system", system_prompt(action_type, tools=by_tool)),
+            _said("user", opening),
+        ]
+        for action, text in zip(self.played.actions, later, strict=True):
+            fields = action.model_dump(mode="json", exclude_defaults=True)
+            messages += _as_call(fields, text) if by_tool else _as_text(fields, text)
+        schema = action_schema(action_type)
+        tool = {"name": TOOL, "description": "Take one action.", "parameters": schema}
+        return {
+            "format": _FORMAT,
+            "id": task.id,
+            "env": task.env,
+            "task": task.name,
+            "difficulty": task.difficulty,
+            "messages": messages[:-1],
+            **({"tools": [{"type": "function", "function": tool}]} if by_tool else {}),
+        }
+
+
+def worked_episode(bundle: Bundle) -> WorkedEpisode | None:
+    """None unless it is a full solution. The private half, if it is there, only checks that."""
+    task, family = bundle.task, family_of(bundle.task.env)
+    if not task.certified:
+        return None
+    played = play(family.environment, family.reference, task)
+    try:
+        counted = bundle.private and tally(family.line_up(task, bundle.private, played.output))
+    except UnreadableError:
+        return None
+    solved = played.finished and not (counted and counted.wrong_after)
+    return WorkedEpisode(task, played) if solved else None
+
+
+def features(style: Style) -> list[dict[str, Any]]:
+    """For the card. Left to guess, `datasets` would give every action the fields of all others."""
+    names = ("id", "env", "task", "difficulty")
+    columns = [{"name": "format", "dtype": "int64"}, *map(_text_column, names)]
+    if style == "tools":
+        return [*columns, *({"name": name, "list": "json"} for name in ("messages", "tools"))]
+    return [*columns, {"name": "messages", "list": [*map(_text_column, ("role", "content"))]}]
+
+
+def _text_column(name: str) -> dict[str, Any]:
+    return {"name": name, "dtype": "string"}
+
+
+def _said(role: str, content: str) -> Message:
+    return {"role": role, "content": content}
+
+
+def _as_text(action: dict[str, Any], answer: str) -> list[Message]:
+    return [_said("assistant", json.dumps(action, ensure_ascii=False)), _said("user", answer)]
+
+
+def _as_call(action: dict[str, Any], answer: str) -> list[Message]:
+    call = {"type": "function", "function": {"name": TOOL, "arguments": action}}
+    return [_said("assistant", "") | {"tool_calls": [call]}, _said("tool", answer) | {"name": TOOL}]
