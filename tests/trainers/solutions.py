@@ -1,0 +1,22 @@
+import runpy
+
+from scrubgym.agents.base import play
+from scrubgym.factory.family import family_of
+from scrubgym.trainers.tickets import Ticket, bundle_for
+from tests.manual import ROOT
+
+
+def example(name):
+    return runpy.run_path(str(ROOT / "examples" / f"{name}.py"))
+
+
+def bundle_of(row):
+    return bundle_for(Ticket.read({"env": row.get("environment"), **row}))
+
+
+def solution(row):
+    """The reference solver's actions for a row of `resets`, or for a sample's metadata."""
+    task = bundle_of(row).task
+    family = family_of(task.env)
+    played = play(family.environment, family.reference, task)
+    return [action.model_dump(exclude_defaults=True) for action in played.actions]

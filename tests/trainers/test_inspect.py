@@ -1,0 +1,119 @@
+import json
+import os
+import subprocess
+import sys
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from pathlib import Path
+
+import pytest
+from inspect_ai import eval as evaluate
+from inspect_ai.log import read_eval_log
+from inspect_ai.model import ModelOutput, ModelUsage, get_model
+from inspect_ai.solver import generate
+
+import scrubgym
+from scrubgym.corpus.corpus import Corpus
+from scrubgym.trainers import inspect_ai as tasks
+from tests.trainers.solutions import bundle_of, example, solution
+
+
+@pytest.fixture
+def settings(tmp_path):
+    return {"log_dir": str(tmp_path / "logs"), "display": "none", "log_realtime": False}
+
+
+def model(reply):
+    def output(messages, *_):
+        answer = ModelOutput.from_content("mockllm", reply([message.text for message in messages]))
+        answer.usage = ModelUsage()  # Or Inspect downloads a tokenizer to count with.
+        return answer
+
+    return get_model("mockllm/model", custom_outputs=output, memoize=False)
+
+
+def solver_of(*samples):
+    """It knows a task by its brief, and sends the reference solver's next action."""
+    scripts = {bundle_of(s.metadata).task.brief: solution(s.metadata) for s in samples}
+
+    def reply(texts):
+        actions = next(actions for brief, actions in scripts.items() if brief in texts[1])
+        return f"Next:\n```json\n{json.dumps(actions[len(texts) // 2 - 1])}\n```"
+
+    return reply
+
+
+def test_the_example_scores_a_perfect_model_1_on_each_family(settings):
+    samples = [task(count=1).dataset[0] for task in (tasks.tabular, tasks.sqlite, tasks.json)]
+    scores = example("inspect_eval")["scores"](model(solver_of(*samples)), count=1, **settings)
+    assert scores == {"scrubgym/tabular": 1, "scrubgym/sqlite": 1, "scrubgym/json": 1}
+
+
+def test_a_model_sees_what_the_sft_export_shows(starter, settings, tmp_path):
+    task = tasks.tabular("easy_001", corpus=starter)
+    folder = scrubgym.export(starter, to="sft", out=tmp_path / "sft")
+    rows = map(json.loads, (folder / "json" / "test-00000.jsonl").read_bytes().splitlines())
+    messages = next(row["messages"] for row in rows if row["id"] == task.dataset[0].id)
+    (log,) = evaluate(task, model(lambda texts: messages[len(texts)]["content"]), **settings)
+    seen = [{"role": m.role, "content": m.text} for m in log.samples[0].messages]
+    assert seen[:-1] == messages
+
+
+def test_chatter_wastes_every_step_and_scores_0(settings):
+    (log,) = evaluate(tasks.sqlite(count=1), model(lambda _: "Gladly!"), **settings)
+    score = log.samples[0].scores["score"]
+    assert (score.value, score.metadata["steps"]) == (0, 20)
+
+
+def test_an_episode_that_a_limit_cuts_short_is_scored_as_it_stands(settings):
+    task = tasks.tabular(count=1)
+    (log,) = evaluate(task, model(solver_of(*task.dataset)), message_limit=8, **settings)
+    assert log.samples[0].limit.type == "message"
+    assert 0 < log.samples[0].scores["score"].value < 1
+
+
+def test_a_failed_model_or_another_solver_gives_no_score(settings):
+    def fail(_):
+        raise RuntimeError("402")
+
+    (failed,) = evaluate(tasks.json(count=1), model(fail), **settings)
+    (other,) = evaluate(tasks.json(count=1), model(lambda _: "{}"), solver=generate(), **settings)
+    assert (failed.status, failed.results) == (other.status, other.results) == ("error", None)
+    assert "their own solver" in other.error.message
+
+
+def test_a_corpus_gives_its_test_split(starter):
+    wanted = [b.task for b in Corpus.open(starter) if b.task.split == "test"]
+    ids = {sample.id for sample in tasks.sqlite(corpus=starter).dataset}
+    assert ids == {task.id for task in wanted if task.env == "sqlite"}
+
+
+def test_the_inspect_command_finds_a_task_by_name(tmp_path):
+    reply = solver_of(*tasks.json("medium_type_repair", count=1).dataset)
+
+    class Endpoint(BaseHTTPRequestHandler):
+        def do_POST(self):
+            request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+            content = reply([message["content"] for message in request["messages"]])
+            choice = {"index": 0, "message": {"role": "assistant", "content": content}}
+            usage = {"prompt_tokens": 1, "completion_tokens": 1, "total_tokens": 2}
+            self.send_response(200)
+            self.send_header("Content-Type", "application/json")
+            self.end_headers()
+            self.wfile.write(
+                json.dumps({"model": "m", "choices": [choice], "usage": usage}).encode()
+            )
+
+    with HTTPServer(("127.0.0.1", 0), Endpoint) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        command = (
+            "eval scrubgym/json --model openai-api/local/m --display none "
+            "-T task_name=medium_type_repair -T count=1 --max-retries 0"
+        )
+        url = f"http://127.0.0.1:{server.server_port}"
+        env = os.environ | {"LOCAL_BASE_URL": url, "LOCAL_API_KEY": "none"}
+        inspect = Path(sys.executable).with_name("inspect")
+        subprocess.run([inspect, *command.split()], cwd=tmp_path, env=env, check=True)
+        server.shutdown()
+    log = read_eval_log(next((tmp_path / "logs").glob("*.eval")))
+    assert log.results.scores[0].metrics["medium_type_repair"].value == 1
