@@ -1,9 +1,10 @@
 # Needs Python 3.11 or later. Everything is installed under this folder, from uv.lock.
 PYTHON ?= python3
+TORCH ?= torch==2.13.0
 UV := .uv/bin/uv
 BIN := .venv/bin
 
-.PHONY: install demo test lint schema lock
+.PHONY: install demo test test-trl lint schema lock
 
 install: .venv/installed
 
@@ -12,6 +13,10 @@ demo: install
 
 test: install
 	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile
+
+# Real TRL runs, which download PyTorch and a small model. TORCH is what pip is asked for.
+test-trl: .venv-trl/installed
+	.venv-trl/bin/pytest -s tests/trainers/with_torch.py
 
 lint: install
 	$(BIN)/ruff check .
@@ -31,4 +36,10 @@ $(UV):
 
 .venv/installed: pyproject.toml uv.lock | $(UV)
 	$(UV) sync --locked --compile-bytecode --python $(PYTHON)
+	touch $@
+
+.venv-trl/installed: pyproject.toml
+	$(PYTHON) -m venv .venv-trl
+	.venv-trl/bin/python -m pip install --quiet $(TORCH)
+	.venv-trl/bin/python -m pip install --quiet --editable '.[trl]' hypothesis pytest
 	touch $@

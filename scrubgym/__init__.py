@@ -1,6 +1,7 @@
 """Unlimited data-cleaning tasks for AI agents: proven solvable, graded against a hidden answer.
 
-The names here, and those in `scrubgym.plugins`, are the whole public interface.
+The names here, and those in `scrubgym.plugins`, `scrubgym.trainers.trl` and
+`scrubgym.trainers.inspect_ai`, are the whole public interface.
 """
 
 from importlib import import_module
