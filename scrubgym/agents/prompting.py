@@ -1,13 +1,13 @@
 """What a model is told, and how its replies become actions. Trainers use the same words."""
 
 import json
-import math
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, NoReturn
+from typing import Any
 
 from pydantic import BaseModel, ValidationError
+from pydantic_core import from_json
 
 from scrubgym.errors import ScrubgymError, explain
 from scrubgym.model.json_repair.actions import JsonAction
@@ -20,6 +20,7 @@ _JOB = (
     "You clean data, one action at a time. The first message has the task and the actions. "
     "Each later one says what your last action did."
 )
+_OPENING = re.compile(r"\s*(?:```(?:json)?\s*)?(?=\{)", re.IGNORECASE)
 _FENCED_OBJECT = re.compile(r"```(?:json)?\s*(?=\{)", re.IGNORECASE)
 _OBJECT = re.compile(r'(?=\{\s*")')
 
@@ -72,22 +73,22 @@ def action_schema(action_type: type[BaseModel]) -> dict[str, Any]:
 
 def parse_reply(text: str) -> dict[str, Any]:
     """The first JSON object in a reply. Thinking, prose and a code fence may surround it."""
-    text = text.strip()
-    start = 0
-    if not text.startswith("{"):
+    if not _OPENING.match(text):  # Some chat templates write the <think> themselves.
         before, thought, after = text.partition("</think>")
         text = after if thought else before.partition("<think>")[0]
-        if (found := _FENCED_OBJECT.search(text) or _OBJECT.search(text)) is None:
-            raise ScrubgymError("The reply has no JSON object in it.")
-        start = found.end()
-    # Not strict, because models write SQL of several lines with its line breaks as they are.
-    decoder = json.JSONDecoder(strict=False, parse_float=_finite, parse_constant=_refuse)
+    if not (found := _OPENING.match(text) or _FENCED_OBJECT.search(text) or _OBJECT.search(text)):
+        raise ScrubgymError("The reply has no JSON object in it.")
     try:
-        fields: dict[str, Any] = decoder.raw_decode(text, start)[0]
+        # Not strict, because models write SQL of several lines with its line breaks as they are.
+        fields: dict[str, Any] = json.JSONDecoder(strict=False).raw_decode(text, found.end())[0]
+        # What a server would refuse is refused here, so that it costs the same step everywhere.
+        from_json(json.dumps({"data": fields}), allow_inf_nan=False)
     except json.JSONDecodeError as error:
         raise ScrubgymError(f"The reply is not valid JSON: {error}.") from None
     except (ValueError, RecursionError):
-        raise ScrubgymError("The reply has a number, or a depth, that cannot be read.") from None
+        raise ScrubgymError(
+            "The reply has a number, a character or a depth that cannot be read."
+        ) from None
     return fields
 
 
@@ -121,11 +122,3 @@ class Move:
         if isinstance(self.action, JsonAction):  # The text has the next document.
             return f"{self.wasted}\n\n{text}"
         return f"Nothing changed. {self.wasted} {steps_left} steps left."
-
-
-def _finite(digits: str) -> float:
-    return number if math.isfinite(number := float(digits)) else _refuse(digits)
-
-
-def _refuse(constant: str) -> NoReturn:
-    raise ValueError(constant)

@@ -5,11 +5,17 @@ import logging
 import os
 import sys
 
+from typer import Typer
+
 from scrubgym.cli.commands import app
 from scrubgym.errors import ScrubgymError
 
 
 def main() -> None:
+    start(app, "scrubgym")
+
+
+def start(program: Typer, name: str) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # For a terminal that has only ASCII.
     handler = logging.StreamHandler()
@@ -18,7 +24,7 @@ def main() -> None:
     log.addHandler(handler)
     log.propagate = False
     try:
-        app(prog_name="scrubgym")
+        program(prog_name=name)
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except (ScrubgymError, OSError) as error:

@@ -67,7 +67,7 @@ class Transcript(Record):
     seconds: float
 
     def to_bytes(self) -> bytes:
-        """Half a surrogate pair in an action has no UTF-8, and is written as its JSON escape."""
+        """Half a surrogate pair in a reply has no UTF-8, and is written as its JSON escape."""
         fields = self.model_dump()
         steps = fields.pop("steps")
         text = json.dumps({"format": 1, **fields, "steps": steps}, indent=2, ensure_ascii=False)

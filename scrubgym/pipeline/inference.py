@@ -1,5 +1,6 @@
 """A model plays seeded episodes one after another, here or on a server, with no corpus."""
 
+import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from threading import Event
@@ -45,7 +46,7 @@ class Inference:
         endpoint = Endpoint(completed(llm))
         arena: _Local | Remote
         if env_url:
-            arena = Remote(env_url)
+            arena = Remote(env_url, os.environ.get("SCRUBGYM_TOKEN", "").strip())
             if env not in (None, served := arena.env()):
                 raise ScrubgymError(f"{env_url} serves {served}. Add /{env} to it for {env}.")
         else:

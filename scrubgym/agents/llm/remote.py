@@ -40,6 +40,7 @@ class Remote:
     """One episode at a time. Every step names its session, so the server can be shared."""
 
     url: str
+    token: str | None = field(default=None, repr=False)
     _session: str | None = field(default=None, init=False)
 
     def __post_init__(self) -> None:
@@ -63,6 +64,8 @@ class Remote:
         """Never sent twice: a step whose answer was lost may have been taken."""
         url, data = f"{self.url.rstrip('/')}/{route}", json.dumps(body).encode() if body else None
         request = Request(url, data, {"Content-Type": "application/json"})
+        if self.token:
+            request.add_unredirected_header("Authorization", f"Bearer {self.token}")
         try:
             with urlopen(request, timeout=_PATIENCE_SECONDS) as response:
                 return json.load(response)
