@@ -49,9 +49,11 @@ def pack_public(tasks: Sequence[Task]) -> bytes:
 
 
 def read_public(data: bytes) -> list[Task]:
-    return [
-        Task(name=row.pop("task"), files=_named(row.pop("files")), **row) for row in _rows(data)
-    ]
+    return list(map(task_in, _rows(data)))
+
+
+def task_in(row: Row) -> Task:
+    return Task(name=row.pop("task"), files=_named(row.pop("files")), **row)
 
 
 def read_headings(data: bytes) -> list[Heading]:
@@ -75,16 +77,21 @@ def pack_private(halves: Sequence[tuple[str, Private]]) -> bytes:
 
 
 def read_private(data: bytes) -> list[Private]:
-    return [
-        Private(
-            row["rules"],
-            _named(row["files"]),
-            from_json(Ledger, row["ledger"]),
-            from_json(_Suite, row["suite"]).expectations,
-            row["reference_steps"],
-        )
-        for row in _rows(data)
-    ]
+    return list(map(private_in, _rows(data)))
+
+
+def private_in(row: Row) -> Private:
+    return Private(
+        row["rules"],
+        _named(row["files"]),
+        from_json(Ledger, row["ledger"]),
+        from_json(_Suite, row["suite"]).expectations,
+        row["reference_steps"],
+    )
+
+
+def read_table(data: bytes, columns: list[str] | None = None) -> Any:
+    return pq.ParquetFile(pa.BufferReader(data)).read(columns, use_threads=False)
 
 
 def _listed(files: Files) -> list[Row]:
@@ -103,8 +110,7 @@ def _parquet(rows: list[Row], schema: Any) -> bytes:
 
 
 def _rows(data: bytes, columns: list[str] | None = None) -> list[Row]:
-    table = pq.ParquetFile(pa.BufferReader(data)).read(columns, use_threads=False)
-    rows: list[Row] = table.to_pylist()
+    rows: list[Row] = read_table(data, columns).to_pylist()
     return rows
 
 

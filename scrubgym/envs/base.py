@@ -123,7 +123,7 @@ class Environment(ABC, Generic[A, Obs]):
         `task_id`, `task_name` or `difficulty` picks the task. `rows`, `columns`, `kinds`, `rate`
         and `max_steps` make it easier or harder.
         """
-        request: Reset = _validated(Reset, {"seed": seed, **options}, "reset")
+        request: Reset = validated(Reset, {"seed": seed, **options}, "reset")
         drawn = self._source(request)
         bundle, *upcoming = bundles = [drawn] if isinstance(drawn, Bundle) else drawn
         max_steps = request.max_steps or sum(each.task.max_steps for each in bundles)
@@ -135,7 +135,7 @@ class Environment(ABC, Generic[A, Obs]):
     def step(self, action: A | Mapping[str, Any]) -> Obs:
         """A malformed action raises ScrubgymError and costs no step. After `done`, none counts."""
         episode = self._episode
-        parsed: A = _validated(self.action_type, action, "action")
+        parsed: A = validated(self.action_type, action, "action")
         if episode.done:
             self._refuse("The episode is over. Reset to start another.")
             return self._observe(self._shared(reward=0.0))
@@ -162,6 +162,11 @@ class Environment(ABC, Generic[A, Obs]):
             rewards=tuple(episode.rewards),
             score=self._score() if episode.done else None,
         )
+
+    def score(self) -> float | None:
+        """The score as things stand. None while it is withheld, or without a private half."""
+        _ = self._episode
+        return None if self._withholding else self._score()
 
     @abstractmethod
     def output(self) -> bytes:
@@ -211,7 +216,7 @@ class Environment(ABC, Generic[A, Obs]):
         }
 
 
-def _validated(model: type[BaseModel], given: object, what: str) -> Any:
+def validated(model: type[BaseModel], given: object, what: str) -> Any:
     try:
         return model.model_validate(given)
     except ValidationError as error:

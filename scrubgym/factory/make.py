@@ -37,12 +37,12 @@ def make(
         from scrubgym.corpus.corpus import Corpus  # Drawing tasks needs no Parquet.
 
         opened = Corpus.open(corpus)
-        _check_split(split, {shard.split: None for shard in opened.manifest.shards})
+        check_split(split, {shard.split: None for shard in opened.manifest.shards})
         env = _env_of(task, env, opened.manifest.tasks)
         source = CorpusSource(opened, env, task, split)
     else:
         loaded = built_in_tasks() if recipe is None else load_recipe(recipe)
-        _check_split(split, loaded.splits)
+        check_split(split, loaded.splits)
         env = _env_of(task, env, [entry.spec for entry in loaded.entries])
         source = RecipeSource(loaded, env, task, split)
     environment = family_of(env).environment
@@ -64,6 +64,6 @@ def _env_of(task: str | None, env: str | None, tasks: Sequence[Named]) -> str:
     return (find(task, tasks) if task else tasks[0]).env
 
 
-def _check_split(split: str | None, splits: Collection[str]) -> None:
+def check_split(split: str | None, splits: Collection[str]) -> None:
     if split is not None and split not in splits:
         raise ScrubgymError(f"There is no split {split!r}. {suggest(split, splits)}")

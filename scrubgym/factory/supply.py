@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 from pydantic import ValidationError
@@ -18,6 +18,7 @@ from scrubgym.recipes.spec import Mistake
 
 if TYPE_CHECKING:
     from scrubgym.corpus.corpus import Corpus
+    from scrubgym.corpus.shelf import Place, Shelf
 
 _CURRICULUM = ("rows", "columns", "kinds", "rate")
 
@@ -31,6 +32,8 @@ class Named(Protocol):
     def difficulty(self) -> str: ...
     @property
     def aliases(self) -> Sequence[str]: ...
+    @property
+    def description(self) -> str: ...
 
 
 N = TypeVar("N", bound=Named)
@@ -103,45 +106,52 @@ def _adjusted(entry: Entry, request: Reset) -> Entry:
 
 
 class CorpusSource:
-    """Picks one of a corpus's bundles for each reset."""
+    """Picks one of a corpus's bundles for each reset. Several can share one `shelf`."""
 
-    def __init__(self, corpus: "Corpus", env: str, default: str | None, split: str | None) -> None:
+    def __init__(
+        self,
+        corpus: "Corpus",
+        env: str,
+        default: str | None,
+        split: str | None,
+        shelf: "Shelf | None" = None,
+    ) -> None:
+        from scrubgym.corpus.shelf import Shelf  # Drawing tasks needs no Parquet.
+
+        self.shelf = shelf or Shelf(corpus, split)
         self._default = default
-        self._bundles = lru_cache(maxsize=8)(corpus.bundles)
-        self._places = {
-            heading.id: (shard, row, heading.name)
-            for shard in corpus.manifest.shards
-            if split in (None, shard.split)
-            for row, heading in enumerate(corpus.headings(shard))
-            if heading.env == env
-        }
-        self._ids: dict[str, list[str]] = {}
-        for task_id, (_, _, name) in self._places.items():
-            self._ids.setdefault(name, []).append(task_id)
-        self.tasks = [task for task in corpus.manifest.tasks if task.name in self._ids]
+        self.tasks = [
+            t for t in corpus.manifest.tasks if t.env == env and t.name in self.shelf.named
+        ]
         if not self.tasks:
             raise ScrubgymError(f"{corpus.path} has no {env} task in the split {split!r}.")
 
     def __call__(self, request: Reset) -> Bundle:
+        return self.shelf.bundle(self.pick(request))
+
+    def pick(self, request: Reset) -> "Place":
         if given := [name for name in _CURRICULUM if getattr(request, name) is not None]:
             raise ScrubgymError(f"A corpus's tasks are made already, so `{given[0]}` cannot apply.")
-        task_id = request.task_id
-        if task_id not in self._places:
-            rng = Stream.of(_random_seed(request), "pick")
-            groups = [self._ids[task.name] for task in _wanted(request, self._default, self.tasks)]
-            task_id = rng.choice(rng.choices(groups, list(map(len, groups)))[0])
-        shard, row, _ = self._places[task_id]
-        return self._bundles(shard)[row]
+        place = self.shelf.places.get(request.task_id or "")
+        if place and any(task.name == place.name for task in self.tasks):
+            return place
+        rng = Stream.of(_random_seed(request), "pick")
+        groups = [self.shelf.named[t.name] for t in _wanted(request, self._default, self.tasks)]
+        return rng.choice(rng.choices(groups, list(map(len, groups)))[0])
+
+
+def one_for_each(request: Reset, tasks: Sequence[Named]) -> list[Reset]:
+    """A reset that names no task, as one reset for each name, in order."""
+    if request.task_id or request.task_name or request.difficulty:
+        return [request]
+    return [request.model_copy(update={"task_name": task.name}) for task in tasks]
 
 
 @dataclass(frozen=True)
 class EveryTask:
-    """Answers a reset that names no task with one task of each name, in order."""
+    """Answers a reset that names no task with one task of each name."""
 
     source: RecipeSource | CorpusSource
 
     def __call__(self, request: Reset) -> Sequence[Bundle]:
-        if request.task_id or request.task_name or request.difficulty:
-            return [self.source(request)]
-        names = [task.name for task in self.source.tasks]
-        return [self.source(request.model_copy(update={"task_name": name})) for name in names]
+        return list(map(self.source, one_for_each(request, self.source.tasks)))
