@@ -1,0 +1,54 @@
+"""The environments as a server."""
+
+from typing import TYPE_CHECKING
+
+from scrubgym.api.arguments import PathLike
+
+if TYPE_CHECKING:
+    from scrubgym.envs.base import RewardKind
+
+
+def serve(
+    env: str | None = None,
+    *,
+    recipe: PathLike | None = None,
+    corpus: PathLike | None = None,
+    split: str | None = None,
+    host: str = "127.0.0.1",
+    port: int = 7860,
+    sealed: bool | None = None,
+    reward: "RewardKind | None" = None,
+    token: str | None = None,
+    require_session: bool | None = None,
+    max_sessions: int | None = None,
+    idle_timeout: float | None = None,
+    ping_timeout: float | None = None,
+    workers: int | None = None,
+) -> None:
+    """Serve every environment that has tasks, and `env` also at the root, until interrupted.
+
+    `recipe`, `corpus`, `split`, `sealed` and `reward` are as for `make`. `token` is a bearer token
+    that clients must send. `require_session` refuses a request that names no session. A session
+    ends after `idle_timeout` seconds without a request, or `ping_timeout` without a sign of its
+    socket. `workers` processes draw the tasks.
+
+    An argument left as None is read from its variable, such as SCRUBGYM_MAX_SESSIONS.
+    """
+    from scrubgym.server.listening import listen
+    from scrubgym.server.settings import Settings
+
+    settings = Settings.of(
+        env=env,
+        recipe=None if recipe is None else str(recipe),
+        corpus=None if corpus is None else str(corpus),
+        split=split,
+        sealed=sealed,
+        reward=reward,
+        token=token,
+        require_session=require_session,
+        max_sessions=max_sessions,
+        idle_timeout=idle_timeout,
+        ping_timeout=ping_timeout,
+        workers=workers,
+    )
+    listen(settings, host, port)

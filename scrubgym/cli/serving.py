@@ -1,0 +1,55 @@
+"""The command `serve`."""
+
+from pathlib import Path
+from typing import Annotated, Any, cast
+
+from typer import Option
+
+import scrubgym
+
+
+def serve(
+    env: Annotated[
+        str | None, Option(help="The environment at the root: tabular, sqlite or json.")
+    ] = None,
+    recipe: Annotated[str | None, Option(help="Draw tasks from this recipe.")] = None,
+    corpus: Annotated[Path | None, Option(help="Pick tasks from this corpus.")] = None,
+    split: Annotated[str | None, Option(help="Keep to one split.")] = None,
+    host: str = "127.0.0.1",
+    port: Annotated[int, Option(help="0 takes a free one.")] = 7860,
+    sealed: Annotated[
+        bool, Option("--sealed", help="No reward until the end, no chosen seed, no answer shown.")
+    ] = False,
+    reward: Annotated[str | None, Option(help="`progress` (the default) or `rubric`.")] = None,
+    token: Annotated[str | None, Option(help="A bearer token that clients must send.")] = None,
+    require_session: Annotated[
+        bool, Option("--require-session", help="Refuse a request that has no session_id.")
+    ] = False,
+    max_sessions: Annotated[int | None, Option(help="By default 512.")] = None,
+    idle_timeout: Annotated[
+        float | None, Option(help="Seconds until an unused session ends. By default 1800.")
+    ] = None,
+    ping_timeout: Annotated[
+        float | None, Option(help="Seconds that a socket may ignore a ping. By default 600.")
+    ] = None,
+    workers: Annotated[
+        int | None, Option(help="Processes that draw tasks. By default one a core, from 2 to 8.")
+    ] = None,
+) -> None:
+    """Serve the environments, and a page to play in, until Ctrl-C."""
+    scrubgym.serve(
+        env,
+        recipe=recipe,
+        corpus=corpus,
+        split=split,
+        host=host,
+        port=port,
+        sealed=sealed or None,
+        reward=cast("Any", reward),
+        token=token,
+        require_session=require_session or None,
+        max_sessions=max_sessions,
+        idle_timeout=idle_timeout,
+        ping_timeout=ping_timeout,
+        workers=workers,
+    )

@@ -1,0 +1,16 @@
+"""The environments over HTTP and WebSockets.
+
+`uvicorn scrubgym.server:app` takes its settings from `SCRUBGYM_*` environment variables.
+"""
+
+from typing import Any
+
+
+def __getattr__(name: str) -> Any:
+    """`app` is made at its first use, so that an import reads no settings."""
+    if name != "app":
+        raise AttributeError(f"module 'scrubgym.server' has no attribute {name!r}")
+    from scrubgym.server.application import create_app
+    from scrubgym.server.settings import Settings
+
+    return globals().setdefault("app", create_app(Settings.of()))

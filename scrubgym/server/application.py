@@ -1,0 +1,58 @@
+"""One app: each environment under its own name, and one of them also at the root."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from importlib.metadata import version
+from typing import Any
+
+from fastapi import FastAPI
+
+from scrubgym.errors import ScrubgymError
+from scrubgym.factory.family import family_of
+from scrubgym.server.about import DESCRIPTIONS, about_routes
+from scrubgym.server.flat import flat_routes
+from scrubgym.server.guard import Guard
+from scrubgym.server.mcp import mcp_routes
+from scrubgym.server.service import Service
+from scrubgym.server.sessions import Sessions
+from scrubgym.server.settings import Settings
+from scrubgym.server.sockets import socket_routes
+from scrubgym.server.stock import Stock
+
+_ROUTES = (flat_routes, about_routes, socket_routes, mcp_routes)
+
+
+def create_app(settings: Settings) -> FastAPI:
+    stock = Stock(settings)
+    root = settings.env or next(iter(stock.sources))
+    family_of(root)
+    if root not in stock.sources:
+        raise ScrubgymError(f"There is no {root} task here, only {', '.join(stock.sources)}.")
+    sessions = Sessions(settings.max_sessions, settings.idle_timeout)
+    services = {env: Service(env, settings, stock, sessions) for env in stock.sources}
+
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        if settings.corpus is None:
+            stock.drawers.warm()
+        yield
+        stock.drawers.stop()
+
+    app = _app_of(services[root], lifespan=lifespan)
+    for env, service in services.items():
+        app.mount(f"/{env}", _app_of(service))
+    return app
+
+
+def _app_of(service: Service, **options: Any) -> FastAPI:
+    """An app and not a router, since OpenEnv looks for `/openapi.json` under each prefix."""
+    app = FastAPI(
+        title=f"scrubgym-{service.env}",
+        description=DESCRIPTIONS[service.env],
+        version=version("scrubgym"),
+        **options,
+    )
+    app.add_middleware(Guard, token=service.settings.token)
+    for routes in _ROUTES:
+        app.include_router(routes(service))
+    return app

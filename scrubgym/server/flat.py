@@ -1,0 +1,137 @@
+"""The routes that play an episode over plain HTTP. They answer OpenEnv's requests too."""
+
+from typing import Any
+
+from fastapi import APIRouter, Request, Response
+from pydantic_core import to_json
+
+from scrubgym.envs.base import Observation, Reset
+from scrubgym.model.json_repair.rubric import JsonRubric
+from scrubgym.server.refusals import NotNow, Refusal
+from scrubgym.server.service import Service
+from scrubgym.server.sessions import Door, Game, Session
+from scrubgym.server.stock import BASELINE_SEEDS
+from scrubgym.server.wire import Json, an_object, body_of, fields_of, response, takes
+
+_CHECKS = ("valid_json", "schema_valid", "exact_match")
+_FIRST_ACTIONS: dict[str, Json] = {
+    "tabular": {"action_type": "inspect"},
+    "sqlite": {"query": "SELECT name FROM sqlite_schema"},
+    "json": {"repaired_json": "{}"},
+}
+
+
+def flat_routes(service: Service) -> APIRouter:
+    router = APIRouter(tags=["episodes"])
+    action_schema = service.environment.action_type.model_json_schema()
+
+    @router.post("/reset", openapi_extra=takes(Reset.model_json_schema(), {"difficulty": "easy"}))
+    async def reset(request: Request) -> Response:
+        """Start an episode in a new session. The options may also stand in the query."""
+        query: Json = {**request.query_params}
+        if "kinds" in query:
+            query["kinds"] = request.query_params.getlist("kinds")
+        session, observation = await start(service, "flat", query | await body_of(request))
+        service.latest = session.id
+        return reply(service, session, observation)
+
+    @router.post("/step", openapi_extra=takes(action_schema, _FIRST_ACTIONS[service.env]))
+    async def step(request: Request) -> Response:
+        """Take an action, given flat or as `{"action": {...}}`."""
+        body = await body_of(request)
+        action = an_object(body["action"], "`action`") if "action" in body else body
+        session = _session(service, body, action, request.query_params)
+        observation = await service.step(session, action, len(to_json(action)))
+        if observation.done and session.door in ("flat", "page") and not session.hang_up:
+            service.sessions.retire(session)
+        return reply(service, session, observation)
+
+    @router.get("/state")
+    async def state(session_id: str | None = None) -> Response:
+        """The task, the step count, whether the episode is done, and the rewards so far."""
+        session = _session(service, {"session_id": session_id})
+        return response({"session_id": session.id, **vars(await service.state(session))})
+
+    @router.post("/grader", openapi_extra=takes({"type": "object"}, {}))
+    async def grader(request: Request) -> Response:
+        """The episode's score as it stands, from the server's record. Rewards sent are ignored."""
+        body = await body_of(request)
+        session = _session(service, body, request.query_params, _named_in_steps(body))
+        return response({"session_id": session.id, **await service.read(session, _grade)})
+
+    @router.post("/baseline")
+    async def baseline() -> Response:
+        """Run the `heuristic` agent on a few tasks of each name, and give its mean scores."""
+        scores = {t.name: await service.stock.baseline(service.env, t.name) for t in service.tasks}
+        return response(
+            {
+                "agent": "heuristic",
+                "seeds": list(BASELINE_SEEDS),
+                "scores": scores,
+                "score": sum(scores.values()) / len(scores),
+            }
+        )
+
+    return router
+
+
+async def start(service: Service, door: Door, options: Json) -> tuple[Session, Observation]:
+    """A `session_id` whose episode is under way is used again, so that it holds no second place."""
+    if session := service.sessions.live(service.env, options.pop("session_id", None)):
+        return session, await service.reset(session, options)
+    session = service.sessions.open(service.env, door)
+    try:
+        return session, await service.reset(session, options)
+    except BaseException:
+        service.sessions.close(session)
+        raise
+
+
+def reply(service: Service, session: Session, observation: Observation) -> Response:
+    """The observation's fields stand at the top too, where the older clients read them."""
+    info: Json = {
+        "session_id": session.id,
+        "task_id": observation.task_id,
+        "step_count": observation.step_count,
+        "score": observation.score,
+    }
+    if service.env == "json":
+        rubric: JsonRubric | None = getattr(observation, "rubric", None)
+        info["checks"] = {check: rubric and getattr(rubric, check) for check in _CHECKS}
+    fields = fields_of(observation)
+    return response(b'{%b,"observation":{%b},"info":%b}' % (fields, fields, to_json(info)))
+
+
+def _session(service: Service, *places: Any) -> Session:
+    """The one that the first of these places names, or else the latest."""
+    for place in places:
+        if (named := place.get("session_id")) not in (None, ""):
+            return service.sessions.find(service.env, named)
+    if service.settings.require_session:
+        raise Refusal("session_id: this server needs the one that /reset gave you.")
+    if service.latest is None:
+        raise NotNow("There is no episode yet. POST /reset first.")
+    return service.sessions.find(service.env, service.latest)
+
+
+def _named_in_steps(body: Json) -> Json:
+    infos = body.get("step_infos")
+    named = {
+        str(info["session_id"])
+        for info in (infos if isinstance(infos, list) else ())
+        if isinstance(info, dict) and info.get("session_id")
+    }
+    if len(named) > 1 and not body.get("session_id"):
+        raise Refusal("step_infos: they are of several sessions, and only one can be graded.")
+    return {"session_id": named.pop() if named else None}
+
+
+def _grade(game: Game) -> Json:
+    if game.bundles[0].private is None:
+        raise NotNow("This corpus has no private half, so nothing can be scored.")
+    if (score := game.environment.score()) is None:
+        raise NotNow("This server is sealed, so an episode has no score until it is done.")
+    state = game.environment.state.model_dump(
+        include={"task_id", "task_name", "step_count", "done"}
+    )
+    return {"score": score, **state}

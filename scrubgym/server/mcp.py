@@ -1,0 +1,146 @@
+"""The environment as two MCP tools, for any MCP client and for OpenEnv's own."""
+
+from importlib.metadata import version
+from typing import Annotated
+
+from fastapi import APIRouter, Header, Request, Response
+from pydantic_core import to_json
+
+from scrubgym.envs.base import Reset
+from scrubgym.errors import suggest
+from scrubgym.server.refusals import Broken, Full, NoSession, NotJson, Refusal, UnknownType
+from scrubgym.server.service import Service
+from scrubgym.server.sessions import Session
+from scrubgym.server.wire import Json, an_object, body_of, response, takes
+
+_PROTOCOLS = ("2025-06-18", "2025-03-26")
+"""The first is offered to a client that asks for neither."""
+_SESSION_HEADER = "Mcp-Session-Id"
+
+
+class _NotRpc(Refusal):
+    pass
+
+
+_CODES = {NotJson: -32700, _NotRpc: -32600, UnknownType: -32601, Broken: -32603, Full: -32000}
+_INVALID_PARAMS = -32602
+
+
+def mcp_routes(service: Service) -> APIRouter:
+    router = APIRouter(tags=["mcp"])
+    example = {"jsonrpc": "2.0", "id": 1, "method": "tools/list"}
+
+    @router.post("/mcp", openapi_extra=takes({"type": "object"}, example))
+    async def call(request: Request) -> Response:
+        """JSON-RPC 2.0. `initialize` or `openenv/session/create` opens a session."""
+        call: Json = {}
+        try:
+            call = await body_of(request)
+            named = request.headers.get(_SESSION_HEADER)
+            session = service.sessions.find(service.env, named) if named else None
+            if call.get("method") == "initialize" and session is None:
+                session = service.sessions.open(service.env, "mcp")
+        except Refusal as refusal:
+            # A 404 is what tells an MCP client to initialize again.
+            return response(failure(call.get("id"), refusal), refusal.status)
+        headers = {_SESSION_HEADER: session.id} if session else {}
+        reply = await answer(service, call, session)
+        return response(reply, headers=headers) if reply else Response(status_code=202)
+
+    @router.delete("/mcp", status_code=204)
+    async def close(mcp_session_id: Annotated[str, Header()]) -> None:
+        """End a session."""
+        service.sessions.close(service.sessions.find(service.env, mcp_session_id))
+
+    return router
+
+
+async def answer(service: Service, call: Json, session: Session | None) -> Json | None:
+    """None for a notification. `session` is the one that the connection or its header names."""
+    try:
+        if call.get("jsonrpc") != "2.0" or not isinstance(method := call.get("method"), str):
+            raise _NotRpc('A call needs `"jsonrpc": "2.0"` and a `method`.')
+        if method.startswith("notifications/"):
+            return None
+        params = an_object(call.get("params"), "`params`")
+        if session is None and params.get("session_id"):
+            session = service.sessions.find(service.env, params["session_id"])
+        result = await _result(service, method, params, session)
+    except Exception as error:
+        return failure(call.get("id"), Refusal.of(error))
+    return {"jsonrpc": "2.0", "id": call.get("id"), "result": result}
+
+
+def failure(call_id: object, refusal: Refusal) -> Json:
+    code = _CODES.get(type(refusal), _INVALID_PARAMS)
+    error = {"code": code, "message": str(refusal), "data": refusal.as_data()}
+    return {"jsonrpc": "2.0", "id": call_id, "error": error}
+
+
+async def _result(service: Service, method: str, params: Json, session: Session | None) -> Json:
+    match method:
+        case "initialize":
+            asked = params.get("protocolVersion")
+            return {
+                "protocolVersion": asked if asked in _PROTOCOLS else _PROTOCOLS[0],
+                "capabilities": {"tools": {}},
+                "serverInfo": {"name": f"scrubgym-{service.env}", "version": version("scrubgym")},
+            }
+        case "ping":
+            return {}
+        case "tools/list":
+            return {"tools": _tools(service, session)}
+        case "tools/call":
+            return await _called(service, _needed(session), params)
+        case "openenv/session/create":
+            return {"session_id": (session or service.sessions.open(service.env, "mcp")).id}
+        case "openenv/session/close":
+            service.sessions.close(closed := _needed(session))
+            return {"session_id": closed.id, "closed": True}
+    raise UnknownType(f"There is no method {method[:60]!r}.")
+
+
+def _needed(session: Session | None) -> Session:
+    if session is None:
+        raise NoSession("This needs a session. Call `initialize` or `openenv/session/create`.")
+    return session
+
+
+def _tools(service: Service, session: Session | None) -> list[Json]:
+    act = {
+        "name": "act",
+        "description": "Take one action in the current task, as its brief describes.",
+        "inputSchema": service.environment.action_type.model_json_schema(),
+    }
+    new_task = {
+        "name": "new_task",
+        "description": "Start a task, and read its brief. "
+        f"The names are: {', '.join(task.name for task in service.tasks)}.",
+        "inputSchema": Reset.model_json_schema(),
+    }
+    return [act, new_task] if _may_start(session) else [act]
+
+
+def _may_start(session: Session | None) -> bool:
+    """Where a trainer resets over `/ws`, its agent must not swap the task for an easier one."""
+    return session is None or not session.steered
+
+
+async def _called(service: Service, session: Session, params: Json) -> Json:
+    name, arguments = params.get("name"), an_object(params.get("arguments"), "`arguments`")
+    names = ["act", "new_task"] if _may_start(session) else ["act"]
+    if name not in names:
+        raise Refusal(f"There is no tool {name!r:.60}. {suggest(name, names)}")
+    try:
+        observation = await (
+            service.step(session, arguments, len(to_json(arguments)))
+            if name == "act"
+            else service.reset(session, arguments)
+        )
+    except Refusal as refusal:
+        text, meta, failed = str(refusal), {"step_count": refusal.step_count}, True
+    else:
+        # The model reads `content`. `_meta` is for the program around it.
+        meta = observation.model_dump(include={"step_count", "reward", "done", "score"})
+        text, failed = observation.text(), False
+    return {"content": [{"type": "text", "text": text}], "isError": failed, "_meta": meta}

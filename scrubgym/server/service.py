@@ -1,0 +1,125 @@
+"""One environment's episodes, whichever protocol asks for them."""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator, Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import asynccontextmanager
+from typing import Any, TypeVar
+
+from scrubgym.envs.base import Observation, Reset, State, validated
+from scrubgym.factory.family import family_of
+from scrubgym.factory.supply import one_for_each
+from scrubgym.server.refusals import Forbidden, NotNow, Refusal
+from scrubgym.server.sessions import Game, Session, Sessions
+from scrubgym.server.settings import Settings
+from scrubgym.server.stock import Stock
+from scrubgym.server.wire import Json
+
+MOST_ROWS = 10_000
+"""That a client may ask for. A recipe may have more."""
+_LONGEST_EPISODE_ID = 255
+
+# Work within all three limits runs on the event loop, since a hop to a thread costs as much as it.
+_LIGHT_TASK_BYTES = 128 << 10
+_LIGHT_ACTION_BYTES = 16 << 10
+_LIGHT_SECONDS = 0.025
+_THREADS = 16
+
+T = TypeVar("T")
+
+
+class Service:
+    def __init__(self, env: str, settings: Settings, stock: Stock, sessions: Sessions) -> None:
+        self.env, self.settings, self.stock, self.sessions = env, settings, stock, sessions
+        self.environment = family_of(env).environment
+        self.tasks = stock.sources[env].tasks
+        self.latest: str | None = None
+        """The id of the session that `POST /reset` last gave out."""
+        # Its own threads, so that a queue for the SQL sandbox holds up no other environment.
+        self._threads = ThreadPoolExecutor(_THREADS, thread_name_prefix=env)
+
+    async def reset(self, session: Session, options: Json) -> Observation:
+        """If it is refused, the session's episode goes on as it was."""
+        async with _turn(session):
+            request = self._request(options)
+            in_order = self.environment.plays_every_task
+            requests = one_for_each(request, self.tasks) if in_order else [request]
+            bundles = [await self.stock.bundle(self.env, each) for each in requests]
+            environment = self.environment(
+                lambda _: bundles, sealed=self.settings.sealed, reward=self.settings.reward
+            )
+            size = sum(len(data) for bundle in bundles for data in bundle.task.files.values())
+            heavy = self.env == "sqlite" or size > _LIGHT_TASK_BYTES
+            game = Game(environment, bundles, request.episode_id or session.id, heavy)
+            observation: Observation = await self._run(
+                game, lambda: environment.reset(episode_id=session.id, max_steps=request.max_steps)
+            )
+            session.game = game
+            return observation
+
+    async def step(self, session: Session, action: Json, size: int) -> Observation:
+        """`size` is that of the request, in bytes."""
+        async with _turn(session):
+            game = _game_of(session)
+            action.pop("metadata", None)  # OpenEnv's typed clients add it to every action.
+            params = action.get("params")
+            slow = size > _LIGHT_ACTION_BYTES or (isinstance(params, dict) and "pattern" in params)
+            observation: Observation = await self._run(
+                game, lambda: game.environment.step(action), slow=slow
+            )
+            game.step_count = observation.step_count
+            return observation
+
+    async def state(self, session: Session) -> State:
+        return await self.read(
+            session,
+            lambda game: game.environment.state.model_copy(update={"episode_id": game.episode_id}),
+        )
+
+    async def read(self, session: Session, look: Callable[[Game], T]) -> T:
+        async with _turn(session):
+            game = _game_of(session)
+            return await self._run(game, lambda: look(game))
+
+    def _request(self, options: Json) -> Reset:
+        request: Reset = validated(Reset, options, "reset")
+        if self.settings.sealed and request.seed is not None:
+            raise Forbidden("This server is sealed, so a reset cannot choose its `seed`.")
+        if (request.rows or 0) > MOST_ROWS:
+            raise Refusal(f"Bad reset: rows: a client may ask for at most {MOST_ROWS:,}.")
+        if len(request.episode_id or "") > _LONGEST_EPISODE_ID:
+            raise Refusal(f"Bad reset: episode_id: at most {_LONGEST_EPISODE_ID} characters.")
+        return request
+
+    async def _run(self, game: Game, work: Callable[[], Any], *, slow: bool = False) -> Any:
+        def timed() -> Any:
+            start = time.thread_time()
+            try:
+                return work()
+            finally:
+                game.heavy |= time.thread_time() - start > _LIGHT_SECONDS
+
+        if game.heavy or slow:
+            return await asyncio.get_running_loop().run_in_executor(self._threads, timed)
+        return timed()
+
+
+@asynccontextmanager
+async def _turn(session: Session) -> AsyncIterator[None]:
+    """Requests to one session take turns, and it cannot expire during one."""
+    async with session.lock:
+        try:
+            yield
+        except Exception as error:
+            refusal = Refusal.of(error)
+            refusal.step_count = session.game.step_count if session.game else None
+            raise refusal from None
+        finally:
+            session.used = time.monotonic()
+
+
+def _game_of(session: Session) -> Game:
+    if session.game is None:
+        raise NotNow("This session has no episode yet. Reset first.")
+    return session.game

@@ -1,0 +1,101 @@
+"""The sessions of a server: how many there may be, and when they go. For the event loop alone."""
+
+import asyncio
+import secrets
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from scrubgym.envs.base import Environment
+from scrubgym.model.bundle import Bundle
+from scrubgym.server.refusals import Full, NoSession
+
+Door = Literal["flat", "page", "socket", "mcp"]
+"""How a session was opened."""
+
+
+@dataclass
+class Game:
+    """A session's current episode."""
+
+    environment: Environment[Any, Any]
+    bundles: Sequence[Bundle]
+    episode_id: str
+    heavy: bool
+    """Its steps may take long enough for other sessions to notice."""
+    step_count: int = 0
+
+
+@dataclass(eq=False)
+class Session:
+    env: str
+    door: Door
+    id: str = field(default_factory=lambda: secrets.token_urlsafe(16))
+    game: Game | None = None
+    used: float = field(default_factory=time.monotonic)
+    lock: asyncio.Lock = field(default_factory=asyncio.Lock)
+    hang_up: Callable[[], None] | None = None
+    """Set while a socket holds the session."""
+    steered: bool = False
+    """A client has reset it over `/ws`."""
+    timer: asyncio.TimerHandle | None = None
+
+
+class Sessions:
+    """Clients of the flat routes never say that they are through. So a session of theirs gives up
+    its place when its episode ends, and is kept among the last `most` such for `/grader`.
+    """
+
+    def __init__(self, most: int, idle_timeout: float) -> None:
+        self.most, self._idle_timeout = most, idle_timeout
+        self._live: dict[str, Session] = {}
+        self._finished: dict[str, Session] = {}
+
+    def __len__(self) -> int:
+        return len(self._live)
+
+    def open(self, env: str, door: Door) -> Session:
+        if len(self._live) >= self.most:
+            raise Full(f"All {self.most} sessions are in use. Try again, or raise --max-sessions.")
+        session = Session(env, door)
+        self._live[session.id] = session
+        self._watch(session)
+        return session
+
+    def live(self, env: str, session_id: object) -> Session | None:
+        session = self._live.get(str(session_id))
+        return session if session and session.env == env else None
+
+    def find(self, env: str, session_id: object) -> Session:
+        session = self._live.get(str(session_id)) or self._finished.get(str(session_id))
+        if session is None:
+            raise NoSession(
+                "There is no such session. It was closed, or never began, or expired after "
+                f"{self._idle_timeout:g} idle seconds. Reset to start another."
+            )
+        if session.env != env:
+            raise NoSession(f"That session belongs to /{session.env}, and this is /{env}.")
+        return session
+
+    def retire(self, session: Session) -> None:
+        if self._live.pop(session.id, None):
+            self._finished[session.id] = session
+        if len(self._finished) > self.most:
+            self.close(next(iter(self._finished.values())))
+
+    def close(self, session: Session) -> None:
+        self._live.pop(session.id, None)
+        self._finished.pop(session.id, None)
+        if session.timer:
+            session.timer.cancel()
+        if session.hang_up:
+            session.hang_up()
+
+    def _watch(self, session: Session) -> None:
+        idle = 0 if session.lock.locked() else time.monotonic() - session.used
+        if idle >= self._idle_timeout:
+            self.close(session)
+        else:
+            wait = max(0.01, self._idle_timeout - idle)
+            session.timer = asyncio.get_running_loop().call_later(wait, self._watch, session)

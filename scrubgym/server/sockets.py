@@ -1,0 +1,126 @@
+"""OpenEnv's WebSocket protocol. A socket holds one session, which ends with it."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+
+from fastapi import APIRouter, WebSocket, WebSocketDisconnect
+from pydantic_core import to_json
+
+from scrubgym.envs.base import Observation
+from scrubgym.errors import suggest
+from scrubgym.server import mcp
+from scrubgym.server.refusals import NoSession, NotNow, Refusal, UnknownType
+from scrubgym.server.service import Service
+from scrubgym.server.sessions import Session
+from scrubgym.server.wire import an_object, fields_of, parsed
+
+_TYPES = ("reset", "step", "state", "close", "mcp")
+_PARTING_SECONDS = 5
+
+Answer = Callable[[Service, Session, str | bytes], Awaitable[bytes | None]]
+"""The reply to a message: empty if it needs none, and None to close the socket."""
+
+
+def socket_routes(service: Service) -> APIRouter:
+    router = APIRouter()
+
+    @router.websocket("/ws")
+    async def episodes(socket: WebSocket) -> None:
+        await _hold(service, socket, _answer)
+
+    @router.websocket("/mcp")
+    async def tools(socket: WebSocket) -> None:
+        await _hold(service, socket, _answer_call)
+
+    return router
+
+
+async def _hold(service: Service, socket: WebSocket, answer: Answer) -> None:
+    await socket.accept()
+    parting = None
+    try:
+        await _converse(service, socket, answer)
+    except WebSocketDisconnect:
+        return
+    except Refusal as refusal:
+        parting = refusal
+    with suppress(WebSocketDisconnect, TimeoutError, RuntimeError):  # The client may be gone.
+        async with asyncio.timeout(_PARTING_SECONDS):
+            if parting:
+                await socket.send_text(_error(parting).decode())
+            await socket.close()
+
+
+async def _converse(service: Service, socket: WebSocket, answer: Answer) -> None:
+    sessions, named = service.sessions, socket.query_params.get("session_id")
+    session = sessions.find(service.env, named) if named else sessions.open(service.env, "socket")
+    if session.hang_up:
+        raise NotNow("Another socket holds that session.")
+    try:
+        async with asyncio.timeout(None) as deadline:
+            session.hang_up = lambda: deadline.reschedule(0)
+            while (message := await socket.receive())["type"] == "websocket.receive":
+                reply = await answer(
+                    service, session, message.get("text") or message.get("bytes") or ""
+                )
+                if reply is None:
+                    return
+                if reply:
+                    await socket.send_text(reply.decode())
+                await asyncio.sleep(
+                    0
+                )  # Or a client that sends ahead would have the loop to itself.
+            raise WebSocketDisconnect
+    except TimeoutError:
+        seconds = service.settings.idle_timeout
+        raise NoSession(
+            f"The session was closed, or expired after {seconds:g} idle seconds."
+        ) from None
+    finally:
+        session.hang_up = None
+        if not named:
+            sessions.close(session)
+
+
+async def _answer(service: Service, session: Session, text: str | bytes) -> bytes | None:
+    try:
+        message = parsed(text)
+        data = an_object(message.get("data"), "`data`")
+        match kind := message.get("type"):
+            case "step":
+                return _observed(await service.step(session, data, len(text)))
+            case "reset":
+                session.steered = True
+                return _observed(await service.reset(session, data))
+            case "state":
+                return to_json({"type": "state", "data": await service.state(session)})
+            case "mcp":
+                return to_json({"type": "mcp", "data": await mcp.answer(service, data, session)})
+            case "close":
+                return None
+        raise UnknownType(f"There is no message type {kind!r:.60}. {suggest(kind, _TYPES)}")
+    except Exception as error:
+        refusal = Refusal.of(error)
+        refusal.step_count = session.game.step_count if session.game else None
+        return _error(refusal)
+
+
+async def _answer_call(service: Service, session: Session, text: str | bytes) -> bytes:
+    try:
+        reply = await mcp.answer(service, parsed(text), session)
+    except Refusal as refusal:
+        reply = mcp.failure(None, refusal)
+    return to_json(reply) if reply else b""
+
+
+def _observed(observation: Observation) -> bytes:
+    return b'{"type":"observation","data":{"observation":{%b},"reward":%b,"done":%b}}' % (
+        fields_of(observation),
+        to_json(observation.reward),
+        to_json(observation.done),
+    )
+
+
+def _error(refusal: Refusal) -> bytes:
+    return to_json({"type": "error", "data": refusal.as_data()})
