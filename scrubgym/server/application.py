@@ -18,8 +18,9 @@ from scrubgym.server.sessions import Sessions
 from scrubgym.server.settings import Settings
 from scrubgym.server.sockets import socket_routes
 from scrubgym.server.stock import Stock
+from scrubgym.server.web import web_routes
 
-_ROUTES = (flat_routes, about_routes, socket_routes, mcp_routes)
+_ROUTES = (flat_routes, about_routes, socket_routes, mcp_routes, web_routes)
 
 
 def create_app(settings: Settings) -> FastAPI:

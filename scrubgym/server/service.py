@@ -5,7 +5,7 @@ import time
 from collections.abc import AsyncIterator, Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from scrubgym.envs.base import Observation, Reset, State, validated
 from scrubgym.factory.family import family_of
@@ -77,10 +77,10 @@ class Service:
             lambda game: game.environment.state.model_copy(update={"episode_id": game.episode_id}),
         )
 
-    async def read(self, session: Session, look: Callable[[Game], T]) -> T:
+    async def read(self, session: Session, look: Callable[[Game], T], *, slow: bool = False) -> T:
         async with _turn(session):
             game = _game_of(session)
-            return await self._run(game, lambda: look(game))
+            return await self._run(game, lambda: look(game), slow=slow)
 
     def _request(self, options: Json) -> Reset:
         request: Reset = validated(Reset, options, "reset")
@@ -92,8 +92,8 @@ class Service:
             raise Refusal(f"Bad reset: episode_id: at most {_LONGEST_EPISODE_ID} characters.")
         return request
 
-    async def _run(self, game: Game, work: Callable[[], Any], *, slow: bool = False) -> Any:
-        def timed() -> Any:
+    async def _run(self, game: Game, work: Callable[[], T], *, slow: bool = False) -> T:
+        def timed() -> T:
             start = time.thread_time()
             try:
                 return work()

@@ -1,0 +1,91 @@
+// Elements from data. All text goes in as text nodes, so none of it is ever read as markup.
+
+export function element(tag, attributes = {}, ...children) {
+  const made = document.createElement(tag);
+  for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, value);
+  made.append(...children);
+  return made;
+}
+
+export const option = (value, label = value) => element("option", { value }, label);
+export const note = (text) => element("p", { class: "soft" }, text);
+export const code = (text) => element("pre", {}, ...visible(text, /([\u200b-\u200f\u2060\ufeff])/));
+
+// Every other piece of a split on one group is what the group matched.
+const marked = (text, pattern, mark) =>
+  text.split(pattern).map((piece, position) => (position % 2 ? mark(piece) : piece));
+
+export const prose = (text) => marked(text, /`([^`\n]+)`/, (name) => element("code", {}, name));
+
+const HARD_TO_SEE = /(^\s+|\s+$| {2,}|[^\S ]+|[\u200b-\u200f\u2060\xad]+)/;
+
+function visible(text, pattern = HARD_TO_SEE) {
+  const named = (char) => `U+${char.codePointAt(0).toString(16).toUpperCase().padStart(4, "0")}`;
+  return marked(text, pattern, (run) => element("mark", { title: [...run].map(named).join(" ") }, run));
+}
+
+function cell(value, kind = "") {
+  if (value === null) return element("td", { class: `null ${kind}` }, "null");
+  return element("td", { class: kind }, element("div", {}, ...visible(String(value))));
+}
+
+// `kindOf` gives a cell's class from its row and its column's position.
+export function grid({ columns, rows, total = rows.length, error }, kindOf = () => "") {
+  if (error) return [note(`It cannot be shown: ${error}.`)];
+  const head = element("tr", {}, ...columns.map((name) => element("th", { scope: "col" }, name)));
+  const body = rows.map((row) => element("tr", {}, ...row.map((v, at) => cell(v, kindOf(row, at)))));
+  const table = element("table", {}, element("thead", {}, head), element("tbody", {}, ...body));
+  return total > rows.length ? [table, note(`The first ${rows.length} of ${total} rows.`)] : [table];
+}
+
+// A table task's rows keep their `_row`, so the cells that a step changed can be picked out.
+export function changesSince(before, now) {
+  const old = new Map(before?.rows.map((row) => [row[0], row]));
+  const places = now.columns.map((name) => before?.columns.indexOf(name));
+  return (row, at) => (old.has(row[0]) && old.get(row[0])[places[at]] !== row[at] ? "changed" : "");
+}
+
+export function comparison({ differences, mended, wrong, unreadable }) {
+  if (unreadable) return [note(`The output could not be graded: ${unreadable}.`)];
+  const text = (value) => (value === null ? "(lost)" : value || "(none)");
+  const rows = differences.map((d) => [
+    d.right ? "mended" : "wrong", d.part, d.place, text(d.was), text(d.got), text(d.want),
+  ]);
+  const columns = ["verdict", "part", "place", "input", "output", "answer"];
+  const kindOf = (row, at) => (at === 0 || at === 4 ? { mended: "right", wrong: "wrong" }[row[0]] : "");
+  return [
+    note(`${mended} mended, ${wrong} wrong.`),
+    ...grid({ columns, rows, total: mended + wrong }, kindOf),
+  ];
+}
+
+export function figures(list, values, drawn = (value) => [value]) {
+  const pair = ([name, value]) =>
+    element("div", {}, element("dt", {}, name.replaceAll("_", " ")), element("dd", {}, ...drawn(value)));
+  list.replaceChildren(...Object.entries(values).map(pair));
+}
+
+// `views` is a list of [title, function that gives the panel's content].
+export function tabs(bar, panel, views, chosen) {
+  const buttons = views.map(([title], at) => element("button", { role: "tab", id: `tab-${at}` }, title));
+  const choose = (at) => {
+    buttons.forEach((button, position) => {
+      button.setAttribute("aria-selected", position === at);
+      button.tabIndex = position === at ? 0 : -1;
+    });
+    panel.setAttribute("aria-labelledby", `tab-${at}`);
+    panel.replaceChildren(...views[at][1]());
+  };
+  buttons.forEach((button, at) => {
+    button.onclick = () => choose(at);
+    button.onkeydown = ({ key }) => {
+      const next = (at + ({ ArrowLeft: -1, ArrowRight: 1 }[key] ?? 0) + views.length) % views.length;
+      if (next === at) return;
+      choose(next);
+      buttons[next].focus();
+    };
+  });
+  bar.replaceChildren(...buttons);
+  if (views.length) choose(Math.max(0, views.findIndex(([title]) => title === chosen)));
+  else panel.replaceChildren(note("There are no tables."));
+}

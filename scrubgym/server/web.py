@@ -1,0 +1,57 @@
+"""The page at `/web`. It plays through the flat routes, and these two of its own."""
+
+from pathlib import Path
+
+from fastapi import APIRouter, Request, Response
+from fastapi.responses import RedirectResponse
+from fastapi.staticfiles import StaticFiles
+
+from scrubgym.server.flat import reply, start
+from scrubgym.server.service import Service
+from scrubgym.server.sessions import Game
+from scrubgym.server.views import GUIDES, review_of, work_of
+from scrubgym.server.wire import Json, body_of, response
+
+_FOLDER = Path(__file__).with_name("page")
+_HEADERS = {"Content-Security-Policy": "default-src 'self'; img-src data:; base-uri 'none'"}
+
+
+def web_routes(service: Service) -> APIRouter:
+    router, files = APIRouter(include_in_schema=False), StaticFiles(directory=_FOLDER)
+
+    @router.get("/")
+    async def front() -> Response:
+        return RedirectResponse("web")
+
+    @router.get("/web")
+    async def page(request: Request) -> Response:
+        found = await files.get_response("index.html", request.scope)
+        found.headers.update(_HEADERS)
+        return found
+
+    @router.post("/web/reset")
+    async def reset(request: Request) -> Response:
+        """Unlike `/reset`, it leaves the latest session to whoever is using `curl`."""
+        return reply(service, *await start(service, "page", await body_of(request)))
+
+    @router.get("/web/view")
+    async def view(session_id: str) -> Response:
+        session = service.sessions.find(service.env, session_id)
+        reviewed = session.door == "page" and not service.settings.sealed
+
+        def look(game: Game) -> Json:
+            bundle, output = game.bundles[-1], game.environment.output()
+            over = game.environment.state.done and len(game.bundles) == 1
+            return {
+                "sheets": work_of(bundle, output),
+                "guides": GUIDES if service.env == "tabular" else {},
+                "review": review_of(bundle, output) if reviewed and over else None,
+            }
+
+        return response(await service.read(session, look, slow=True))
+
+    @router.get("/web/{name}")
+    async def asset(name: str, request: Request) -> Response:
+        return await files.get_response(name, request.scope)
+
+    return router
