@@ -14,6 +14,3 @@ def export_public(corpus: Corpus, out: Path) -> None:
         for shard in corpus.manifest.shards:
             name = f"{PUBLIC}/{shard.name}"
             write_whole(folder / name, corpus.read(name))
-
-
-EXPORTS = {"public": export_public}

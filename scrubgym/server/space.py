@@ -1,0 +1,45 @@
+"""The server as a folder that `openenv push` makes a Hugging Face Space of."""
+
+import json
+import re
+import shutil
+import sys
+from importlib.metadata import distribution, version
+from pathlib import Path
+from string import Template
+
+from scrubgym.corpus.folders import staged
+from scrubgym.factory.family import family_of
+from scrubgym.server.about import DESCRIPTIONS
+
+_TEMPLATES = Path(__file__).with_name("space_files")
+_PACKAGE = Path(__file__).parent.parent
+_REQUIREMENT = re.compile(r"([\w.-]+)(\[.*?\])?")
+
+
+def export_space(env: str, out: Path) -> None:
+    """It holds a copy of this package, so that the Space runs the very code that exported it."""
+    family_of(env)
+    installed = distribution("scrubgym")
+    needed = [line for line in installed.requires or () if "extra ==" not in line]
+    values = {
+        "env": env,
+        "description": DESCRIPTIONS[env],
+        "version": installed.version,
+        "python": f"{sys.version_info.major}.{sys.version_info.minor}",
+        "dependencies": json.dumps(list(map(_pinned, needed)), indent=4),
+    }
+    with staged(out, ours=lambda _: ()) as folder:
+        for template in _TEMPLATES.glob("*.in"):
+            text = Template(template.read_text("utf-8")).substitute(values)
+            (folder / template.stem).write_text(text, "utf-8", newline="\n")
+        (folder / "LICENSE").write_text(installed.read_text("licenses/LICENSE") or "", "utf-8")
+        unwanted = shutil.ignore_patterns("__pycache__", ".*.staging")
+        shutil.copytree(_PACKAGE, folder / "scrubgym", ignore=unwanted)
+
+
+def _pinned(requirement: str) -> str:
+    """At the version installed here, since Faker's and NumPy's decide which task a seed gives."""
+    match = _REQUIREMENT.match(requirement)
+    assert match
+    return f"{match[0]}=={version(match[1]).partition('+')[0]}"
