@@ -7,6 +7,7 @@ from scrubgym.assets.building import task_bundles
 from scrubgym.assets.resources import Catalog, Pool, releases, releases_by_agent
 from scrubgym.corpus.corpus import Corpus
 from scrubgym.corpus.folders import write_whole
+from scrubgym.errors import ScrubgymError
 from scrubgym.pipeline.assignments import Assignment, assign
 from scrubgym.pipeline.grading import evaluate
 from scrubgym.pipeline.running import run_agent
@@ -27,6 +28,8 @@ def agent_outputs(
     catalog, (release, agent) = scrubgym_catalog, _keys(context)
     corpus = Corpus.open(catalog.corpus(release))
     out = catalog.outputs(release, agent)
+    if scrubgym_assignment is None and ":" in agent:  # A partition's key never names code to load.
+        raise ScrubgymError(f"{agent} cannot be run from here: only built-in agents and llm can.")
     assignment = scrubgym_assignment or assign(corpus, agent, out)
     run = run_agent(corpus, assignment, out, scrubgym_pool.get())
     return dg.MaterializeResult(

@@ -8,6 +8,7 @@ from typing import Any
 import dagster as dg
 from filelock import FileLock
 
+from scrubgym.agents.base import Refused
 from scrubgym.assets.resources import Catalog, Pool
 from scrubgym.corpus.folders import claimed, clear_staging
 from scrubgym.corpus.manifest import checksum, read_stored
@@ -54,7 +55,7 @@ class Launcher:
             raise
 
     def run(self, assignment: Assignment, out: Path) -> None:
-        """It goes in as an object: run config is stored, and a command may hold a key."""
+        """Not by run config: Dagster stores that, and a command may have a key in it."""
         agent = _key(assignment.name)
         with self._lock(agent):
             self.catalog.link_outputs(self.release, agent, out)
@@ -119,7 +120,7 @@ def _cause_of(result: dg.ExecuteInProcessResult) -> BaseException:
         return KeyboardInterrupt()
     error = failure.cause or failure
     message = error.message.partition(": ")[2].strip()
-    if error.message.startswith("scrubgym."):
+    if error.message.startswith((ScrubgymError.__module__, Refused.__module__)):
         return ScrubgymError(message)
     if message.startswith("[Errno"):
         return OSError(message)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from scrubgym.corpus.folders import clear_staging, staging_of, write_whole
+from scrubgym.corpus.folders import staging_of, write_whole
 from scrubgym.corpus.manifest import checksum, read_stored
 from scrubgym.corpus.outputs import TRANSCRIPTS, Outputs, episode_name, transcript_name
 from scrubgym.errors import ScrubgymError
@@ -32,10 +32,8 @@ class Journal:
         """Takes over the episodes of an earlier run. Raises if a finished one would be lost."""
         self.folder = _folder(out)
         self.entries: dict[str, Entry] = {}
-        if assignment.restart:
-            clear_staging(out)
+        check_nothing_is_lost(out, corpus, assignment)
         earlier = None if assignment.restart else _earlier(out)
-        _check_nothing_is_lost(earlier, out, corpus, assignment)
         # Filled apart and then renamed, so that a kill never leaves a journal with a part of them.
         shutil.rmtree(fresh := self.folder.with_name("adopted"), ignore_errors=True)
         fresh.mkdir()
@@ -70,15 +68,8 @@ class Journal:
 
 
 def check_nothing_is_lost(out: Path, corpus: str, assignment: Assignment) -> None:
-    if not assignment.restart:
-        _check_nothing_is_lost(_earlier(out), out, corpus, assignment)
-
-
-def _check_nothing_is_lost(
-    earlier: Path | None, out: Path, corpus: str, assignment: Assignment
-) -> None:
     ids = set(assignment.ids)
-    for transcript, _ in _episodes(earlier):
+    for transcript, _ in _episodes(None if assignment.restart else _earlier(out)):
         if not transcript.errored and not _belongs(transcript, corpus, assignment, ids):
             raise ScrubgymError(
                 f"{out} has finished episodes that this run would throw away, since "
@@ -101,8 +92,9 @@ def _earlier(out: Path) -> Path | None:
 
 def _episodes(folder: Path | None) -> Iterator[tuple[Transcript, bytes | None]]:
     """Those whose output is gone or changed are passed over, and so played again."""
-    for path in sorted(folder.glob(f"**/{TRANSCRIPTS}/*.json")) if folder else ():
-        assert folder is not None
+    if folder is None:
+        return
+    for path in sorted(folder.glob(f"**/{TRANSCRIPTS}/*.json")):
         transcript = read_stored(Transcript, path)
         file = folder / _output_name(transcript)
         if transcript.output is None:

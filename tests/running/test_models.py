@@ -9,7 +9,10 @@ import pytest
 
 import scrubgym
 from scrubgym.agents.base import play
+from scrubgym.api.arguments import launcher_for
+from scrubgym.corpus.manifest import read_stored
 from scrubgym.factory.family import family_of
+from scrubgym.model.results import Evaluation
 from tests.manual import code_blocks
 from tests.releases.processes import contents, running, wait_for
 from tests.running.endpoint import KEY, called, failure, giving_up, said
@@ -143,6 +146,15 @@ def test_paid_episodes_are_added_to_and_only_thrown_away_on_request(mock, corpus
     assert (len(mock.requests), contents(out)) == (2, before)
     scrubgym.run(corpus, "llm", out, limit=1, restart=True)
     assert (len(mock.requests), len(transcripts(out))) == (3, 1)
+
+
+def test_dagster_itself_can_run_the_model_but_loads_no_code_by_name(mock, corpus):
+    launcher = launcher_for(corpus, None)
+    launcher._launch("baseline", "llm")
+    graded = read_stored(Evaluation, launcher.catalog.results(launcher.release, "llm"))
+    assert (graded.agent, len(graded.tasks), len(mock.requests)) == ("lab/model-1", 12, 12)
+    with pytest.raises(scrubgym.ScrubgymError, match="cannot be run from here"):
+        launcher._launch("run", "json:loads")
 
 
 def test_no_key_is_stored_anywhere(mock, corpus, tmp_path, dagster_home):
