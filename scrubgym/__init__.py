@@ -7,6 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from scrubgym.agents.llm.settings import LLM
     from scrubgym.api.corpora import audit, build, unpack, verify
     from scrubgym.api.drafting import draft
     from scrubgym.api.exporting import export
@@ -16,8 +17,11 @@ if TYPE_CHECKING:
     from scrubgym.errors import ScrubgymError
     from scrubgym.factory.contents import contents
     from scrubgym.factory.make import make
+    from scrubgym.pipeline.programs import Command
 
 __all__ = [
+    "LLM",
+    "Command",
     "ScrubgymError",
     "audit",
     "build",
@@ -36,6 +40,8 @@ __all__ = [
 ]
 
 _HOMES = {
+    "LLM": "agents.llm.settings",
+    "Command": "pipeline.programs",
     "ScrubgymError": "errors",
     "audit": "api.corpora",
     "build": "api.corpora",
