@@ -3,25 +3,31 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Option
+from typer import Argument, Option
 
 import scrubgym
-from scrubgym.cli.options import CorpusPath
+
+_FORMS = (
+    "`public`: the manifest and the public half alone.",
+    "`hf`: those as a Hugging Face dataset.",
+    "`sft`: the reference solver's episodes as chat transcripts.",
+    "`space`: a server for `openenv push`, with no corpus.",
+)
 
 
 def export(
-    corpus: CorpusPath,
-    to: Annotated[
-        str,
-        Option(
-            help="`public`: the manifest and the public half alone. `hf`: those as a Hugging Face "
-            "dataset. `sft`: the reference solver's episodes as chat transcripts."
-        ),
-    ],
+    to: Annotated[str, Option(help=" ".join(_FORMS))],
     out: Annotated[Path, Option(help="A new or empty folder.")],
+    corpus: Annotated[
+        Path | None, Argument(metavar="[CORPUS]", help="A folder that `build` made.")
+    ] = None,
+    env: Annotated[
+        str | None, Option(help="For `space`: tabular (the default), sqlite or json.")
+    ] = None,
     answers: Annotated[
-        bool, Option("--answers", help="With `hf`: give out the private half and its random seed.")
+        bool, Option("--answers", help="For `hf`: give out the private half and its random seed.")
     ] = False,
 ) -> None:
-    """Write a corpus in another form."""
-    print(f"Exported {corpus} to {scrubgym.export(corpus, to=to, out=out, answers=answers)}.")
+    """Write a corpus, or an environment's server, in another form."""
+    written = scrubgym.export(corpus, to=to, out=out, env=env, answers=answers)
+    print(f"Exported {corpus or 'a server'} to {written}.")
