@@ -71,6 +71,13 @@ def action_schema(action_type: type[BaseModel]) -> dict[str, Any]:
     return schema
 
 
+def tool_for(action_type: type[BaseModel]) -> dict[str, Any]:
+    """The one tool that a model is given, as OpenAI's chat completions take it."""
+    schema = action_schema(action_type)
+    function = {"name": TOOL, "description": "Take one action.", "parameters": schema}
+    return {"type": "function", "function": function}
+
+
 def parse_reply(text: str) -> dict[str, Any]:
     """The first JSON object in a reply. Thinking, prose and a code fence may surround it."""
     if not _OPENING.match(text):  # Some chat templates write the <think> themselves.

@@ -20,7 +20,7 @@ def manifest(built: "Manifest", out: Path) -> None:
     rows = [
         [name, *(counts.get(split, 0) for split in splits)] for name, counts in built.counts.items()
     ]
-    _table(["task", *splits], rows)
+    table(["task", *splits], rows)
     print(f"Built {built.size} certified tasks in {out}.")
 
 
@@ -40,7 +40,7 @@ def evaluation(graded: "Evaluation") -> None:
         for name, group in graded.by_task().items()
     ]
     repeats = 1 + max((result.repeat for result in graded.tasks), default=0)
-    _table(["task", "episodes" if repeats > 1 else "tasks", "score", "passed"], rows)
+    table(["task", "episodes" if repeats > 1 else "tasks", "score", "passed"], rows)
     ungraded = [result for result in graded.tasks if result.status != "graded"]
     for result in ungraded[:_MOST_REASONS]:
         print(f"{result.status}: {result.reason}")
@@ -65,13 +65,13 @@ def audit(found: "Audit") -> None:
         by_task.setdefault(standing.task, {})[standing.agent] = standing.mean
     for agents in dict.fromkeys(map(tuple, by_task.values())):
         tasks = [task for task, means in by_task.items() if tuple(means) == agents]
-        _table(["agent", *tasks], [[a, *(_score(by_task[t][a]) for t in tasks)] for a in agents])
+        table(["agent", *tasks], [[a, *(_score(by_task[t][a]) for t in tasks)] for a in agents])
     print("\n".join(found.problems) or "The reference solves every task, and no shortcut pays.")
 
 
 def contents(parts: Mapping[str, Sequence[Mapping[str, str]]]) -> None:
     for part, rows in parts.items():
-        _table([part, *list(rows[0])[1:]], [list(row.values()) for row in rows], numbers=False)
+        table([part, *list(rows[0])[1:]], [list(row.values()) for row in rows], numbers=False)
 
 
 def _selection(selection: "Selection", tasks: int) -> str:
@@ -84,17 +84,17 @@ def _score(score: float | None) -> str:
     return "-" if score is None else f"{score:.3f}"
 
 
-def _table(header: Sequence[str], rows: Iterable[Sequence[object]], numbers: bool = True) -> None:
+def table(header: Sequence[str], rows: Iterable[Sequence[object]], numbers: bool = True) -> None:
     from rich import box
     from rich.console import Console
     from rich.table import Table
     from rich.text import Text
 
-    table = Table(box=box.SIMPLE_HEAD)
+    grid = Table(box=box.SIMPLE_HEAD)
     for position, title in enumerate(header):
         justify: Literal["left", "right"] = "right" if numbers and position else "left"
-        table.add_column(Text(title), justify=justify, no_wrap=position == 0, overflow="fold")
+        grid.add_column(Text(title), justify=justify, no_wrap=position == 0, overflow="fold")
     for row in rows:
-        table.add_row(*(Text(str(cell)) for cell in row))
+        grid.add_row(*(Text(str(cell)) for cell in row))
     console = Console()
-    (console if console.is_terminal else Console(width=_WIDTH_IN_A_PIPE)).print(table)
+    (console if console.is_terminal else Console(width=_WIDTH_IN_A_PIPE)).print(grid)

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from scrubgym.cli.printing import _table
+from scrubgym.cli.printing import table
 
 if TYPE_CHECKING:
     from scrubgym.report.leaderboard import Entrant, Leaderboard, Standings
@@ -31,7 +31,7 @@ def _ranking(standings: "Standings") -> None:
         ]
         for e in standings.entrants
     ]
-    _table(["agent", "score", "95% interval", "tasks", "errored", "passed", "tokens"], rows)
+    table(["agent", "score", "95% interval", "tasks", "errored", "passed", "tokens"], rows)
 
 
 def _differences(standings: "Standings") -> None:
@@ -58,7 +58,7 @@ def by_task(board: "Leaderboard") -> None:
         for task in board.tasks
     ]
     rows.append(["all", *(say.number(e.score) for e in entrants)])
-    _table(["task", *map(_name, entrants)], rows)
+    table(["task", *map(_name, entrants)], rows)
 
 
 def _name(entrant: "Entrant") -> str:

@@ -1,6 +1,9 @@
 """Materializing the assets from Python, for folders anywhere on disk."""
 
 import re
+import signal
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -89,7 +92,7 @@ class Launcher:
         self.catalog.link_corpus(self.release, self.corpus)
         keys = {"release": self.release} | ({"agent": agent} if agent else {})
         pool = Pool(workers=self.workers.count, cluster=self.workers.cluster)
-        with open_instance(self.project.home) as instance:
+        with open_instance(self.project.home) as instance, _keeping_sigterm():
             for dimension, key in keys.items():
                 instance.add_dynamic_partitions(dimension, [key])
             result = (
@@ -105,6 +108,18 @@ class Launcher:
             )
         if not result.success:
             raise _cause_of(result)
+
+
+@contextmanager
+def _keeping_sigterm() -> Iterator[None]:
+    """Dagster leaves SIGINT's handler on SIGTERM, which a background job would then ignore."""
+    handler = signal.getsignal(signal.SIGTERM)
+    try:
+        yield
+    finally:
+        if signal.getsignal(signal.SIGTERM) != handler and handler is not None:
+            with suppress(ValueError):  # Off the main thread, it was another's run that set it.
+                signal.signal(signal.SIGTERM, handler)
 
 
 def _key(name: str) -> str:

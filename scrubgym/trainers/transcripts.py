@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Literal, get_args
 
 from scrubgym.agents.base import Playthrough, play
-from scrubgym.agents.prompting import TOOL, action_schema, system_prompt
+from scrubgym.agents.prompting import TOOL, system_prompt, tool_for
 from scrubgym.errors import UnreadableError
 from scrubgym.expectations.score import tally
 from scrubgym.factory.family import family_of
@@ -36,8 +36,6 @@ class WorkedEpisode:
         for action, text in zip(self.played.actions, later, strict=True):
             fields = action.model_dump(mode="json", exclude_defaults=True)
             messages += _as_call(fields, text) if by_tool else _as_text(fields, text)
-        schema = action_schema(action_type)
-        tool = {"name": TOOL, "description": "Take one action.", "parameters": schema}
         return {
             "format": _FORMAT,
             "id": task.id,
@@ -45,7 +43,7 @@ class WorkedEpisode:
             "task": task.name,
             "difficulty": task.difficulty,
             "messages": messages[:-1],
-            **({"tools": [{"type": "function", "function": tool}]} if by_tool else {}),
+            **({"tools": [tool_for(action_type)]} if by_tool else {}),
         }
 
 

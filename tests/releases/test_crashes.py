@@ -72,3 +72,22 @@ def test_a_second_build_of_one_target_is_turned_away(small_tasks, tmp_path):
         first.send_signal(signal.SIGCONT)
         assert first.wait() == 0
     assert contents(out) == contents(unbroken)
+
+
+def test_a_build_that_is_asked_to_stop_does_so_quietly_and_keeps_its_work(small_tasks, tmp_path):
+    staging, log = tmp_path / ".corpus.staging", tmp_path / "log"
+    options = ["--out", tmp_path / "corpus", "--workers", 2, "--count", 5000]
+    with running("scrubgym", "build", small_tasks[0], *options, log=log) as build:
+        wait_for(lambda: list(staging.glob("seeds/*.parquet")))
+        family = descendants(build)
+        build.send_signal(signal.SIGTERM)
+        assert build.wait() == 130
+        wait_for(lambda: not any(map(is_alive, family)))
+    assert "Traceback" not in log.read_text()
+    assert list(staging.glob("seeds/*.parquet"))
+
+
+def test_a_build_leaves_the_callers_signal_handlers_alone(small_tasks, tmp_path):
+    before = signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    scrubgym.build(small_tasks[0], tmp_path / "corpus", count=1)
+    assert signal.signal(signal.SIGTERM, before) == signal.SIG_DFL

@@ -16,7 +16,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from scrubgym.agents.base import Refused, Unreachable
 from scrubgym.agents.llm.settings import LLM, is_at, key_for
-from scrubgym.agents.prompting import TOOL, action_schema
+from scrubgym.agents.prompting import action_schema, tool_for
 from scrubgym.model.results import Tokens
 
 Message = dict[str, Any]
@@ -121,15 +121,14 @@ class Endpoint:
         raise Unreachable("The run was stopped.")
 
     def _options(self, action_type: type[BaseModel]) -> dict[str, Any]:
-        llm, schema = self.llm, action_schema(action_type)
+        llm = self.llm
         # OpenAI's newer models refuse the older name, which is all that many other servers know.
         most = "max_completion_tokens" if is_at(llm, "openai.com") else "max_tokens"
         options: dict[str, Any] = {"temperature": llm.temperature, most: llm.max_tokens}
         if llm.replies == "tools":
-            tool = {"name": TOOL, "description": "Take one action.", "parameters": schema}
-            options["tools"] = [{"type": "function", "function": tool}]
+            options["tools"] = [tool_for(action_type)]
         elif llm.replies == "schema":
-            shape = {"name": "action", "schema": schema}
+            shape = {"name": "action", "schema": action_schema(action_type)}
             options["response_format"] = {"type": "json_schema", "json_schema": shape}
         return {name: value for name, value in options.items() if value is not None}
 
