@@ -45,16 +45,22 @@ class Drawers:
     def __init__(self, jobs: Jobs, most: int) -> None:
         self._jobs = pickle.dumps(jobs)
         self._threads = ThreadPoolExecutor(most, thread_name_prefix="drawing")
+        self._waiting: set[Future[Any]] = set()
         self._idle: list[subprocess.Popen[bytes]] = []
         self._all: set[subprocess.Popen[bytes]] = set()
 
     def submit(self, job: str, *arguments: object) -> Future[Any]:
-        return self._threads.submit(self._ask, job, arguments)
+        future = self._threads.submit(self._ask, job, arguments)
+        self._waiting.add(future)
+        future.add_done_callback(self._waiting.discard)
+        return future
 
     def warm(self) -> None:
         self._idle.append(self._started())
 
     def stop(self) -> None:
+        for waiting in list(self._waiting):
+            waiting.cancel()
         for process in list(self._all):
             self._end(process)
 

@@ -54,7 +54,7 @@ class Stock:
             return self.drawers.submit("draw", env, request)
         key = env + request.model_dump_json(exclude={"episode_id", "max_steps"})
         drawn = self._remembered.pop(key, None)
-        if drawn is None or (drawn.done() and drawn.exception()):
+        if drawn is None or (drawn.done() and (drawn.cancelled() or drawn.exception())):
             drawn = self.drawers.submit("draw", env, request)
         self._remembered[key] = drawn
         if len(self._remembered) > _MOST_REMEMBERED:
