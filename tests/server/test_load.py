@@ -103,8 +103,9 @@ def test_places_come_back_from_finished_refused_and_silent_clients():
 
         async def fall_silent():
             socket = await connect(f"ws{server.url[4:]}/ws", proxy=None)
+            await socket.send('{"type": "reset"}')
+            assert json.loads(await socket.recv())["type"] == "observation"
             socket.transport.pause_reading()  # Still open, but it answers no ping.
-            server.wait_for_sessions(1)
             server.wait_for_sessions(0)
             socket.transport.abort()
 
@@ -151,11 +152,10 @@ def test_slow_sql_a_slow_draw_and_a_slow_regex_hold_up_nobody(drawn):
             return hear(socket)["observation"]
 
         assert "time limit" in overtaken(endless, "step", ENDLESS)["error"]
-        first = overtaken(big, "reset", {"seed": 1, "rows": 5000, "kinds": ["whitespace"]})
-        column = next(c["name"] for c in first["column_info"] if c["type"] == "id")
+        first = overtaken(big, "reset", {"task_id": "employee_demo", "rows": 5000})
         params = {"pattern": "(.)", "replacement": r"\1\1"}
-        action = {"action_type": "correct_values", "column": column, "params": params}
-        assert overtaken(big, "step", action)["rows_cleaned"] == 5000
+        action = {"action_type": "correct_values", "column": "employee_id", "params": params}
+        assert overtaken(big, "step", action)["rows_cleaned"] == first["row_count"] >= 5000
 
 
 def test_a_drawing_process_that_dies_is_replaced_and_none_outlives_the_server():
