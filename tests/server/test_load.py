@@ -37,7 +37,9 @@ def empty():
 
 def test_512_sessions_play_apart_and_the_next_is_turned_away(empty):
     def opened():
-        return connect(f"ws{empty.url[4:]}/ws", proxy=None, open_timeout=PATIENCE)
+        return connect(
+            f"ws{empty.url[4:]}/ws", proxy=None, open_timeout=PATIENCE, ping_interval=None
+        )
 
     async def exchange(socket, kind, data):
         await socket.send(json.dumps({"type": kind, "data": data}))
