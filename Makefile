@@ -28,6 +28,7 @@ lock: $(UV)
 $(UV):
 	$(PYTHON) -m venv .uv
 	.uv/bin/python -m pip install --quiet uv==0.13.15
+	find .uv -type l -delete  # uv needs none of them, and `openenv validate` refuses a tree with links.
 
 .venv/installed: pyproject.toml uv.lock | $(UV)
 	$(UV) sync --locked --compile-bytecode --python $(PYTHON)

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from scrubgym.api.grading import demo, grade
     from scrubgym.api.projects import dagster_definitions, init, ui
     from scrubgym.api.running import run
+    from scrubgym.api.serving import serve
     from scrubgym.errors import ScrubgymError
     from scrubgym.factory.contents import contents
     from scrubgym.factory.make import make
@@ -30,6 +31,7 @@ __all__ = [
     "init",
     "make",
     "run",
+    "serve",
     "ui",
     "unpack",
     "verify",
@@ -48,6 +50,7 @@ _HOMES = {
     "init": "api.projects",
     "make": "factory.make",
     "run": "api.running",
+    "serve": "api.serving",
     "ui": "api.projects",
     "unpack": "api.corpora",
     "verify": "api.corpora",

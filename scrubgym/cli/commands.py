@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 from typer import Option
 
-from scrubgym.cli import corpora, drafting, exporting, grading, projects, running
+from scrubgym.cli import corpora, drafting, exporting, grading, projects, running, serving
 
 app = typer.Typer(
     help="Data-cleaning tasks for AI agents: proven solvable, graded against a hidden answer.",
@@ -20,6 +20,7 @@ app.command()(drafting.draft)
 app.command()(corpora.build)
 app.command()(running.run)
 app.command()(grading.grade)
+app.command()(serving.serve)
 app.command()(corpora.audit)
 app.command()(corpora.unpack)
 app.command()(corpora.verify)
