@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from scrubgym.api.grading import demo, grade, leaderboard
     from scrubgym.api.projects import dagster_definitions, init, ui
     from scrubgym.api.running import run
+    from scrubgym.api.serving import serve
     from scrubgym.errors import ScrubgymError
     from scrubgym.factory.contents import contents
     from scrubgym.factory.make import make
@@ -36,6 +37,7 @@ __all__ = [
     "leaderboard",
     "make",
     "run",
+    "serve",
     "ui",
     "unpack",
     "verify",
@@ -57,6 +59,7 @@ _HOMES = {
     "leaderboard": "api.grading",
     "make": "factory.make",
     "run": "api.running",
+    "serve": "api.serving",
     "ui": "api.projects",
     "unpack": "api.corpora",
     "verify": "api.corpora",

@@ -68,9 +68,8 @@ async def _converse(service: Service, socket: WebSocket, answer: Answer) -> None
                     return
                 if reply:
                     await socket.send_text(reply.decode())
-                await asyncio.sleep(
-                    0
-                )  # Or a client that sends ahead would have the loop to itself.
+                # Or a client that sends ahead would have the loop to itself.
+                await asyncio.sleep(0)
             raise WebSocketDisconnect
     except TimeoutError:
         seconds = service.settings.idle_timeout
