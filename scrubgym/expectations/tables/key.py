@@ -55,9 +55,10 @@ class AnswerKey:
         return slots
 
     def standing(self, reading: Untransformed, before: Standing | None = None) -> Standing:
-        """With `before`, only the columns that have changed since then are counted again."""
+        """With `before`, only the cells that have changed since then are counted again."""
         table = reading.table
         slots = self.slots_of(table.ids)
+        same_rows = before if before and before.table.ids is table.ids else None
         costs = {}
         for column in self.rules.columns:
             name, cells = column.name, table.columns.get(column.name)
@@ -65,6 +66,10 @@ class AnswerKey:
                 costs[name] = np.ones(len(table), np.int8)
             elif before and before.table.columns.get(name) is cells:
                 costs[name] = before.costs[name]
+            elif same_rows and name in same_rows.table.columns:
+                changed = np.flatnonzero(same_rows.table[name] != cells)
+                costs[name] = same_rows.costs[name].copy()
+                costs[name][changed] = self._costs(column, cells[changed], slots[changed])
             else:
                 costs[name] = self._costs(column, cells, slots)
 
@@ -96,5 +101,6 @@ class AnswerKey:
         for row in np.flatnonzero((cells != want) & (slots >= 0)).tolist():
             got = column.canonical(cells[row])
             if got != column.canonical(want[row]):
-                costs[row] = 1 + self.covers_up(column, slots[row], got)
+                untouched = cells[row] == self.given[column.name][slots[row]]
+                costs[row] = 1 if untouched else 1 + self.covers_up(column, slots[row], got)
         return costs

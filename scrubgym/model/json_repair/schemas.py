@@ -126,7 +126,7 @@ class Schema:
             yield Shape.any_of(shape_of(keywords.get(side, True)) for side in ("then", "else"))
 
 
-@lru_cache(maxsize=32)
+@lru_cache(maxsize=128)
 def schema_of(text: bytes) -> Schema:
     return Schema(text)
 

@@ -43,6 +43,7 @@ class Checker:
     """Checks successive states of one table, rerunning only the checks whose columns changed."""
 
     def __init__(self, rules: Rules, context: Context) -> None:
+        self._last: tuple[Table | None, list[Breach]] = (None, [])
         self._checks = [check for column in rules.columns for check in _column_checks(column)]
         self._checks += [_relation_check(relation, rules, context) for relation in rules.relations]
         if len(rules.key) > 1 or (rules.distinct and not rules.key):
@@ -53,6 +54,11 @@ class Checker:
 
     def breaches(self, table: Table) -> list[Breach]:
         """Rules about a column that the table lacks are passed over."""
+        if self._last[0] is not table:
+            self._last = (table, self._breaches(table))
+        return self._last[1]
+
+    def _breaches(self, table: Table) -> list[Breach]:
         found = []
         for check in self._checks:
             try:
@@ -82,6 +88,12 @@ def _repeated_rows(names: Sequence[str], table: Table) -> Mask:
     return repeats(table.tuples(names))
 
 
+def _invalid(column: Column, cells: Cells) -> Mask:
+    invalid = ~column.admitted(cells)
+    invalid[invalid] = ~is_null(cells[invalid])
+    return invalid
+
+
 def _column_checks(column: Column) -> list[_Check]:
     name = column.name
 
@@ -89,7 +101,7 @@ def _column_checks(column: Column) -> list[_Check]:
         return _Check(name, problem, rule, (name,), lambda table: run(table[name]))
 
     checks = [
-        check("invalid", f"`{name}` is valid", lambda c: ~(column.admitted(c) | is_null(c))),
+        check("invalid", f"`{name}` is valid", partial(_invalid, column)),
     ]
     if not column.nullable:
         checks.append(check("missing", f"`{name}` is not empty", is_null))

@@ -81,9 +81,10 @@ class Desk:
         return self.column
 
     def select(self, ids: Sequence[int]) -> Mask:
-        if absent := np.setdiff1d(ids, self.table.ids).tolist():
-            raise ActionError(f"There is no row whose `_row` is {absent[0]}.")
-        return np.isin(self.table.ids, ids)
+        chosen = np.isin(self.table.ids, ids)
+        if absent := set(ids).difference(self.table.ids[chosen].tolist()):
+            raise ActionError(f"There is no row whose `_row` is {min(absent)}.")
+        return chosen
 
     def written(self, cells: Cells, where: Mask | None = None) -> Table:
         """The table with the named column set to these cells, in all rows or in some."""
