@@ -12,7 +12,7 @@ import numpy as np
 from scrubgym.model.tables.columns import Column
 from scrubgym.model.tables.relations import Relation
 from scrubgym.model.tables.rules import Rules
-from scrubgym.model.tables.table import Cells, Context, Mask, Table, is_null
+from scrubgym.model.tables.table import Cells, Context, Mask, Table, cells_of, is_null
 
 Problem = Literal["missing", "invalid", "repeated", "inconsistent"]
 
@@ -88,10 +88,26 @@ def _repeated_rows(names: Sequence[str], table: Table) -> Mask:
     return repeats(table.tuples(names))
 
 
-def _invalid(column: Column, cells: Cells) -> Mask:
-    invalid = ~column.admitted(cells)
-    invalid[invalid] = ~is_null(cells[invalid])
-    return invalid
+class _Invalid:
+    """Finds a column's invalid cells, testing only those that differ from the last time."""
+
+    def __init__(self, column: Column) -> None:
+        self._column = column
+        self._cells, self._invalid = cells_of(()), np.zeros(0, np.bool_)
+
+    def __call__(self, cells: Cells) -> Mask:
+        if len(cells) == len(self._cells):
+            invalid, changed = self._invalid.copy(), cells != self._cells
+            invalid[changed] = self._test(cells[changed])
+        else:
+            invalid = self._test(cells)
+        self._cells, self._invalid = cells, invalid
+        return invalid
+
+    def _test(self, cells: Cells) -> Mask:
+        invalid = ~self._column.admitted(cells)
+        invalid[invalid] = ~is_null(cells[invalid])
+        return invalid
 
 
 def _column_checks(column: Column) -> list[_Check]:
@@ -101,7 +117,7 @@ def _column_checks(column: Column) -> list[_Check]:
         return _Check(name, problem, rule, (name,), lambda table: run(table[name]))
 
     checks = [
-        check("invalid", f"`{name}` is valid", partial(_invalid, column)),
+        check("invalid", f"`{name}` is valid", _Invalid(column)),
     ]
     if not column.nullable:
         checks.append(check("missing", f"`{name}` is not empty", is_null))

@@ -94,8 +94,9 @@ class Desk:
     def rewritten(self, rewrite: Callable[[str], Cell], where: Mask | None = None) -> Table:
         """Rewrite each distinct value once. Nulls stay, and the empty string becomes null."""
         values = self.cells.tolist()
-        new = {value: (rewrite(value) or None) if value else None for value in set(values)}
-        return self.written(cells_of(map(new.__getitem__, values)), where)
+        distinct = filter(None, dict.fromkeys(values))
+        changed = {old: new or None for old in distinct if (new := rewrite(old)) != old}
+        return self.written(cells_of(map(changed.get, values, values)), where)
 
 
 class Params(BaseModel):

@@ -76,7 +76,7 @@ class FillDates(Operation):
         stated = dates.ISO_FORMATS.get(column.type, dates.ISO_FORMATS["date"])
         target, sources = self.format or stated, self.source_formats
         if sources is None:
-            odd = [tidy(v) for v in set(desk.cells.tolist()) if v and not column.admits(v)]
+            odd = [tidy(v) for v in dict.fromkeys(desk.cells) if v and not column.admits(v)]
             sources = [] if self.serials else dates.formats_in(odd, column.type)
 
         def rewrite(value: str) -> str:
