@@ -1,9 +1,10 @@
 # Needs Python 3.11 or later. Everything is installed under this folder, from uv.lock.
 PYTHON ?= python3
+TORCH ?= torch==2.13.0
 UV := .uv/bin/uv
 BIN := .venv/bin
 
-.PHONY: install demo test lint schema lock
+.PHONY: install demo test test-trl lint bench schema lock
 
 install: .venv/installed
 
@@ -13,11 +14,19 @@ demo: install
 test: install
 	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile
 
+# Real TRL runs, which download PyTorch and a small model. TORCH is what pip is asked for.
+test-trl: .venv-trl/installed
+	.venv-trl/bin/pytest -s tests/trainers/with_torch.py
+
 lint: install
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
+
+# Such as: make bench BENCH="steps grading --repeats 5"
+bench: install .venv-peers/installed
+	$(BIN)/python -m benchmarks $(BENCH)
 
 schema: install
 	$(BIN)/python -m scrubgym.recipes.schema > scrubgym/recipes/recipe.schema.json
@@ -28,7 +37,20 @@ lock: $(UV)
 $(UV):
 	$(PYTHON) -m venv .uv
 	.uv/bin/python -m pip install --quiet uv==0.13.15
+	find .uv -type l -delete  # uv needs none of them, and `openenv validate` refuses a tree with links.
 
 .venv/installed: pyproject.toml uv.lock | $(UV)
 	$(UV) sync --locked --compile-bytecode --python $(PYTHON)
+	touch $@
+
+# tab-err needs an older pandas than ours.
+.venv-peers/installed: benchmarks/peers/requirements.txt | $(UV)
+	$(UV) venv --clear --python $(PYTHON) .venv-peers
+	$(UV) pip install --python .venv-peers --compile-bytecode -r $<
+	touch $@
+
+.venv-trl/installed: pyproject.toml
+	$(PYTHON) -m venv .venv-trl
+	.venv-trl/bin/python -m pip install --quiet $(TORCH)
+	.venv-trl/bin/python -m pip install --quiet --editable '.[trl]' hypothesis pytest
 	touch $@

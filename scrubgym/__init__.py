@@ -1,24 +1,30 @@
 """Unlimited data-cleaning tasks for AI agents: proven solvable, graded against a hidden answer.
 
-The names here, and those in `scrubgym.plugins`, are the whole public interface.
+The names here, and those in `scrubgym.plugins`, `scrubgym.trainers.trl` and
+`scrubgym.trainers.inspect_ai`, are the whole public interface.
 """
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from scrubgym.agents.llm.settings import LLM
     from scrubgym.api.cleaning import clean
     from scrubgym.api.corpora import audit, build, unpack, verify
     from scrubgym.api.drafting import draft
     from scrubgym.api.exporting import export
-    from scrubgym.api.grading import demo, grade
+    from scrubgym.api.grading import demo, grade, leaderboard
     from scrubgym.api.projects import dagster_definitions, init, ui
     from scrubgym.api.running import run
+    from scrubgym.api.serving import serve
     from scrubgym.errors import ScrubgymError
     from scrubgym.factory.contents import contents
     from scrubgym.factory.make import make
+    from scrubgym.pipeline.programs import Command
 
 __all__ = [
+    "LLM",
+    "Command",
     "ScrubgymError",
     "audit",
     "build",
@@ -30,14 +36,18 @@ __all__ = [
     "export",
     "grade",
     "init",
+    "leaderboard",
     "make",
     "run",
+    "serve",
     "ui",
     "unpack",
     "verify",
 ]
 
 _HOMES = {
+    "LLM": "agents.llm.settings",
+    "Command": "pipeline.programs",
     "ScrubgymError": "errors",
     "audit": "api.corpora",
     "build": "api.corpora",
@@ -49,8 +59,10 @@ _HOMES = {
     "export": "api.exporting",
     "grade": "api.grading",
     "init": "api.projects",
+    "leaderboard": "api.grading",
     "make": "factory.make",
     "run": "api.running",
+    "serve": "api.serving",
     "ui": "api.projects",
     "unpack": "api.corpora",
     "verify": "api.corpora",

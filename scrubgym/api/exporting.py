@@ -1,21 +1,52 @@
 """Tasks in the forms that other tools read."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
+from pkgutil import resolve_name
 
 from scrubgym.api.arguments import PathLike
 from scrubgym.errors import ScrubgymError, suggest
 
-if TYPE_CHECKING:
-    pass
+# Each is imported when it is asked for.
+_OF_A_CORPUS = {
+    "public": "scrubgym.corpus.exporting:export_public",
+    "hf": "scrubgym.trainers.exporting:export_hf",
+    "sft": "scrubgym.trainers.exporting:export_sft",
+}
+_SPACE = "space"
 
 
-def export(corpus: PathLike, *, to: str, out: PathLike) -> Path:
-    """Write a corpus in another form, into a new or empty folder. `public` is the public half."""
+def export(
+    corpus: PathLike | None = None,
+    *,
+    to: str,
+    out: PathLike,
+    env: str | None = None,
+    answers: bool = False,
+) -> Path:
+    """Write tasks in another form, into a new or empty folder.
+
+    `public` is a corpus's public half. `hf` is that as a Hugging Face dataset, to which `answers`
+    adds the private half. `sft` is the reference solver's episodes as chat transcripts. `space` is
+    a server of `env` for `openenv push`, and takes no corpus.
+    """
+    if to not in (forms := [*_OF_A_CORPUS, _SPACE]):
+        raise ScrubgymError(f"There is no export to {to!r}. {suggest(to, forms)}")
+    if answers and to != "hf":
+        raise ScrubgymError("--answers goes with --to hf alone.")
+    if to == _SPACE:
+        from scrubgym.server.space import export_space
+
+        if corpus is not None:
+            raise ScrubgymError(f"An export to {to} takes no corpus: it would publish the answers.")
+        export_space(env or "tabular", Path(out).resolve())
+        return Path(out)
+
     from scrubgym.corpus.corpus import Corpus
-    from scrubgym.corpus.exporting import EXPORTS
 
-    if to not in EXPORTS:
-        raise ScrubgymError(f"There is no export to {to!r}. {suggest(to, EXPORTS)}")
-    EXPORTS[to](Corpus.open(corpus), Path(out).resolve())
+    if corpus is None:
+        raise ScrubgymError(f"An export to {to} needs a corpus.")
+    if env is not None:
+        raise ScrubgymError(f"An export to {to} is of the whole corpus, and takes no --env.")
+    options = {"answers": True} if answers else {}
+    resolve_name(_OF_A_CORPUS[to])(Corpus.open(corpus), Path(out).resolve(), **options)
     return Path(out)

@@ -1,32 +1,41 @@
-"""agent_outputs → evaluation → leaderboard."""
+"""agent_outputs → evaluation."""
 
 import dagster as dg
 
 from scrubgym.assets import metadata
 from scrubgym.assets.building import task_bundles
-from scrubgym.assets.resources import Catalog, Pool, releases, releases_by_agent
+from scrubgym.assets.resources import Catalog, Pool, releases_by_agent
 from scrubgym.corpus.corpus import Corpus
 from scrubgym.corpus.folders import write_whole
+from scrubgym.errors import ScrubgymError
+from scrubgym.pipeline.assignments import Assignment, assign
 from scrubgym.pipeline.grading import evaluate
 from scrubgym.pipeline.running import run_agent
-from scrubgym.report.html import render
-from scrubgym.report.leaderboard import Leaderboard
 
 
 @dg.asset(
     partitions_def=releases_by_agent, deps=[task_bundles], group_name="results", kinds={"python"}
 )
 def agent_outputs(
-    context: dg.AssetExecutionContext, scrubgym_catalog: Catalog, scrubgym_pool: Pool
+    context: dg.AssetExecutionContext,
+    scrubgym_catalog: Catalog,
+    scrubgym_pool: Pool,
+    scrubgym_assignment: dg.ResourceParam[Assignment | None],
 ) -> dg.MaterializeResult[None]:
     """What one agent hands in for each task of a release. It sees the public half alone."""
     catalog, (release, agent) = scrubgym_catalog, _keys(context)
     corpus = Corpus.open(catalog.corpus(release))
-    outputs = run_agent(corpus, agent, catalog.outputs(release, agent), scrubgym_pool.get())
+    out = catalog.outputs(release, agent)
+    if scrubgym_assignment is None and ":" in agent:  # A partition's key never names code to load.
+        raise ScrubgymError(f"{agent} cannot be run from here: only built-in agents and llm can.")
+    assignment = scrubgym_assignment or assign(corpus, agent, out)
+    run = run_agent(corpus, assignment, out, scrubgym_pool.get())
     return dg.MaterializeResult(
         metadata={
-            "outputs": len(outputs.run.checksums) if outputs.run else 0,
-            "folder": dg.MetadataValue.path(outputs.path),
+            "outputs": run.outputs,
+            "errored": len(run.errored),
+            "tokens": sum(count.prompt + count.completion for count in run.tokens.values()),
+            "folder": dg.MetadataValue.path(out),
         }
     )
 
@@ -47,24 +56,6 @@ def evaluation(
     write_whole(path := catalog.results(release, agent), graded.model_dump_json().encode())
     return dg.MaterializeResult(
         metadata={**metadata.of_evaluation(graded), "results": dg.MetadataValue.path(path)}
-    )
-
-
-@dg.asset(partitions_def=releases, deps=[evaluation], group_name="results", kinds={"python"})
-def leaderboard(
-    context: dg.AssetExecutionContext, scrubgym_catalog: Catalog
-) -> dg.MaterializeResult[None]:
-    """Every agent that was graded on a release, ranked, with the HTML report."""
-    catalog, release = scrubgym_catalog, context.partition_key
-    manifest = Corpus.open(catalog.corpus(release)).manifest
-    board = Leaderboard.of(manifest, catalog.evaluations(release))
-    write_whole(catalog.leaderboard(release), board.model_dump_json(indent=2).encode())
-    write_whole(catalog.report(release), render(board).encode())
-    return dg.MaterializeResult(
-        metadata={
-            **metadata.of_leaderboard(board),
-            "report": dg.MetadataValue.path(catalog.report(release)),
-        }
     )
 
 

@@ -7,18 +7,12 @@ from typing import TYPE_CHECKING, Literal
 
 if TYPE_CHECKING:
     from scrubgym.corpus.manifest import Manifest
-    from scrubgym.model.results import Evaluation
+    from scrubgym.corpus.outputs import Outputs
+    from scrubgym.model.results import Evaluation, Selection
     from scrubgym.pipeline.auditing import Audit
-    from scrubgym.report.leaderboard import Leaderboard
 
 _MOST_REASONS = 10
 _WIDTH_IN_A_PIPE = 200
-
-
-def leaderboard(board: "Leaderboard") -> None:
-    rows = [[task, *(_score(e.by_task.get(task)) for e in board.entrants)] for task in board.tasks]
-    rows.append(["all", *(_score(entrant.score) for entrant in board.entrants)])
-    _table(["task", *(entrant.agent for entrant in board.entrants)], rows)
 
 
 def manifest(built: "Manifest", out: Path) -> None:
@@ -26,10 +20,18 @@ def manifest(built: "Manifest", out: Path) -> None:
     rows = [
         [name, *(counts.get(split, 0) for split in splits)] for name, counts in built.counts.items()
     ]
-    _table(["task", *splits], rows)
+    table(["task", *splits], rows)
     counts = {"certified": built.size - built.uncertified, "uncertified": built.uncertified}
     kinds = " and ".join(f"{count} {kind}" for kind, count in counts.items() if count)
     print(f"Built {kinds} task{'s' * (built.size != 1)} in {out}.")
+
+
+def outputs(written: "Outputs", out: Path) -> None:
+    counts = list(written.run.tokens.values()) if written.run else []
+    print(f"Wrote the outputs of {written.agent} to {out}.")
+    if counts:
+        prompt, completion = sum(c.prompt for c in counts), sum(c.completion for c in counts)
+        print(f"Its episodes took {prompt:,} prompt and {completion:,} completion tokens.")
 
 
 def evaluation(graded: "Evaluation") -> None:
@@ -39,7 +41,8 @@ def evaluation(graded: "Evaluation") -> None:
         [name, len(group), _score(mean_score(group)), sum(r.passed for r in group)]
         for name, group in graded.by_task().items()
     ]
-    _table(["task", "tasks", "score", "passed"], rows)
+    repeats = 1 + max((result.repeat for result in graded.tasks), default=0)
+    table(["task", "episodes" if repeats > 1 else "tasks", "score", "passed"], rows)
     ungraded = [result for result in graded.tasks if result.status != "graded"]
     for result in ungraded[:_MOST_REASONS]:
         print(f"{result.status}: {result.reason}")
@@ -48,8 +51,11 @@ def evaluation(graded: "Evaluation") -> None:
     statuses = "".join(
         f", {n} {status}" for status, n in Counter(r.status for r in ungraded).items()
     )
-    anchors = sum(result.anchor for result in graded.tasks)
-    print(f"Score {_score(graded.score)} on {len(graded.tasks) - anchors} tasks{statuses}.")
+    tasks, anchors = len(graded.tasks) // repeats, sum(r.anchor for r in graded.tasks) // repeats
+    if graded.selection:
+        print(_selection(graded.selection, tasks))
+    times = f", {repeats} times each" * (repeats > 1)
+    print(f"Score {_score(graded.score)} on {tasks - anchors} tasks{times}{statuses}.")
     if anchors:
         print(f"Score {_score(graded.anchor_score)} on {anchors} anchor tasks.")
 
@@ -61,7 +67,7 @@ def audit(found: "Audit") -> None:
         by_task.setdefault(standing.task, {})[standing.agent] = standing.mean
     for agents in dict.fromkeys(map(tuple, by_task.values())):
         tasks = [task for task, means in by_task.items() if tuple(means) == agents]
-        _table(["agent", *tasks], [[a, *(_score(by_task[t][a]) for t in tasks)] for a in agents])
+        table(["agent", *tasks], [[a, *(_score(by_task[t][a]) for t in tasks)] for a in agents])
     if found.uncertified:
         print(f"Uncertified, so these scores are held to nothing: {', '.join(found.uncertified)}.")
     if len(found.uncertified) < len(by_task):
@@ -71,24 +77,30 @@ def audit(found: "Audit") -> None:
 
 def contents(parts: Mapping[str, Sequence[Mapping[str, str]]]) -> None:
     for part, rows in parts.items():
-        _table([part, *list(rows[0])[1:]], [list(row.values()) for row in rows], numbers=False)
+        table([part, *list(rows[0])[1:]], [list(row.values()) for row in rows], numbers=False)
+
+
+def _selection(selection: "Selection", tasks: int) -> str:
+    options = {"split": selection.split, "limit": selection.limit}
+    flags = " ".join(f"--{name} {value}" for name, value in options.items() if value)
+    return f"The run was asked to play {tasks} of the corpus's {selection.of} tasks ({flags})."
 
 
 def _score(score: float | None) -> str:
     return "-" if score is None else f"{score:.3f}"
 
 
-def _table(header: Sequence[str], rows: Iterable[Sequence[object]], numbers: bool = True) -> None:
+def table(header: Sequence[str], rows: Iterable[Sequence[object]], numbers: bool = True) -> None:
     from rich import box
     from rich.console import Console
     from rich.table import Table
     from rich.text import Text
 
-    table = Table(box=box.SIMPLE_HEAD)
+    grid = Table(box=box.SIMPLE_HEAD)
     for position, title in enumerate(header):
         justify: Literal["left", "right"] = "right" if numbers and position else "left"
-        table.add_column(Text(title), justify=justify, no_wrap=position == 0, overflow="fold")
+        grid.add_column(Text(title), justify=justify, no_wrap=position == 0, overflow="fold")
     for row in rows:
-        table.add_row(*(Text(str(cell)) for cell in row))
+        grid.add_row(*(Text(str(cell)) for cell in row))
     console = Console()
-    (console if console.is_terminal else Console(width=_WIDTH_IN_A_PIPE)).print(table)
+    (console if console.is_terminal else Console(width=_WIDTH_IN_A_PIPE)).print(grid)

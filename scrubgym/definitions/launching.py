@@ -1,6 +1,9 @@
 """Materializing the assets from Python, for folders anywhere on disk."""
 
 import re
+import signal
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -8,6 +11,7 @@ from typing import Any
 import dagster as dg
 from filelock import FileLock
 
+from scrubgym.agents.base import Refused
 from scrubgym.assets.resources import Catalog, Pool
 from scrubgym.corpus.folders import claimed, clear_staging
 from scrubgym.corpus.manifest import checksum, read_stored
@@ -15,6 +19,7 @@ from scrubgym.definitions.instance import open_instance
 from scrubgym.definitions.jobs import catalog_of, definitions
 from scrubgym.errors import ScrubgymError
 from scrubgym.model.results import Evaluation
+from scrubgym.pipeline.assignments import Assignment
 from scrubgym.pipeline.plan import is_worth_resuming
 from scrubgym.pipeline.project import Project
 from scrubgym.pipeline.workers import Workers
@@ -52,10 +57,12 @@ class Launcher:
                     clear_staging(self.corpus)
             raise
 
-    def run(self, agent: str, out: Path) -> None:
+    def run(self, assignment: Assignment, out: Path) -> None:
+        """Not by run config: Dagster stores that, and a command may have a key in it."""
+        agent = _key(assignment.name)
         with self._lock(agent):
             self.catalog.link_outputs(self.release, agent, out)
-            self._launch("run", agent)
+            self._launch("run", agent, resources={"scrubgym_assignment": assignment})
 
     def grade(self, agent: str, outputs: Path) -> Evaluation:
         agent = _key(agent)
@@ -64,8 +71,9 @@ class Launcher:
             self._launch("grade", agent)
             return read_stored(Evaluation, self.catalog.results(self.release, agent))
 
-    def report(self) -> tuple[Leaderboard, bytes]:
-        self._launch("report")
+    def report(self, data_docs: Path | None = None) -> tuple[Leaderboard, bytes]:
+        config = {"data_docs": str(data_docs) if data_docs else None}
+        self._launch("report", ops={"leaderboard": {"config": config}})
         board = read_stored(Leaderboard, self.catalog.leaderboard(self.release))
         return board, self.catalog.report(self.release).read_bytes()
 
@@ -74,12 +82,17 @@ class Launcher:
         return FileLock(self.project.home / "locks" / f"{self.release}.{name}.lock")
 
     def _launch(
-        self, job: str, agent: str | None = None, recipe: str | None = None, **config: Any
+        self,
+        job: str,
+        agent: str | None = None,
+        recipe: str | None = None,
+        resources: dict[str, object] | None = None,
+        **config: Any,
     ) -> None:
         self.catalog.link_corpus(self.release, self.corpus)
         keys = {"release": self.release} | ({"agent": agent} if agent else {})
         pool = Pool(workers=self.workers.count, cluster=self.workers.cluster)
-        with open_instance(self.project.home) as instance:
+        with open_instance(self.project.home) as instance, _keeping_sigterm():
             for dimension, key in keys.items():
                 instance.add_dynamic_partitions(dimension, [key])
             result = (
@@ -90,10 +103,23 @@ class Launcher:
                     instance,
                     partition_key=dg.MultiPartitionKey(keys) if agent else self.release,
                     raise_on_error=False,
+                    resources=resources,
                 )
             )
         if not result.success:
             raise _cause_of(result)
+
+
+@contextmanager
+def _keeping_sigterm() -> Iterator[None]:
+    """Dagster leaves SIGINT's handler on SIGTERM, which a background job would then ignore."""
+    handler = signal.getsignal(signal.SIGTERM)
+    try:
+        yield
+    finally:
+        if signal.getsignal(signal.SIGTERM) != handler and handler is not None:
+            with suppress(ValueError):  # Off the main thread, it was another's run that set it.
+                signal.signal(signal.SIGTERM, handler)
 
 
 def _key(name: str) -> str:
@@ -110,7 +136,7 @@ def _cause_of(result: dg.ExecuteInProcessResult) -> BaseException:
         return KeyboardInterrupt()
     error = failure.cause or failure
     message = error.message.partition(": ")[2].strip()
-    if error.message.startswith(ScrubgymError.__module__):
+    if error.message.startswith((ScrubgymError.__module__, Refused.__module__)):
         return ScrubgymError(message)
     if message.startswith("[Errno"):
         return OSError(message)

@@ -30,6 +30,15 @@ class Tokens(_Frozen):
     completion: int
 
 
+class Selection(_Frozen):
+    """The part of a corpus that a run was asked to play."""
+
+    split: str | None
+    limit: int | None
+    of: int
+    """How many tasks the whole corpus has."""
+
+
 class Result(_Frozen):
     id: str
     env: str
@@ -46,6 +55,8 @@ class Result(_Frozen):
     passed: bool = False
     """The bundle's whole Great Expectations suite succeeded."""
     reason: str | None = None
+    checksum: str | None = None
+    """Of the output that was graded, if there was one to read."""
     wrong_before: int | None = None
     wrong_after: int | None = None
     by_kind: dict[str, Fixed] = {}
@@ -69,6 +80,8 @@ class Evaluation(_Frozen):
     """The corpus's fingerprint."""
     self_reported: bool = False
     """The outputs were handed in, so nothing shows how they were made."""
+    selection: Selection | None = None
+    """None for the whole corpus. Tasks outside it have no result."""
     tasks: tuple[Result, ...]
 
     @computed_field  # type: ignore[prop-decorator]

@@ -1,7 +1,7 @@
 """A JSON Schema of any draft from 4 to 2020-12. Nothing that it refers to is ever fetched."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache, partial
 from itertools import islice
@@ -126,9 +126,16 @@ class Schema:
             yield Shape.any_of(shape_of(keywords.get(side, True)) for side in ("then", "else"))
 
 
-@lru_cache(maxsize=32)
+@lru_cache(maxsize=128)
 def schema_of(text: bytes) -> Schema:
     return Schema(text)
+
+
+@lru_cache(maxsize=2)
+def checked(schema: Schema, output: bytes) -> tuple[Value, Sequence[Complaint]]:
+    """An output, parsed and validated. A step asks twice: for its feedback, and for its score."""
+    document = parse(output)
+    return document, schema.complaints(document)
 
 
 def _shortened(message: str) -> str:

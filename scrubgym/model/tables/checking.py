@@ -12,7 +12,7 @@ import numpy as np
 from scrubgym.model.tables.columns import Column
 from scrubgym.model.tables.relations import Relation
 from scrubgym.model.tables.rules import Rules
-from scrubgym.model.tables.table import Cells, Context, Mask, Table, is_null
+from scrubgym.model.tables.table import Cells, Context, Mask, Table, cells_of, is_null
 
 Problem = Literal["missing", "invalid", "repeated", "inconsistent"]
 
@@ -43,6 +43,7 @@ class Checker:
     """Checks successive states of one table, rerunning only the checks whose columns changed."""
 
     def __init__(self, rules: Rules, context: Context) -> None:
+        self._last: tuple[Table | None, list[Breach]] = (None, [])
         self._checks = [check for column in rules.columns for check in _column_checks(column)]
         self._checks += [_relation_check(relation, rules, context) for relation in rules.relations]
         if len(rules.key) > 1 or (rules.distinct and not rules.key):
@@ -53,6 +54,11 @@ class Checker:
 
     def breaches(self, table: Table) -> list[Breach]:
         """Rules about a column that the table lacks are passed over."""
+        if self._last[0] is not table:
+            self._last = (table, self._breaches(table))
+        return self._last[1]
+
+    def _breaches(self, table: Table) -> list[Breach]:
         found = []
         for check in self._checks:
             try:
@@ -82,6 +88,28 @@ def _repeated_rows(names: Sequence[str], table: Table) -> Mask:
     return repeats(table.tuples(names))
 
 
+class _Invalid:
+    """Finds a column's invalid cells, testing only those that differ from the last time."""
+
+    def __init__(self, column: Column) -> None:
+        self._column = column
+        self._cells, self._invalid = cells_of(()), np.zeros(0, np.bool_)
+
+    def __call__(self, cells: Cells) -> Mask:
+        if len(cells) == len(self._cells):
+            invalid, changed = self._invalid.copy(), cells != self._cells
+            invalid[changed] = self._test(cells[changed])
+        else:
+            invalid = self._test(cells)
+        self._cells, self._invalid = cells, invalid
+        return invalid
+
+    def _test(self, cells: Cells) -> Mask:
+        invalid = ~self._column.admitted(cells)
+        invalid[invalid] = ~is_null(cells[invalid])
+        return invalid
+
+
 def _column_checks(column: Column) -> list[_Check]:
     name = column.name
 
@@ -89,7 +117,7 @@ def _column_checks(column: Column) -> list[_Check]:
         return _Check(name, problem, rule, (name,), lambda table: run(table[name]))
 
     checks = [
-        check("invalid", f"`{name}` is valid", lambda c: ~(column.admitted(c) | is_null(c))),
+        check("invalid", f"`{name}` is valid", _Invalid(column)),
     ]
     if not column.nullable:
         checks.append(check("missing", f"`{name}` is not empty", is_null))

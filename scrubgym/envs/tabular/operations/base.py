@@ -81,9 +81,10 @@ class Desk:
         return self.column
 
     def select(self, ids: Sequence[int]) -> Mask:
-        if absent := np.setdiff1d(ids, self.table.ids).tolist():
-            raise ActionError(f"There is no row whose `_row` is {absent[0]}.")
-        return np.isin(self.table.ids, ids)
+        chosen = np.isin(self.table.ids, ids)
+        if absent := set(ids).difference(self.table.ids[chosen].tolist()):
+            raise ActionError(f"There is no row whose `_row` is {min(absent)}.")
+        return chosen
 
     def written(self, cells: Cells, where: Mask | None = None) -> Table:
         """The table with the named column set to these cells, in all rows or in some."""
@@ -93,8 +94,9 @@ class Desk:
     def rewritten(self, rewrite: Callable[[str], Cell], where: Mask | None = None) -> Table:
         """Rewrite each distinct value once. Nulls stay, and the empty string becomes null."""
         values = self.cells.tolist()
-        new = {value: (rewrite(value) or None) if value else None for value in set(values)}
-        return self.written(cells_of(map(new.__getitem__, values)), where)
+        distinct = filter(None, dict.fromkeys(values))
+        changed = {old: new or None for old in distinct if (new := rewrite(old)) != old}
+        return self.written(cells_of(map(changed.get, values, values)), where)
 
 
 class Params(BaseModel):
