@@ -6,18 +6,18 @@ from typing import TYPE_CHECKING
 
 from scrubgym.api.arguments import PathLike
 from scrubgym.api.drafting import DateOrder, DecimalMark, reading_for
-from scrubgym.errors import ScrubgymError, suggest
+from scrubgym.errors import ScrubgymError
 
 if TYPE_CHECKING:
-    from scrubgym.agents.base import Agent
     from scrubgym.pipeline.cleaning import CleaningLog
+    from scrubgym.pipeline.players import AnyAgent
 
 _log = logging.getLogger("scrubgym")
 
 
 def clean(
     file: PathLike,
-    agent: str,
+    agent: "AnyAgent",
     out: PathLike,
     *,
     recipe: PathLike | None = None,
@@ -28,10 +28,12 @@ def clean(
 ) -> "CleaningLog":
     """Write a cleaned copy of a table as CSV, and beside it `NAME.log.json`, which is returned.
 
-    The rules are the recipe's, or else are drafted from the file. The file is never changed.
+    `agent` is any that `run` takes. The rules are the recipe's, or else are drafted from the file.
+    The file is never changed.
     """
     from scrubgym.corpus.folders import write_whole
     from scrubgym.pipeline.cleaning import clean_table
+    from scrubgym.pipeline.players import agent_for
     from scrubgym.recipes.recipe import load_recipe
     from scrubgym.seeds.dirty import read_dirty
 
@@ -46,7 +48,8 @@ def clean(
     if recipe is not None and (dates or decimal):
         raise ScrubgymError("--dates and --decimal steer drafted rules. A recipe has `written_as`.")
 
-    cleaner, loaded = table_agent(agent), None if recipe is None else load_recipe(recipe)
+    cleaner = agent_for(agent, "tabular")
+    loaded = None if recipe is None else load_recipe(recipe)
     dirty = read_dirty(source, table, loaded, reading_for("cleaning", dates, decimal))
     for doubt in dirty.doubts:
         _log.warning(doubt)
@@ -58,13 +61,3 @@ def clean(
 
 def log_path(out: Path) -> Path:
     return out.with_suffix(".log.json")
-
-
-def table_agent(name: str) -> "Agent":
-    from scrubgym.factory.family import family_of
-
-    family = family_of("tabular")
-    if (agent := family.agent(name)) is None:
-        hint = suggest(name, (known.name for known in family.agents))
-        raise ScrubgymError(f"There is no agent {name!r} for tables. {hint}")
-    return agent

@@ -14,7 +14,9 @@ _MOST_RULES_SHOWN = 10
 
 def clean(
     file: Annotated[Path, Argument(metavar="FILE", help="A dirty table. It is never changed.")],
-    agent: Annotated[str, Option(metavar="NAME", help="The agent that cleans it.")],
+    agent: Annotated[
+        str, Option(metavar="NAME", help="A built-in one, `llm` or `module:callable`.")
+    ],
     out: Annotated[Path, Option(help="The cleaned copy to write, as CSV.")],
     recipe: Annotated[
         Path | None, Option(help="Take the rules from this, instead of drafting them.")

@@ -6,7 +6,7 @@ from functools import partial
 from threading import Event
 from typing import Any
 
-from scrubgym.agents.base import Attempt
+from scrubgym.agents.base import Agent, Attempt
 from scrubgym.agents.functions import Function, load_function, play_function
 from scrubgym.agents.llm.settings import LLM, behaviour, completed
 from scrubgym.corpus.manifest import checksum
@@ -53,23 +53,22 @@ def player_for(agent: AnyAgent) -> Player | str:
     return _function(f"{named.__module__}:{named.__qualname__}", agent)
 
 
-def solver_for(agent: AnyAgent) -> Callable[[Task], bytes | None]:
-    """For one task outside any run. The solver raises if the agent fails or cannot be reached."""
-    player = player_for(agent)
-
-    def solve(task: Task) -> bytes | None:
-        if isinstance(player, Player):
-            attempt = player.play(task, Event())
-            if trouble := attempt.record.errored or attempt.record.failed:
-                raise ScrubgymError(f"The agent did not finish. {trouble}")
-            return attempt.output
-        family = family_of(task.env)
+def agent_for(agent: AnyAgent, env: str) -> Agent:
+    """For single tasks outside any run. Its `solve` raises if it fails or cannot be reached."""
+    player, family = player_for(agent), family_of(env)
+    if isinstance(player, str):
         if (built_in := family.agent(player)) is None:
             hint = suggest(player, [*(each.name for each in family.agents), "llm"])
-            raise ScrubgymError(f"There is no agent {player!r} for {task.env} tasks. {hint}")
-        return built_in.solve(task)
+            raise ScrubgymError(f"There is no agent {player!r} for {env} tasks. {hint}")
+        return built_in
 
-    return solve
+    def solve(task: Task) -> bytes | None:
+        attempt = player.play(task, Event())
+        if trouble := attempt.record.errored or attempt.record.failed:
+            raise ScrubgymError(f"The agent did not finish. {trouble}")
+        return attempt.output
+
+    return Agent(player.name or "the command", "baseline", "A user's own.", solve)
 
 
 def _model(llm: LLM) -> Player:

@@ -56,7 +56,7 @@ class Leaderboard(Standings):
     @classmethod
     def of(cls, manifest: Manifest, cards: Sequence[Scorecard]) -> "Leaderboard":
         counts = {name: sum(splits.values()) for name, splits in manifest.counts.items()}
-        real = {name for c in cards for name in c.episodes.query("~certified")["task"].unique()}
+        real = {task.name for task in manifest.tasks if not task.certified}
         drawn = {name: count for name, count in counts.items() if name not in real}
         others = {name: count for name, count in counts.items() if name in real}
         return cls(

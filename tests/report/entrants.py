@@ -28,5 +28,7 @@ def card(agent, results, self_reported=False):
     return Scorecard.of(graded, Outputs(STORED / "outputs", None))
 
 
-def board_of(*cards):
-    return Leaderboard.of(CORPUS.manifest, cards)
+def board_of(*cards, uncertified=()):
+    manifest = CORPUS.manifest
+    tasks = [t.model_copy(update={"certified": t.name not in uncertified}) for t in manifest.tasks]
+    return Leaderboard.of(manifest.model_copy(update={"tasks": tasks}), cards)

@@ -96,7 +96,7 @@ def test_anchors_and_uncertified_tasks_are_in_no_figure_but_their_own():
         result("b", 0.5, anchor=True, **blanks(2)),
         result("c", 0.75, certified=False, task="table_hard", **blanks(3)),
     ]
-    board = board_of(card("reference", results), card("model", results))
+    board = board_of(card("reference", results), card("model", results), uncertified=["table_hard"])
     drawn, real = board.entrants[0], board.uncertified.entrants[1]
     assert (drawn.score, drawn.anchors.score, real.score) == (0.25, 0.5, 0.75)
     assert [e.by_kind["tabular"]["blank"].fixed for e in (drawn, real)] == [1, 3]

@@ -10,7 +10,7 @@ import pytest
 import scrubgym
 from scrubgym.agents.base import Refused
 from scrubgym.agents.llm.settings import key_for
-from scrubgym.pipeline.players import player_for, solver_for
+from scrubgym.pipeline.players import agent_for, player_for
 from tests.releases.processes import free_port
 from tests.running.endpoint import KEY, Answer, called, failure, said
 
@@ -195,10 +195,27 @@ def test_a_bad_setting_is_named_and_no_key_is(play, monkeypatch, variables, opti
 
 def test_a_solver_gives_the_output_or_raises(mock, tasks):
     table, document = tasks[0], tasks[2]
-    assert json.loads(solver_for("llm")(document)) == {}
-    assert solver_for("unchanged")(table) == table.files["input.csv"]
+    assert json.loads(agent_for("llm", "json").solve(document)) == {}
+    assert agent_for("unchanged", "tabular").solve(table) == table.files["input.csv"]
     with pytest.raises(scrubgym.ScrubgymError, match="Did you mean 'heuristic'"):
-        solver_for("heuristc")(table)
+        agent_for("heuristc", "tabular")
     mock.answer = failure(400)
     with pytest.raises(scrubgym.ScrubgymError, match="answered 400"):
-        solver_for("llm")(table)
+        agent_for("llm", "tabular").solve(table)
+
+
+def test_a_model_cleans_a_file_and_one_that_cannot_be_reached_writes_nothing(mock, tmp_path):
+    cities = [" Oslo", *["Oslo", "Lyon"] * 20]
+    (dirty := tmp_path / "dirty.csv").write_text(
+        "id,city\n" + "".join(f"{n},{city}\n" for n, city in enumerate(cities))
+    )
+    mock.answer = failure(400)
+    with pytest.raises(scrubgym.ScrubgymError, match="answered 400"):
+        scrubgym.clean(dirty, "llm", tmp_path / "cleaned.csv")
+    assert list(tmp_path.iterdir()) == [dirty]
+    mock.answer = said('{"action_type": "trim_strings", "column": "city"}')
+    log = scrubgym.clean(dirty, "llm", tmp_path / "cleaned.csv")
+    assert log.agent == "lab/model-1"
+    assert [(change.line, change.new, change.by) for change in log.changes] == [
+        (2, "Oslo", "agent")
+    ]
