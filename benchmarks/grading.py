@@ -12,6 +12,7 @@ from scrubgym.pipeline.grading import evaluate
 from scrubgym.pipeline.workers import Workers
 
 TASKS = 2000
+_SAMPLE = 50
 
 
 def setup() -> Figures:
@@ -27,15 +28,15 @@ def in_stacks() -> Figures:
 
 
 def one_by_one() -> Figures:
-    """A task costs the same however many there are, so one shard is timed, and scaled up."""
+    """A task costs the same however many there are, so a sample is timed, and scaled up."""
     corpus, outputs, validator = Corpus.open("corpus"), Outputs.open("outputs"), gx.Validator()
-    shard = corpus.manifest.shards[0]
+    sample = corpus.bundles(corpus.manifest.shards[0])[:_SAMPLE]
     with timed() as figures:
-        for bundle in corpus.bundles(shard):
+        for bundle in sample:
             task, private = bundle.task, bundle.private
             lineup = family_of(task.env).line_up(task, private, outputs.read(task))
             validator.validate(gx.frame_of(frame_columns(lineup)), private.suite)
-    return {"seconds": figures["seconds"] * TASKS / shard.tasks}
+    return {"seconds": figures["seconds"] * TASKS / len(sample)}
 
 
 BENCHMARK = Benchmark(

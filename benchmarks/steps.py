@@ -46,9 +46,9 @@ def _figures(seconds: list[float]) -> Figures:
     return {"milliseconds": step * 1000, "rate": 1 / step}
 
 
-def ours(rows: int, episodes: int) -> Figures:
+def ours(rows: int, tasks: int, rounds: int = 1) -> Figures:
     seconds = []
-    for bundle in _bundles(rows, episodes):
+    for bundle in _bundles(rows, tasks) * rounds:
         env = TabularEnv(lambda _, bundle=bundle: bundle)
         env.reset()
         with timed() as figures:
@@ -98,7 +98,7 @@ BENCHMARK = Benchmark(
         Comparison(
             "a step on 100,000 rows",
             "10,000 rows",
-            *(Side("steps", "ours", (100_000, 1)), Side("steps", "ours", (10_000, 3))),
+            *(Side("steps", "ours", (100_000, 1, 5)), Side("steps", "ours", (10_000, 1, 5))),
             *("at most", 11, "milliseconds"),
         ),
     ],

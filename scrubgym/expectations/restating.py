@@ -7,11 +7,13 @@ table has ranges and label sets of its own.
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import count
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from scrubgym.expectations.lineup import SAME_AS_ANSWER
 from scrubgym.model.tables.table import cells_of
 
 UNIQUE = "expect_column_values_to_be_unique"
@@ -63,6 +65,8 @@ def joined(parts: Sequence[Part]) -> tuple[str, dict[str, Any], Columns]:
     first = parts[0]
     if first.labels:
         return _joined_labels(parts)
+    if first.type == SAME_AS_ANSWER and not first.arguments and _is_text(first.columns):
+        return first.type, {key: key for key in first.columns}, _numbered(parts)
     columns = {key: np.concatenate([part.columns[key] for part in parts]) for key in first.columns}
     if first.type != UNIQUE:
         return first.type, {**first.arguments, **{key: key for key in columns}}, columns
@@ -82,6 +86,21 @@ def _joined_labels(parts: Sequence[Part]) -> tuple[str, dict[str, Any], Columns]
         values += map(numbered.get, cells)
     labels = [f"{number} {label}" for own, number in numbers.items() for label in own]
     return IN_SET, {"column": "column", "value_set": labels}, {"column": cells_of(values)}
+
+
+def _numbered(parts: Sequence[Part]) -> Columns:
+    """Equal texts as equal numbers. Every batch is hashed twice, which is slow on text."""
+    numbered: dict[str, list[int]] = {key: [] for key in parts[0].columns}
+    for part in parts:
+        numbers: dict[str | None, int] = {}
+        unused = count()
+        for key, cells in part.columns.items():
+            numbered[key] += map(numbers.setdefault, cells.tolist(), unused)
+    return {key: np.array(values, np.int64) for key, values in numbered.items()}
+
+
+def _is_text(columns: Columns) -> bool:
+    return all(values.dtype == object for values in columns.values())
 
 
 def _are_plain_bounds(arguments: Mapping[str, Any], values: NDArray[Any]) -> bool:

@@ -1,5 +1,6 @@
 """The side of an episode that knows the answer: progress, the rubric, and what a step pays."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -44,7 +45,9 @@ class _Effects:
     faults: int = 0
     suited: int = 0
 
-    def add(self, *, right: bool, spoilt: bool, operations: set[str] | None, action: str) -> None:
+    def add(
+        self, *, right: bool, spoilt: bool, operations: Sequence[str] | None, action: str
+    ) -> None:
         self.changes += 1
         self.right += right
         self.spoilt += spoilt
@@ -61,14 +64,13 @@ class Referee:
         self._steps = self._gains = self._mends = 0
         self._suitability = 0.0
 
-        # The operations that suit each faulty unit: (column, row), (None, row) or (column, None).
-        self._suits: dict[tuple[str | None, int | None], set[str]] = {}
+        # The operations that suit each fault, by column and row. None stands for the whole of one.
+        self._suits: dict[str | None, dict[int | None, tuple[str, ...]]] = {}
         for entry in private.ledger.entries:
             rows: list[int | None] = [int(place) for place in entry.places] or [None]
             rows += [int(original) for original in entry.clean if original and entry.at is None]
-            for row in rows:
-                unit = (None if entry.repair == "drop" else entry.at, row)
-                self._suits.setdefault(unit, set()).update(entry.operations)
+            suits = self._suits.setdefault(None if entry.repair == "drop" else entry.at, {})
+            suits |= {row: suits.get(row, ()) + entry.operations for row in rows}
 
     @property
     def progress(self) -> float:
@@ -113,8 +115,8 @@ class Referee:
     def _effects(self, before: Standing, after: Standing, action: str) -> _Effects:
         change, effects = Change.between(before.table, after.table), _Effects()
 
-        def add(unit: tuple[str | None, int | None], *, right: bool, was_right: bool) -> None:
-            operations = self._suits.get(unit)
+        def add(column: str | None, row: int | None, *, right: bool, was_right: bool) -> None:
+            operations = self._suits.get(column, {}).get(row)
             effects.add(
                 right=right, spoilt=was_right and not right, operations=operations, action=action
             )
@@ -126,20 +128,22 @@ class Referee:
             costs = zip(
                 before.costs[name][old].tolist(), after.costs[name][new].tolist(), strict=True
             )
-            for id_, slot, (was, now) in zip(ids.tolist(), after.slots[new], costs, strict=True):
+            for id_, slot, (was, now) in zip(
+                ids.tolist(), after.slots[new].tolist(), costs, strict=True
+            ):
                 if slot >= 0:  # What happens inside a row that must go anyway is of no account.
-                    add((name, id_), right=now == 0, was_right=was == 0)
+                    add(name, id_, right=now == 0, was_right=was == 0)
         for id_, slot in zip(
             change.dropped.tolist(), self._key.slots_of(change.dropped), strict=True
         ):
-            add((None, id_), right=bool(slot < 0 or after.chosen[slot] >= 0), was_right=True)
+            add(None, id_, right=bool(slot < 0 or after.chosen[slot] >= 0), was_right=True)
         for id_, slot in zip(
             change.restored.tolist(), self._key.slots_of(change.restored), strict=True
         ):
-            add((None, id_), right=bool(slot >= 0 and before.chosen[slot] < 0), was_right=True)
+            add(None, id_, right=bool(slot >= 0 and before.chosen[slot] < 0), was_right=True)
         for name in (*change.columns_gone, *change.columns_new):
             belongs = name in after.costs
-            add((None, None), right=belongs == (name in change.columns_new), was_right=True)
+            add(None, None, right=belongs == (name in change.columns_new), was_right=True)
         for transform in {*before.reading.done} ^ {*after.reading.done}:
-            add((transform.column, None), right=transform in after.reading.done, was_right=True)
+            add(transform.column, None, right=transform in after.reading.done, was_right=True)
         return effects

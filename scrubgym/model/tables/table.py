@@ -51,8 +51,7 @@ class Table:
     def from_rows(cls, header: Sequence[str], rows: Sequence[Sequence[str]]) -> "Table":
         """Rows as a CSV reader gives them: an empty field is null, and nothing else is."""
         grid = np.array(rows, dtype=object).reshape(len(rows), len(header))
-        grid[grid == ""] = None
-        columns = {name: grid[:, position].copy() for position, name in enumerate(header)}
+        columns = {name: _packed(grid[:, at].tolist()) for at, name in enumerate(header)}
         if ROW not in columns:
             return cls.numbered(columns)
         ids = columns.pop(ROW).astype(np.int64)
@@ -101,6 +100,18 @@ class Table:
 
 Context = Mapping[str, Table]
 """Clean related tables, by name."""
+
+
+def _packed(fields: Sequence[str]) -> Cells:
+    """A column's values, each held once and side by side in memory.
+
+    A reader makes them row by row, and a pass down a large column would then miss the cache at
+    every cell.
+    """
+    joined = "\0".join(fields).split("\0")
+    values = joined if len(joined) == len(fields) else fields
+    held: dict[str, Cell] = {"": None}
+    return cells_of(map(held.setdefault, values, values))
 
 
 def _csv_text(rows: Iterable[Iterable[object]], *, quote_all: bool) -> str:
