@@ -26,6 +26,16 @@ def test_the_stored_corpus_verifies_unpacks_and_is_still_solved(tmp_path):
     assert scrubgym.audit(STORED / "corpus").problems == []
 
 
+def test_a_stored_transcript_replays_and_its_run_is_graded():
+    (path,) = (STORED / "played" / "transcripts").iterdir()
+    transcript = json.loads(path.read_text("utf-8"))
+    env = scrubgym.make(env=transcript["env"], corpus=STORED / "corpus")
+    env.reset(task_id=transcript["id"])
+    rewards = [env.step(step["action"]).reward for step in transcript["steps"]]
+    assert rewards == [step["reward"] for step in transcript["steps"]]
+    assert scrubgym.grade(STORED / "corpus", STORED / "played").score == transcript["score"] > 0
+
+
 def test_the_stored_recipe_loads():
     names = [task.name for task in Corpus.open(STORED / "corpus").manifest.tasks]
     assert list(load_recipe(STORED / "recipe.yaml").task_names()) == names

@@ -49,6 +49,18 @@ def test_a_model_that_knows_the_way_scores_one(mock, corpus, out, solutions, rep
     assert {asked.authorization for asked in mock.requests} == {f"Bearer {KEY}"}
 
 
+def test_the_readmes_commands_compare_two_models(mock, corpus, cli, tmp_path):
+    (example,) = (block for block in code_blocks("README.md", "sh") if "--agent llm" in block)
+    _, *commands = example.splitlines()  # The first line names an endpoint, and ours is the mock.
+    shutil.copytree(corpus, tmp_path / "corpus")
+    for command in commands:
+        cli(*command.split()[1:], cwd=tmp_path)
+    models = {asked.body["model"] for asked in mock.requests}
+    report = (tmp_path / "report.html").read_text("utf-8")
+    assert len(models) == 2
+    assert [word for word in (*models, "Paired differences") if word not in report] == []
+
+
 def test_a_transcript_replays_to_the_graded_score(mock, corpus, out, solutions, monkeypatch):
     def half_way(asked):
         actions = solutions[asked.opening]
