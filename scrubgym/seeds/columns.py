@@ -34,7 +34,8 @@ def gather(column: Column, size: int, draw: Draw) -> Cells:
     # Codes of one shape, numbers and dates cannot differ by spelling alone.
     folds = column.is_text and not _is_always_valid(column)
     for round_ in range(_ROUNDS):
-        values = np.concatenate([values, draw((size - len(values) + 2) << round_)])
+        drawn = draw((size - len(values) + 2) << round_)
+        values = np.concatenate([values, drawn]) if round_ else drawn
         if column.unique:
             values = values[_first_copies(cells_of(map(fold, values)) if folds else values)]
         if len(values) >= size:
@@ -88,7 +89,8 @@ def codes(column: Column, rng: Stream) -> Draw:
 
 
 def _valid(column: Column, values: Cells) -> Cells:
-    return values[column.admitted(values)]
+    valid = column.admitted(values)
+    return values if valid.all() else values[valid]
 
 
 def _is_always_valid(column: Column) -> bool:
@@ -100,10 +102,17 @@ def _is_always_valid(column: Column) -> bool:
     )
 
 
-def _written(values: NDArray[Any], write: Callable[[NDArray[Any]], Iterable[str]]) -> Cells:
-    """Each distinct value is written once."""
-    distinct, places = np.unique(values, return_inverse=True)
-    return cells_of(write(distinct))[places]
+def _written(
+    values: NDArray[Any], step: float, write: Callable[[NDArray[Any]], Iterable[str]]
+) -> Cells:
+    """Values that lie whole steps apart. Where they must repeat, each is written only once."""
+    if not len(values) or np.ptp(values) / step >= len(values):
+        return cells_of(write(values))
+    places = ((values - values.min()) / step).round().astype(np.int64)
+    possible = np.zeros(places.max() + 1, values.dtype)
+    possible[places] = values
+    texts: Cells = cells_of(write(possible))[places]
+    return texts
 
 
 def labels(column: Column, spec: ChoiceSpec | BoolSpec, rng: Stream) -> Draw:
@@ -115,7 +124,8 @@ def labels(column: Column, spec: ChoiceSpec | BoolSpec, rng: Stream) -> Draw:
 
 def numbers(column: Column, spec: NumberSpec, rng: Stream) -> Draw:
     low, high = column.bounds
-    half_step = 0.4999 * 10.0**-column.places
+    step = 10.0**-column.places
+    half_step = 0.4999 * step
 
     def draw(size: int) -> Cells:
         if spec.distribution == "uniform" or low == high:
@@ -124,7 +134,7 @@ def numbers(column: Column, spec: NumberSpec, rng: Stream) -> Draw:
             values = low + _above_minimum(spec, low, high, size, rng.numpy)
         rounded = values.round(column.places) + 0.0  # Adding zero turns -0.0 into 0.0.
         inside = rounded[(low <= rounded) & (rounded <= high)]
-        return _written(inside, lambda some: fixed_point(some, column.places))
+        return _written(inside, step, lambda some: fixed_point(some, column.places))
 
     return draw
 
@@ -161,6 +171,6 @@ def moments(column: Column, spec: DateSpec, rng: Stream, earliest: Cells | None 
 
     def draw(size: int) -> Cells:
         drawn = rng.numpy.integers(low, high + 1, size)
-        return _written(drawn, write)
+        return _written(drawn, 1, write)
 
     return draw

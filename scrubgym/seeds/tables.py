@@ -78,7 +78,8 @@ class Seeder:
                 cells = self._related(column, declared, relation, table, own)
             else:
                 cells = columns.gather(column, size, self._draw(column, declared, size, own))
-            cells[own.numpy.random(size) < declared.nullable] = None
+            if declared.nullable:
+                cells[own.numpy.random(size) < declared.nullable] = None
             table, settled[name] = table.with_cells({name: cells}), column
         table = Table.numbered({name: table[name] for name in rules.by_name})
         if len(rules.key) > 1:
