@@ -23,7 +23,7 @@ from scrubgym.expectations.restating import (
     restated,
 )
 from scrubgym.model.bundle import Expectation
-from scrubgym.model.tables.table import Indices, Mask, cells_of
+from scrubgym.model.tables.table import Indices, Mask, factorized
 
 _COLUMN_ARGUMENTS = ("column", "column_A", "column_B")
 _ROW_BY_ROW = frozenset(
@@ -118,9 +118,8 @@ def _distinct_rows(columns: Columns) -> tuple[Columns, Indices | slice]:
     (name, cells), *others = columns.items()
     if others or cells.dtype != object:
         return columns, slice(None)
-    values = cells.tolist()
-    places = {value: place for place, value in enumerate(dict.fromkeys(values))}
-    return {name: cells_of(places)}, np.fromiter(map(places.get, values), np.int64, len(values))
+    distinct, places = factorized(cells)
+    return {name: distinct}, places
 
 
 def _comparisons(suite: Sequence[Expectation], lineup: Lineup) -> Iterator[tuple[str, int]]:

@@ -14,7 +14,7 @@ from scrubgym.model.streams import Stream
 from scrubgym.model.tables.actions import ActionType, TableAction
 from scrubgym.model.tables.columns import Column
 from scrubgym.model.tables.rules import Rules
-from scrubgym.model.tables.table import Cells, Indices, cells_of, is_null
+from scrubgym.model.tables.table import Cells, Indices, cells_of, factorized, is_null
 
 Topic = Literal[
     "missing", "format", "type", "outlier", "duplicate", "spelling", "consistency", "structure"
@@ -139,14 +139,12 @@ class CellCorruption(ColumnCorruption):
         """The damaged value, or None if this one cannot take the fault."""
 
     def damage(self, damage: Damage, column: Column, rows: Indices, rng: Stream) -> int:
-        values = damage.cells(column, rows).tolist()
-        distinct = list(dict.fromkeys(values))
+        values = damage.cells(column, rows)
+        distinct, places = factorized(values)
         if len(values) > _SPELLINGS * len(distinct):
-            spellings = self._spoilt(distinct * _SPELLINGS, column, rng).reshape(_SPELLINGS, -1)
-            places = map({value: place for place, value in enumerate(distinct)}.get, values)
-            spoilt = spellings[
-                rng.numpy.integers(_SPELLINGS, size=len(values)), np.fromiter(places, np.int64)
-            ]
+            spellings = self._spoilt(np.tile(distinct, _SPELLINGS), column, rng)
+            chosen = rng.numpy.integers(_SPELLINGS, size=len(values))
+            spoilt = spellings.reshape(_SPELLINGS, -1)[chosen, places]
         else:
             spoilt = self._spoilt(values, column, rng)
         visible = ~is_null(spoilt)

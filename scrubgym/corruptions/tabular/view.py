@@ -28,7 +28,6 @@ class View:
         self.rules = rules
         self._suspects: dict[str, tuple[Cells, list[str]]] = {}
         self._checker = Checker(rules, self.context)
-        self._checked: tuple[Table | None, set[str | None]] = (None, set())
 
     def columns(self) -> list[Column]:
         """Each column after those that it is derived from."""
@@ -37,9 +36,7 @@ class View:
 
     def is_suspect(self, column: Column) -> bool:
         """Whether any rule about the column is broken."""
-        if self._checked[0] is not self.table:
-            self._checked = (self.table, {b.column for b in self._checker.breaches(self.table)})
-        return column.name in self._checked[1]
+        return any(breach.column == column.name for breach in self._checker.breaches(self.table))
 
     def suspects(self, column: Column) -> list[str]:
         """The distinct values that break the column's own rules, in order of appearance."""

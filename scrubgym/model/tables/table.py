@@ -26,6 +26,13 @@ def is_null(cells: Cells) -> Mask:
     return ~cells.astype(bool)
 
 
+def factorized(cells: Cells) -> tuple[Cells, Indices]:
+    """The distinct values in order of appearance, and each cell's place among them."""
+    values = cells.tolist()
+    places = {value: place for place, value in enumerate(dict.fromkeys(values))}
+    return cells_of(places), np.fromiter(map(places.get, values), np.int64, len(values))
+
+
 def floats(cells: Cells) -> NDArray[np.float64]:
     """NaN wherever a cell is not a plain number."""
     return np.fromiter(map(approximate, cells.tolist()), np.float64, len(cells))
