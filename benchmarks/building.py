@@ -47,9 +47,9 @@ def built_in(count: int) -> Figures:
 
 def bare_loop() -> Figures:
     from scrubgym.corpus import shards
-    from scrubgym.factory.certification import certify
-    from scrubgym.factory.family import family_of
-    from scrubgym.factory.orders import Order
+    from scrubgym.generation.certification import certify
+    from scrubgym.generation.family import family_of
+    from scrubgym.generation.plan import TaskPlan
     from scrubgym.pipeline.plan import SHARD_SIZE
     from scrubgym.recipes.recipe import load_recipe
 
@@ -58,7 +58,7 @@ def bare_loop() -> Figures:
         for start in range(0, TASKS, SHARD_SIZE):
             bundles = []
             for index in range(start, start + SHARD_SIZE):
-                order = Order.of(recipe, recipe.entries[0], index, "train", 1)
+                order = TaskPlan.of(recipe, recipe.entries[0], index, "train", 1)
                 seed = family.draw_seed(order)
                 assert not family.seed_problems(seed)
                 bundles.append(certify(order, seed).bundle)

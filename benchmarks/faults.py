@@ -7,17 +7,17 @@ from pathlib import Path
 
 from benchmarks.harness import RECIPES, Benchmark, Comparison, Reading, Side
 from benchmarks.side import Figures, timed
-from scrubgym.corruptions.tabular.damage import Damage
-from scrubgym.factory.orders import Order
-from scrubgym.factory.tabular.mix import apply_mix
-from scrubgym.model.tables.task import TableSeed
+from scrubgym.corruptions.tables.damage import Damage
+from scrubgym.generation.plan import TaskPlan
+from scrubgym.generation.tables.mix import apply_mix
 from scrubgym.recipes.recipe import load_recipe
 from scrubgym.seeds.tables import Seeder
+from scrubgym.tables.task import TableSeed
 
 
-def _seed() -> tuple[Order, TableSeed]:
+def _seed() -> tuple[TaskPlan, TableSeed]:
     recipe = load_recipe(RECIPES / "survey.yaml")
-    order = Order.of(recipe, recipe.entries[0], 0, "train", 1)
+    order = TaskPlan.of(recipe, recipe.entries[0], 0, "train", 1)
     dataset, name = order.entry.spec.subjects(order.entry.file)[0]
     return order, Seeder(dataset, order.stream(), order.portion).seed(name)
 

@@ -6,8 +6,8 @@ from benchmarks.side import Figures, timed
 from scrubgym.corpus.corpus import Corpus
 from scrubgym.corpus.outputs import Outputs
 from scrubgym.expectations import gx
-from scrubgym.expectations.lineup import frame_columns
-from scrubgym.factory.family import family_of
+from scrubgym.expectations.alignment import frame_columns
+from scrubgym.generation.family import family_of
 from scrubgym.pipeline.grading import evaluate
 from scrubgym.pipeline.workers import Workers
 
@@ -34,8 +34,8 @@ def one_by_one() -> Figures:
     with timed() as figures:
         for bundle in sample:
             task, private = bundle.task, bundle.private
-            lineup = family_of(task.env).line_up(task, private, outputs.read(task))
-            validator.validate(gx.frame_of(frame_columns(lineup)), private.suite)
+            alignment = family_of(task.env).align(task, private, outputs.read(task))
+            validator.validate(gx.frame_of(frame_columns(alignment)), private.suite)
     return {"seconds": figures["seconds"] * TASKS / len(sample)}
 
 

@@ -11,12 +11,12 @@ ROWS = 1_000_000
 def scrubgym(rows: int) -> Figures:
     import faker  # noqa: F401  No side is timed on its imports.
 
-    from scrubgym.factory.orders import Order
+    from scrubgym.generation.plan import TaskPlan
     from scrubgym.recipes.recipe import load_recipe
     from scrubgym.seeds.tables import Seeder
 
     recipe = load_recipe(RECIPES / "staff.yaml")
-    order = Order.of(recipe, recipe.entries[0], 0, "train", 1)
+    order = TaskPlan.of(recipe, recipe.entries[0], 0, "train", 1)
     with timed() as figures:
         dataset, name = order.entry.spec.subjects(order.entry.file)[0]
         table = Seeder(dataset, order.stream(), order.portion).seed(name, (rows, rows)).table

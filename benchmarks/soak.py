@@ -24,10 +24,10 @@ from websockets.asyncio.client import connect
 
 import scrubgym
 from scrubgym.corpus.corpus import Corpus
-from scrubgym.factory.family import ENVS, family_of
+from scrubgym.generation.family import ENVS, family_of
 
 DROPPED_SHARE = 0.05
-MOST_GROWTH = 0.05
+MAX_GROWTH = 0.05
 """From the second quarter of the run to the last. The first fills the caches."""
 SAMPLES = 20
 
@@ -185,7 +185,7 @@ def main():
     print(f"mean score of the {len(scripts)} tasks: {fmean(s.steps[-1][2] for s in scripts):.3f}")
     print("MB:", *(f"{size:.0f}" for size in tally.megabytes), f"({growth:+.1%})")
     print(f"{len(errors)} errors or differences", *errors[:10], sep="\n")
-    sys.exit(bool(errors or left or growth > MOST_GROWTH))
+    sys.exit(bool(errors or left or growth > MAX_GROWTH))
 
 
 if __name__ == "__main__":

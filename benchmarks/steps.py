@@ -8,10 +8,10 @@ import pandas as pd
 import scrubgym
 from benchmarks.harness import RECIPES, Benchmark, Comparison, Reading, Side
 from benchmarks.side import Figures, timed
-from scrubgym.envs.base import Reset
-from scrubgym.envs.tabular.env import TabularEnv
-from scrubgym.factory.supply import RecipeSource
-from scrubgym.model.bundle import Bundle
+from scrubgym.core.bundle import Bundle
+from scrubgym.core.environment import Reset
+from scrubgym.envs.tabular.env.environment import TabularEnv
+from scrubgym.generation.sources import RecipeSource
 from scrubgym.recipes.recipe import load_recipe
 
 _TEAMS = {name.lower(): name for name in ("Design", "Finance", "Legal", "Research", "Sales")}

@@ -18,8 +18,8 @@ if TYPE_CHECKING:
     from scrubgym.api.running import run
     from scrubgym.api.serving import serve
     from scrubgym.errors import ScrubgymError
-    from scrubgym.factory.contents import contents
-    from scrubgym.factory.make import make
+    from scrubgym.generation.contents import contents
+    from scrubgym.generation.make import make
     from scrubgym.pipeline.programs import Command
 
 __all__ = [
@@ -52,7 +52,7 @@ _HOMES = {
     "audit": "api.corpora",
     "build": "api.corpora",
     "clean": "api.cleaning",
-    "contents": "factory.contents",
+    "contents": "generation.contents",
     "dagster_definitions": "api.projects",
     "demo": "api.grading",
     "draft": "api.drafting",
@@ -60,7 +60,7 @@ _HOMES = {
     "grade": "api.grading",
     "init": "api.projects",
     "leaderboard": "api.grading",
-    "make": "factory.make",
+    "make": "generation.make",
     "run": "api.running",
     "serve": "api.serving",
     "ui": "api.projects",

@@ -5,7 +5,7 @@ from difflib import get_close_matches
 
 from pydantic import ValidationError
 
-_MOST_CHOICES_LISTED = 16
+_MAX_CHOICES_LISTED = 16
 
 
 class ScrubgymError(Exception):
@@ -28,8 +28,8 @@ def suggest(given: object, choices: Iterable[str]) -> str:
     names = list(by_fold.values())
     if not names:
         return "There is none to choose from."
-    more = ", ..." if len(names) > _MOST_CHOICES_LISTED else "."
-    return f"Choose from: {', '.join(names[:_MOST_CHOICES_LISTED])}{more}"
+    more = ", ..." if len(names) > _MAX_CHOICES_LISTED else "."
+    return f"Choose from: {', '.join(names[:_MAX_CHOICES_LISTED])}{more}"
 
 
 def explain(error: ValidationError, fields: Iterable[str]) -> str:

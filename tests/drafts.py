@@ -5,9 +5,9 @@ import io
 from dataclasses import dataclass
 from datetime import date, timedelta
 
+from scrubgym.drafting.outline import ReadingOptions
+from scrubgym.drafting.tables import DraftOptions, draft_tables
 from scrubgym.recipes.recipe import load_recipe
-from scrubgym.seeds.drafting.outline import Reading
-from scrubgym.seeds.drafting.tables import Wishes, draft_tables
 from scrubgym.seeds.sources import source_rows
 
 HEADER = ["day", "zip", "country", "units", "price", "net: total", "note", "account"]
@@ -69,7 +69,7 @@ class Drafted:
 
 def drafted(*paths, out=None, dates=None, decimal=None, **wishes):
     out = out or paths[0].with_suffix(".yaml")
-    reading = Reading("tasks", dates, decimal)
-    draft = draft_tables(paths, out, Wishes(reading, **wishes), lambda recipe: None)
+    reading = ReadingOptions("tasks", dates, decimal)
+    draft = draft_tables(paths, out, DraftOptions(reading, **wishes), lambda recipe: None)
     out.write_text(draft.text, "utf-8")
     return Drafted(draft, load_recipe(out))

@@ -7,11 +7,11 @@ import tempfile
 from functools import cache
 from pathlib import Path
 
-from scrubgym.envs.tabular.env import TabularEnv
+from scrubgym.envs.tabular.env.environment import TabularEnv
 from scrubgym.expectations.score import tally
-from scrubgym.factory.certification import draw_task
-from scrubgym.factory.family import family_of
-from scrubgym.factory.orders import Order
+from scrubgym.generation.certification import draw_task
+from scrubgym.generation.family import family_of
+from scrubgym.generation.plan import TaskPlan
 from scrubgym.recipes.recipe import load_recipe
 
 EASY, MEDIUM, HARD = NAMES = (
@@ -61,7 +61,7 @@ def people(**task):
 
 def order_of(recipe, index=0, name=None):
     entry = next(e for e in recipe.entries if name in (None, e.spec.name))
-    return Order.of(recipe, entry, index, next(iter(recipe.splits)), random_seed=1)
+    return TaskPlan.of(recipe, entry, index, next(iter(recipe.splits)), random_seed=1)
 
 
 @cache
@@ -121,4 +121,4 @@ def edited(rows, cells):
 
 def counted(bundle, rows):
     output = rows if isinstance(rows, bytes) else csv_of(rows)
-    return tally(family_of(bundle.task.env).line_up(bundle.task, bundle.private, output))
+    return tally(family_of(bundle.task.env).align(bundle.task, bundle.private, output))

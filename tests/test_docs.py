@@ -9,13 +9,13 @@ import typer
 
 import scrubgym
 from scrubgym.cli.commands import app
-from scrubgym.corruptions.tabular.base import table_corruptions
-from scrubgym.envs.base import Reset
-from scrubgym.envs.tabular.inspection import Inspect
-from scrubgym.envs.tabular.operations import OPERATIONS
+from scrubgym.core.environment import Reset
+from scrubgym.corruptions.tables.base import table_corruptions
 from scrubgym.recipes import columns
+from scrubgym.recipes.table_tasks import CorruptionSpec, TabularSpec
 from scrubgym.recipes.tables import TableSpec
-from scrubgym.recipes.tabular import CorruptionSpec, TabularSpec
+from scrubgym.tables.inspection import Inspect
+from scrubgym.tables.operations import OPERATIONS
 from tests.manual import ROOT, code_blocks, page
 
 PAGES = ["README.md", *sorted(f"docs/{path.name}" for path in (ROOT / "docs").glob("*.md"))]
@@ -63,8 +63,8 @@ def test_links_lead_somewhere(name):
         target = (ROOT / name).parent / path if path else ROOT / name
         assert target.is_file(), path
         if anchor:
-            headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE)
-            assert anchor in [heading.lower().replace(" ", "-") for heading in headings]
+            task_headers = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE)
+            assert anchor in [task_header.lower().replace(" ", "-") for task_header in task_headers]
     assert name == "README.md" or f"({name})" in page("README.md")
 
 

@@ -11,16 +11,16 @@ from pathlib import Path
 from threading import Event
 from typing import Any
 
-from scrubgym.agents.base import Attempt, public_episode, without_keys
-from scrubgym.envs.base import Environment
+from scrubgym.core.agent import Attempt, public_episode, without_keys
+from scrubgym.core.bundle import Task
+from scrubgym.core.environment import Environment
+from scrubgym.core.transcripts import EpisodeRecord, Turn
 from scrubgym.errors import ScrubgymError
-from scrubgym.model.bundle import Task
-from scrubgym.model.transcripts import Record, Turn
 
 Function = Callable[[Task], Any]
 """Returns the output's contents, None, or a function from each observation to the next action."""
 
-_LONGEST_REASON = 300
+_MAX_REASON_LENGTH = 300
 
 
 def load_function(name: str) -> Function:
@@ -52,8 +52,8 @@ def play_function(
         output = given.encode() if isinstance(given, str) else given
     except (Exception, SystemExit) as error:
         log = without_keys(traceback.format_exc())
-        return Attempt(None, Record(steps=tuple(turns), failed=_reason(error), log=log))
-    return Attempt(output, Record(steps=tuple(turns)))
+        return Attempt(None, EpisodeRecord(steps=tuple(turns), failed=_reason(error), log=log))
+    return Attempt(output, EpisodeRecord(steps=tuple(turns)))
 
 
 def _acted(
@@ -74,4 +74,4 @@ def _acted(
 
 
 def _reason(error: BaseException) -> str:
-    return " ".join(without_keys(f"{type(error).__name__}: {error}").split())[:_LONGEST_REASON]
+    return " ".join(without_keys(f"{type(error).__name__}: {error}").split())[:_MAX_REASON_LENGTH]

@@ -9,10 +9,10 @@ from typing import Any
 from pydantic import BaseModel, ValidationError
 from pydantic_core import from_json
 
+from scrubgym.envs.json_repair.env.actions import JsonAction
+from scrubgym.envs.sqlite.env.actions import SqlAction
 from scrubgym.errors import ScrubgymError, explain
-from scrubgym.model.json_repair.actions import JsonAction
-from scrubgym.model.sqlite.actions import SqlAction
-from scrubgym.model.tables.actions import TableAction
+from scrubgym.tables.actions import TableAction
 
 TOOL = "act"
 

@@ -10,7 +10,7 @@ from scrubgym.errors import ScrubgymError
 
 if TYPE_CHECKING:
     from scrubgym.pipeline.cleaning import CleaningLog
-    from scrubgym.pipeline.players import AnyAgent
+    from scrubgym.pipeline.external_agents import AnyAgent
 
 _log = logging.getLogger("scrubgym")
 
@@ -32,10 +32,10 @@ def clean(
     The file is never changed.
     """
     from scrubgym.corpus.folders import write_whole
+    from scrubgym.drafting.dirty import read_dirty
     from scrubgym.pipeline.cleaning import clean_table
-    from scrubgym.pipeline.players import agent_for
+    from scrubgym.pipeline.external_agents import agent_for
     from scrubgym.recipes.recipe import load_recipe
-    from scrubgym.seeds.dirty import read_dirty
 
     source, copy = Path(file), Path(out)
     if copy.suffix.lower() != ".csv":

@@ -9,9 +9,9 @@ from scrubgym.api.arguments import PathLike
 from scrubgym.errors import ScrubgymError, suggest
 
 if TYPE_CHECKING:
-    from scrubgym.seeds.drafting.outline import Purpose, Reading
-    from scrubgym.seeds.drafting.tables import Wishes
-    from scrubgym.seeds.drafting.text import Draft
+    from scrubgym.drafting.outline import Purpose, ReadingOptions
+    from scrubgym.drafting.tables import DraftOptions
+    from scrubgym.drafting.text import Draft
 
 DateOrder = Literal["day-first", "month-first"]
 DecimalMark = Literal["point", "comma"]
@@ -39,7 +39,7 @@ def draft(
     are listed beside the recipe, in `NAME.dirt.json`. Returns the recipe's path.
     """
     from scrubgym.corpus.folders import write_whole
-    from scrubgym.seeds.drafting.tables import Wishes
+    from scrubgym.drafting.tables import DraftOptions
 
     paths = [Path(files)] if isinstance(files, str | Path) else list(map(Path, files))
     recipe = Path(out)
@@ -52,8 +52,10 @@ def draft(
     if pair and synthetic:
         raise ScrubgymError("A pair's values are never replaced, so --synthetic cannot apply.")
     names = [tables] if isinstance(tables, str) else tables
-    wishes = Wishes(reading_for("tasks", dates, decimal), names, whole, synthetic, keep_personal)
-    drafted = _drafted(paths, recipe, wishes, pair=pair)
+    options = DraftOptions(
+        reading_for("tasks", dates, decimal), names, whole, synthetic, keep_personal
+    )
+    drafted = _drafted(paths, recipe, options, pair=pair)
 
     if recipe.exists() and not force and recipe.read_bytes() != drafted.text.encode():
         raise ScrubgymError(f"{out} exists, and may hold your edits. --force replaces it.")
@@ -69,28 +71,28 @@ def draft(
     return recipe
 
 
-def _drafted(paths: list[Path], out: Path, wishes: "Wishes", *, pair: bool) -> "Draft":
+def _drafted(paths: list[Path], out: Path, options: "DraftOptions", *, pair: bool) -> "Draft":
+    from scrubgym.drafting.pairs import draft_json_pair, draft_table_pair
+    from scrubgym.drafting.tables import draft_tables
+    from scrubgym.envs.json_repair.drafting import draft_json
     from scrubgym.pipeline.trials import refusal
-    from scrubgym.seeds.drafting.pairs import draft_json_pair, draft_table_pair
-    from scrubgym.seeds.drafting.tables import draft_tables
-    from scrubgym.seeds.json_repair.drafting import draft_json
 
     if not any(path.suffix.lower() == ".json" for path in (paths[1:2] if pair else paths[:1])):
-        return (draft_table_pair if pair else draft_tables)(paths, out, wishes, refusal)
-    if wishes.tables or wishes.synthetic or (wishes.whole and not pair):
+        return (draft_table_pair if pair else draft_tables)(paths, out, options, refusal)
+    if options.tables or options.synthetic or (options.whole and not pair):
         raise ScrubgymError("--table, --synthetic and --whole are for tables, and this is JSON.")
     return draft_json_pair(paths, out, refusal) if pair else draft_json(paths, out)
 
 
 def reading_for(
     purpose: "Purpose", dates: DateOrder | None, decimal: DecimalMark | None
-) -> "Reading":
-    from scrubgym.seeds.drafting.outline import Reading
+) -> "ReadingOptions":
+    from scrubgym.drafting.outline import ReadingOptions
 
     for option, given, kind in (("dates", dates, DateOrder), ("decimal", decimal, DecimalMark)):
         if given is not None and given not in get_args(kind):
             raise ScrubgymError(f"--{option} cannot be {given!r}. {suggest(given, get_args(kind))}")
-    return Reading(purpose, dates, decimal)
+    return ReadingOptions(purpose, dates, decimal)
 
 
 def load_and_warn(recipe: PathLike) -> None:

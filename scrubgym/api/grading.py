@@ -9,7 +9,7 @@ from scrubgym.api.running import run
 from scrubgym.errors import ScrubgymError
 
 if TYPE_CHECKING:
-    from scrubgym.model.results import Evaluation
+    from scrubgym.core.results import Evaluation
     from scrubgym.report.leaderboard import Leaderboard
 
 DEMO_AGENTS = ("reference", "heuristic", "unchanged")

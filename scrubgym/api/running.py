@@ -9,7 +9,7 @@ from scrubgym.errors import ScrubgymError
 
 if TYPE_CHECKING:
     from scrubgym.corpus.outputs import Run
-    from scrubgym.pipeline.players import AnyAgent
+    from scrubgym.pipeline.external_agents import AnyAgent
 
 _log = logging.getLogger(__name__)
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from scrubgym.api.arguments import PathLike
 
 if TYPE_CHECKING:
-    from scrubgym.envs.base import RewardKind
+    from scrubgym.core.environment import RewardKind
 
 
 def serve(
@@ -35,9 +35,9 @@ def serve(
     An argument left as None is read from its variable, such as SCRUBGYM_MAX_SESSIONS.
     """
     from scrubgym.server.listening import listen
-    from scrubgym.server.settings import Settings
+    from scrubgym.server.settings import ServerSettings
 
-    settings = Settings.of(
+    settings = ServerSettings.of(
         env=env,
         recipe=None if recipe is None else str(recipe),
         corpus=None if corpus is None else str(corpus),

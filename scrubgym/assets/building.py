@@ -4,7 +4,7 @@ import dagster as dg
 from pydantic import Field
 
 from scrubgym.assets import metadata
-from scrubgym.assets.resources import Catalog, Pool, releases
+from scrubgym.assets.resources import Catalog, WorkerResource, releases
 from scrubgym.pipeline import building
 from scrubgym.pipeline.plan import Build
 
@@ -20,7 +20,7 @@ def clean_seeds(
     context: dg.AssetExecutionContext,
     config: BuildConfig,
     scrubgym_catalog: Catalog,
-    scrubgym_pool: Pool,
+    scrubgym_pool: WorkerResource,
     scrubgym_claim: dg.ResourceParam[None],
 ) -> dg.MaterializeResult[None]:
     """Clean data for each task, drawn from the recipe's rules or sampled from a user's file."""
@@ -47,7 +47,7 @@ def clean_seeds(
 def corrupted_data(
     context: dg.AssetExecutionContext,
     scrubgym_catalog: Catalog,
-    scrubgym_pool: Pool,
+    scrubgym_pool: WorkerResource,
     scrubgym_claim: dg.ResourceParam[None],
 ) -> dg.MaterializeResult[None]:
     """Each seed damaged, and redrawn until the reference solver scores 1.0. Not yet published."""

@@ -4,7 +4,7 @@ import dagster as dg
 
 from scrubgym.assets import metadata
 from scrubgym.assets.building import task_bundles
-from scrubgym.assets.resources import Catalog, Pool, releases_by_agent
+from scrubgym.assets.resources import Catalog, WorkerResource, releases_by_agent
 from scrubgym.corpus.corpus import Corpus
 from scrubgym.corpus.folders import write_whole
 from scrubgym.errors import ScrubgymError
@@ -19,7 +19,7 @@ from scrubgym.pipeline.running import run_agent
 def agent_outputs(
     context: dg.AssetExecutionContext,
     scrubgym_catalog: Catalog,
-    scrubgym_pool: Pool,
+    scrubgym_pool: WorkerResource,
     scrubgym_assignment: dg.ResourceParam[Assignment | None],
 ) -> dg.MaterializeResult[None]:
     """What one agent hands in for each task of a release. It sees the public half alone."""
@@ -47,7 +47,7 @@ def agent_outputs(
     kinds={"greatexpectations"},
 )
 def evaluation(
-    context: dg.AssetExecutionContext, scrubgym_catalog: Catalog, scrubgym_pool: Pool
+    context: dg.AssetExecutionContext, scrubgym_catalog: Catalog, scrubgym_pool: WorkerResource
 ) -> dg.MaterializeResult[None]:
     """One agent's outputs, validated by each bundle's Great Expectations suite and scored."""
     catalog, (release, agent) = scrubgym_catalog, _keys(context)

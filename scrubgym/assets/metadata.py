@@ -5,9 +5,9 @@ from typing import Any
 
 import dagster as dg
 
+from scrubgym.core.results import Evaluation, mean_score
 from scrubgym.corpus import preview, shards
 from scrubgym.corpus.corpus import Corpus
-from scrubgym.model.results import Evaluation, mean_score
 from scrubgym.report.leaderboard import Leaderboard
 
 Metadata = dict[str, Any]

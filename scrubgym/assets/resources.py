@@ -8,12 +8,12 @@ from pathlib import Path
 import dagster as dg
 from pydantic import Field
 
+from scrubgym.core.results import Evaluation
 from scrubgym.corpus.corpus import Corpus
 from scrubgym.corpus.folders import claimed, write_whole
 from scrubgym.corpus.manifest import MANIFEST, read_stored
 from scrubgym.corpus.outputs import Outputs
 from scrubgym.errors import ScrubgymError
-from scrubgym.model.results import Evaluation
 from scrubgym.pipeline.plan import Release
 from scrubgym.pipeline.workers import Workers
 
@@ -25,7 +25,7 @@ SUBMITTED = "inbox:"
 """Starts the agent key of a submission, so that none can take the place of a baseline."""
 
 
-class Pool(dg.ConfigurableResource[None]):
+class WorkerResource(dg.ConfigurableResource[None]):
     """Runs the shards of one step, on a process pool or a Dask cluster."""
 
     workers: int | None = Field(None, description="Processes. By default, one for each core.")

@@ -9,7 +9,7 @@ import scrubgym
 from scrubgym.api.cleaning import log_path
 from scrubgym.cli.drafting import Dates, Decimal
 
-_MOST_RULES_SHOWN = 10
+_MAX_RULES_SHOWN = 10
 
 
 def clean(
@@ -35,9 +35,9 @@ def clean(
     print(
         f"Cells changed: {len(log.changes):,}. Rows dropped: {len(log.dropped):,} of {log.rows:,}."
     )
-    for broken in log.still_broken[:_MOST_RULES_SHOWN]:
+    for broken in log.still_broken[:_MAX_RULES_SHOWN]:
         rows = len(broken.lines)
         print(f"Still broken in {rows:,} row{'s' * (rows > 1)}: {broken.rule}.")
-    if (more := len(log.still_broken) - _MOST_RULES_SHOWN) > 0:
+    if (more := len(log.still_broken) - _MAX_RULES_SHOWN) > 0:
         print(f"... and {more} more rules.")
     print(f"Wrote {out}. Nothing has scored it, so read {log_path(out)} before you use it.")

@@ -8,7 +8,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 import scrubgym
-from scrubgym.cli import printing, standings
+from scrubgym.cli import printing, scores
 from scrubgym.cli.options import AsJson, Cluster, CorpusPath, WorkerCount
 
 Report = Annotated[
@@ -54,7 +54,7 @@ def leaderboard(
     if as_json:
         print(json.dumps(board.model_dump(mode="json")))
     else:
-        standings.leaderboard(board)
+        scores.leaderboard(board)
     _tell_of(report, private=not no_answers)
     _tell_of(csv, private=False)
     _tell_of(data_docs and data_docs / "index.html", private=True)
@@ -66,7 +66,7 @@ def demo(
     ),
 ) -> None:
     """Build a small corpus, run and grade the baselines, and write a report."""
-    standings.by_task(scrubgym.demo(out))
+    scores.by_task(scrubgym.demo(out))
     print(f"Report: {out / 'report.html'}")
 
 

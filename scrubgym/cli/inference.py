@@ -35,7 +35,7 @@ def infer(
     model: running.Model = None,
     base_url: running.BaseUrl = None,
     key_variable: running.KeyVariable = None,
-    replies: running.Replies = None,
+    replies: running.RepliesOption = None,
     temperature: running.Temperature = None,
     max_tokens: running.MaxTokens = None,
     context_chars: running.ContextChars = None,
@@ -65,7 +65,7 @@ def main() -> None:
 
 def _episode(inference: "Inference", task: str, seed: int, as_json: bool) -> float | None:
     """None if it errored. Whatever happens, a START has its END."""
-    from scrubgym.agents.base import Unreachable
+    from scrubgym.core.agent import Unreachable
 
     turns, score, rewards = inference.episode(task, seed), None, []
     _line(as_json, "START", task=task, env="scrubgym", model=inference.endpoint.llm.model)

@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 if TYPE_CHECKING:
+    from scrubgym.core.results import Evaluation, Selection
     from scrubgym.corpus.manifest import Manifest
     from scrubgym.corpus.outputs import Outputs
-    from scrubgym.model.results import Evaluation, Selection
     from scrubgym.pipeline.auditing import Audit
 
-_MOST_REASONS = 10
+_MAX_REASONS = 10
 _WIDTH_IN_A_PIPE = 200
 
 
@@ -35,7 +35,7 @@ def outputs(written: "Outputs", out: Path) -> None:
 
 
 def evaluation(graded: "Evaluation") -> None:
-    from scrubgym.model.results import mean_score
+    from scrubgym.core.results import mean_score
 
     rows = [
         [name, len(group), _score(mean_score(group)), sum(r.passed for r in group)]
@@ -44,10 +44,10 @@ def evaluation(graded: "Evaluation") -> None:
     repeats = 1 + max((result.repeat for result in graded.tasks), default=0)
     table(["task", "episodes" if repeats > 1 else "tasks", "score", "passed"], rows)
     ungraded = [result for result in graded.tasks if result.status != "graded"]
-    for result in ungraded[:_MOST_REASONS]:
+    for result in ungraded[:_MAX_REASONS]:
         print(f"{result.status}: {result.reason}")
-    if len(ungraded) > _MOST_REASONS:
-        print(f"... and {len(ungraded) - _MOST_REASONS} more; --json lists them all.")
+    if len(ungraded) > _MAX_REASONS:
+        print(f"... and {len(ungraded) - _MAX_REASONS} more; --json lists them all.")
     statuses = "".join(
         f", {n} {status}" for status, n in Counter(r.status for r in ungraded).items()
     )

@@ -14,7 +14,7 @@ from scrubgym.cli.options import CorpusPath
 from scrubgym.errors import ScrubgymError
 
 if TYPE_CHECKING:
-    from scrubgym.pipeline.players import AnyAgent
+    from scrubgym.pipeline.external_agents import AnyAgent
 
 Model = Annotated[str | None, Option(help="The model's name. By default, MODEL_NAME.")]
 BaseUrl = Annotated[str | None, Option(help="The endpoint. By default, API_BASE_URL.")]
@@ -22,7 +22,7 @@ KeyVariable = Annotated[
     str | None,
     Option(help="The variable that has the key. By default, HF_TOKEN or OPENAI_API_KEY."),
 ]
-Replies = Annotated[
+RepliesOption = Annotated[
     str | None, Option(help="How the model replies: json (the default), schema or tools.")
 ]
 Temperature = Annotated[float | None, Option(help="By default, the endpoint's own.")]
@@ -50,7 +50,7 @@ def run(
     model: Model = None,
     base_url: BaseUrl = None,
     key_variable: KeyVariable = None,
-    replies: Replies = None,
+    replies: RepliesOption = None,
     temperature: Temperature = None,
     max_tokens: MaxTokens = None,
     context_chars: ContextChars = None,

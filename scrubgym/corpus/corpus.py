@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from scrubgym.core.bundle import Bundle, Task, TaskHeader
 from scrubgym.corpus import shards
 from scrubgym.corpus.folders import is_inside
 from scrubgym.corpus.manifest import MANIFEST, Manifest, Shard, checksum, read_stored
 from scrubgym.errors import ScrubgymError
-from scrubgym.model.bundle import Bundle, Heading, Task
 
 PUBLIC, PRIVATE = "public", "private"
 
@@ -37,8 +37,8 @@ class Corpus:
         if not self.has_private:
             raise ScrubgymError(f"{self.path} has no {PRIVATE}/ folder, which {purpose} needs.")
 
-    def headings(self, shard: Shard) -> list[Heading]:
-        return shards.read_headings(self.read(f"{PUBLIC}/{shard.name}"))
+    def task_headers(self, shard: Shard) -> list[TaskHeader]:
+        return shards.read_headers(self.read(f"{PUBLIC}/{shard.name}"))
 
     def tasks(self, shard: Shard) -> list[Task]:
         """The public halves. This never opens `private/`."""

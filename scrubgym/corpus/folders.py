@@ -10,7 +10,7 @@ from filelock import FileLock, Timeout
 
 from scrubgym.errors import ScrubgymError
 
-Contents = Callable[[Path], Collection[str]]
+ListFiles = Callable[[Path], Collection[str]]
 """The files that we wrote in a folder, by their paths within it. Empty if it is not ours."""
 
 _LOCK = "lock"
@@ -65,7 +65,7 @@ def clear_staging(target: Path) -> None:
             path.unlink()
 
 
-def check_replaceable(target: Path, ours: Contents) -> None:
+def check_replaceable(target: Path, ours: ListFiles) -> None:
     """Raise unless the target is absent, empty, or holds only what we wrote there."""
     if not target.exists():
         return
@@ -85,7 +85,7 @@ def check_replaceable(target: Path, ours: Contents) -> None:
             )
 
 
-def publish(finished: Path, target: Path, ours: Contents) -> None:
+def publish(finished: Path, target: Path, ours: ListFiles) -> None:
     """Put a finished folder in the target's place. `finished` is within the target's staging."""
     check_replaceable(target, ours)
     replaced = staging_of(target) / "replaced"
@@ -97,7 +97,7 @@ def publish(finished: Path, target: Path, ours: Contents) -> None:
 
 
 @contextmanager
-def staged(target: Path, ours: Contents) -> Iterator[Path]:
+def staged(target: Path, ours: ListFiles) -> Iterator[Path]:
     """A new folder to fill, which becomes the target if the block ends well."""
     check_replaceable(target, ours)
     with claimed(target):

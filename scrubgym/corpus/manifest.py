@@ -7,18 +7,18 @@ from typing import Literal, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
+from scrubgym.core.bundle import Difficulty
 from scrubgym.errors import ScrubgymError, explain
-from scrubgym.model.bundle import Difficulty
 
 MANIFEST = "manifest.json"
 FORMAT = 1
 
 
-class Stored(BaseModel):
+class StoredFile(BaseModel):
     model_config = ConfigDict(frozen=True)
 
 
-class TaskName(Stored):
+class TaskName(StoredFile):
     name: str
     env: str
     difficulty: Difficulty
@@ -28,7 +28,7 @@ class TaskName(Stored):
     """False for real errors, which the reference solver has not been shown to mend."""
 
 
-class Shard(Stored):
+class Shard(StoredFile):
     """A file of this name is in `public/`, and its twin, row for row, in `private/`."""
 
     name: str
@@ -38,7 +38,7 @@ class Shard(Stored):
     """Its tasks carry over from release to release."""
 
 
-class Usage(Stored):
+class Usage(StoredFile):
     tasks: int
     """Tasks that have this corruption."""
     faults: int
@@ -46,7 +46,7 @@ class Usage(Stored):
     """Draws that were thrown away because the reference solver left its faults unmended."""
 
 
-class Manifest(Stored):
+class Manifest(StoredFile):
     format: Literal[1] = 1
     name: str
     release: str | None = None

@@ -6,18 +6,18 @@ from typing import Any, Literal
 
 from pydantic import Field
 
-from scrubgym.corpus.manifest import Stored, checksum, read_stored
+from scrubgym.core.bundle import OUTPUT_SUFFIXES, Task, TaskHeader
+from scrubgym.core.results import Selection, Tokens
+from scrubgym.corpus.manifest import StoredFile, checksum, read_stored
 from scrubgym.errors import ScrubgymError, UnreadableError
-from scrubgym.model.bundle import OUTPUT_SUFFIXES, Heading, Task
-from scrubgym.model.results import Selection, Tokens
 
 RUN, TRANSCRIPTS = "run.json", "transcripts"
-MOST_REPEATS = 1000
+MAX_REPEATS = 1000
 _ALWAYS_ALLOWED = 10 << 20
 _TIMES_THE_INPUT = 20
 
 
-class Run(Stored):
+class Run(StoredFile):
     format: Literal[1] = 1
     agent: str
     corpus: str
@@ -29,7 +29,7 @@ class Run(Stored):
     """The episodes in which the agent itself crashed or ran out of time."""
     tokens: dict[str, Tokens] = Field(default_factory=dict)
     settings: dict[str, Any] = Field(default_factory=dict)
-    repeats: int = Field(1, ge=1, le=MOST_REPEATS)
+    repeats: int = Field(1, ge=1, le=MAX_REPEATS)
     selection: Selection | None = None
     tasks: tuple[str, ...] | None = None
     """The ids of the selection's tasks. None for the whole corpus."""
@@ -44,7 +44,7 @@ def episode_name(task_id: str, repeat: int) -> str:
     return f"repeat-{repeat}/{task_id}" if repeat else task_id
 
 
-def output_name(task: Heading, repeat: int = 0) -> str:
+def output_name(task: TaskHeader, repeat: int = 0) -> str:
     return episode_name(task.id, repeat) + OUTPUT_SUFFIXES[task.env]
 
 

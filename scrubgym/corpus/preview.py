@@ -5,12 +5,12 @@ import io
 from collections.abc import Iterator
 from itertools import groupby
 
+from scrubgym.core.bundle import Bundle
 from scrubgym.corpus.corpus import Corpus
-from scrubgym.model.bundle import Bundle
-from scrubgym.model.tables.task import ANSWER, INPUT
+from scrubgym.tables.task import ANSWER, INPUT
 
 FAULT_COLUMNS = ("task", "corruption", "at", "place", "dirty", "clean")
-_MOST_CHARS = 200
+_MAX_CHARS = 200
 
 
 def fault_preview(corpus: Corpus) -> Iterator[dict[str, str]]:
@@ -19,7 +19,7 @@ def fault_preview(corpus: Corpus) -> Iterator[dict[str, str]]:
         faults = bundle.private.ledger.faults() if bundle.private else ()
         for _, (fault, *_) in groupby(faults, lambda fault: fault.kind):
             texts = (fault.dirty, fault.clean) if fault.at else ("(an added row)", None)
-            shown = ["null" if text is None else repr(text[:_MOST_CHARS]) for text in texts]
+            shown = ["null" if text is None else repr(text[:_MAX_CHARS]) for text in texts]
             row = (bundle.task.id, fault.kind, fault.at or "", str(fault.place), *shown)
             yield dict(zip(FAULT_COLUMNS, row, strict=True))
 
@@ -34,7 +34,7 @@ def row_preview(corpus: Corpus, rows: int = 5) -> list[dict[str, str]]:
             )
             damaged = {str(fault.place): None for fault in bundle.private.ledger.faults()}
             return [
-                {"": side, **{name: table[row].get(name, "")[:_MOST_CHARS] for name in given[row]}}
+                {"": side, **{name: table[row].get(name, "")[:_MAX_CHARS] for name in given[row]}}
                 for row in [row for row in damaged if row in answer][:rows]
                 for side, table in (("dirty", given), ("clean", answer))
             ]

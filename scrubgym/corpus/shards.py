@@ -7,18 +7,18 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from scrubgym.model.bundle import Expectation, Files, Heading, Private, Seed, Task
-from scrubgym.model.ledger import Ledger
-from scrubgym.model.serial import from_json, to_json
+from scrubgym.core.bundle import Expectation, Files, Private, Seed, Task, TaskHeader
+from scrubgym.core.ledger import Ledger
+from scrubgym.core.serial import from_json, to_json
 
 _FILES = pa.list_(pa.struct([("name", pa.string()), ("data", pa.binary())]))
-_HEADING = [(name, pa.string()) for name in ("id", "env", "task", "difficulty", "split")]
+_HEADER_FIELDS = [(name, pa.string()) for name in ("id", "env", "task", "difficulty", "split")]
 _CONTENT = [("rules", pa.string()), ("files", _FILES)]
 
 _SEEDS = pa.schema(_CONTENT)
 _PUBLIC = pa.schema(
     [
-        *_HEADING,
+        *_HEADER_FIELDS,
         ("max_steps", pa.int32()),
         ("brief", pa.string()),
         *_CONTENT,
@@ -35,7 +35,7 @@ _PRIVATE = pa.schema(
     ]
 )
 
-Row = dict[str, Any]
+ShardRow = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -60,13 +60,13 @@ def read_public(data: bytes) -> list[Task]:
     return list(map(task_in, _rows(data)))
 
 
-def task_in(row: Row) -> Task:
+def task_in(row: ShardRow) -> Task:
     return Task(name=row.pop("task"), files=_named(row.pop("files")), **row)
 
 
-def read_headings(data: bytes) -> list[Heading]:
-    rows = _rows(data, [name for name, _ in _HEADING])
-    return [Heading(name=row.pop("task"), **row) for row in rows]
+def read_headers(data: bytes) -> list[TaskHeader]:
+    rows = _rows(data, [name for name, _ in _HEADER_FIELDS])
+    return [TaskHeader(name=row.pop("task"), **row) for row in rows]
 
 
 def pack_private(halves: Sequence[tuple[str, Private]]) -> bytes:
@@ -88,7 +88,7 @@ def read_private(data: bytes) -> list[Private]:
     return list(map(private_in, _rows(data)))
 
 
-def private_in(row: Row) -> Private:
+def private_in(row: ShardRow) -> Private:
     return Private(
         row["rules"],
         _named(row["files"]),
@@ -102,23 +102,23 @@ def read_table(data: bytes, columns: list[str] | None = None) -> Any:
     return pq.ParquetFile(pa.BufferReader(data)).read(columns, use_threads=False)
 
 
-def _listed(files: Files) -> list[Row]:
+def _listed(files: Files) -> list[ShardRow]:
     return [{"name": name, "data": data} for name, data in files.items()]
 
 
-def _named(files: list[Row]) -> Files:
+def _named(files: list[ShardRow]) -> Files:
     return {file["name"]: file["data"] for file in files}
 
 
-def _parquet(rows: list[Row], schema: Any) -> bytes:
+def _parquet(rows: list[ShardRow], schema: Any) -> bytes:
     sink = pa.BufferOutputStream()
     table = pa.Table.from_pylist(rows, schema)
     pq.write_table(table, sink, compression="zstd", write_statistics=False)
     return bytes(sink.getvalue())
 
 
-def _rows(data: bytes, columns: list[str] | None = None) -> list[Row]:
-    rows: list[Row] = read_table(data, columns).to_pylist()
+def _rows(data: bytes, columns: list[str] | None = None) -> list[ShardRow]:
+    rows: list[ShardRow] = read_table(data, columns).to_pylist()
     return rows
 
 

@@ -4,11 +4,11 @@ import json
 from collections.abc import Iterator
 from pathlib import Path
 
+from scrubgym.core.bundle import Bundle
+from scrubgym.core.serial import to_json
 from scrubgym.corpus.corpus import Corpus
 from scrubgym.corpus.folders import is_inside, staged
 from scrubgym.errors import ScrubgymError
-from scrubgym.model.bundle import Bundle
-from scrubgym.model.serial import to_json
 
 
 def unpack_corpus(corpus: Corpus, out: Path, *, answers: bool) -> None:

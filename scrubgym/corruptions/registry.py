@@ -6,7 +6,6 @@ from functools import cache
 from importlib import import_module
 from importlib.metadata import entry_points
 from inspect import getdoc, isclass
-from pathlib import Path
 from types import ModuleType
 from typing import ClassVar, TypeVar
 
@@ -15,6 +14,7 @@ from pydantic import BaseModel, ConfigDict
 from scrubgym.errors import ScrubgymError
 
 ENTRY_POINTS = "scrubgym.corruptions"
+_FOLDERS = {"tabular": "tables", "json_repair": "documents"}
 
 
 class Corruption(BaseModel):
@@ -23,7 +23,7 @@ class Corruption(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
 
     family: ClassVar[str]
-    """The folder under `scrubgym.corruptions` that holds this family's built-in kinds."""
+    """The form of data that it corrupts: `tabular` or `json_repair`."""
     kind: ClassVar[str]
     witness: ClassVar[str]
     """What in the public half shows the right value."""
@@ -46,8 +46,7 @@ def kinds_of(base: type[C]) -> Mapping[str, type[C]]:
 @cache
 def all_kinds() -> list[str]:
     """Of every family."""
-    families = [folder.parent.name for folder in Path(__file__).parent.glob("*/kinds")]
-    return sorted({kind for family in families for kind in _registry(family)})
+    return sorted({kind for family in _FOLDERS for kind in _registry(family)})
 
 
 @cache
@@ -68,7 +67,7 @@ def _registry(family: str) -> Mapping[str, type[Corruption]]:
 
 
 def _built_in(family: str) -> Iterator[type[Corruption]]:
-    package = import_module(f"scrubgym.corruptions.{family}.kinds")
+    package = import_module(f"scrubgym.corruptions.{_FOLDERS[family]}.kinds")
     for module in pkgutil.iter_modules(package.__path__):
         yield from _defined_in(import_module(f"{package.__name__}.{module.name}"))
 

@@ -8,7 +8,7 @@ import dagster as dg
 from scrubgym.assets import building, checks
 from scrubgym.assets.evaluating import agent_outputs, evaluation
 from scrubgym.assets.reporting import leaderboard
-from scrubgym.assets.resources import Catalog, Claim, Pool
+from scrubgym.assets.resources import Catalog, Claim, WorkerResource
 from scrubgym.definitions import automation
 from scrubgym.pipeline.project import Project
 from scrubgym.recipes.recipe import load_recipe
@@ -29,7 +29,7 @@ def catalog_of(project: Project) -> Catalog:
 
 
 def definitions(
-    project: Project, pool: Pool | None = None, recipe: str | None = None
+    project: Project, pool: WorkerResource | None = None, recipe: str | None = None
 ) -> Definitions:
     """With `pool`, they are for one command's run, which has its own recipe if it needs one."""
     catalog, settings = catalog_of(project), project.settings
@@ -54,7 +54,8 @@ def definitions(
             "scrubgym_assignment": dg.ResourceDefinition.none_resource(),
             "scrubgym_catalog": catalog,
             "scrubgym_claim": Claim(catalog=catalog),
-            "scrubgym_pool": pool or Pool(workers=settings.workers, cluster=settings.cluster),
+            "scrubgym_pool": pool
+            or WorkerResource(workers=settings.workers, cluster=settings.cluster),
         },
     )
 

@@ -11,14 +11,14 @@ from typing import Any
 import dagster as dg
 from filelock import FileLock
 
-from scrubgym.agents.base import Refused
-from scrubgym.assets.resources import Catalog, Pool
+from scrubgym.assets.resources import Catalog, WorkerResource
+from scrubgym.core.agent import Refused
+from scrubgym.core.results import Evaluation
 from scrubgym.corpus.folders import claimed, clear_staging
 from scrubgym.corpus.manifest import checksum, read_stored
 from scrubgym.definitions.instance import open_instance
 from scrubgym.definitions.jobs import catalog_of, definitions
 from scrubgym.errors import ScrubgymError
-from scrubgym.model.results import Evaluation
 from scrubgym.pipeline.assignments import Assignment
 from scrubgym.pipeline.plan import is_worth_resuming
 from scrubgym.pipeline.project import Project
@@ -91,7 +91,7 @@ class Launcher:
     ) -> None:
         self.catalog.link_corpus(self.release, self.corpus)
         keys = {"release": self.release} | ({"agent": agent} if agent else {})
-        pool = Pool(workers=self.workers.count, cluster=self.workers.cluster)
+        pool = WorkerResource(workers=self.workers.count, cluster=self.workers.cluster)
         with open_instance(self.project.home) as instance, _keeping_sigterm():
             for dimension, key in keys.items():
                 instance.add_dynamic_partitions(dimension, [key])

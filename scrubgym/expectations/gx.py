@@ -11,8 +11,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from scrubgym.core.bundle import Expectation
 from scrubgym.errors import ScrubgymError
-from scrubgym.model.bundle import Expectation
 
 # Great Expectations reads this while it is imported.
 os.environ["GX_ANALYTICS_ENABLED"] = "false"

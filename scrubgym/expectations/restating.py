@@ -13,8 +13,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from scrubgym.expectations.lineup import SAME_AS_ANSWER
-from scrubgym.model.tables.table import cells_of
+from scrubgym.expectations.alignment import SAME_AS_ANSWER
+from scrubgym.tables.table import cells_of
 
 UNIQUE = "expect_column_values_to_be_unique"
 IN_SET = "expect_column_values_to_be_in_set"
@@ -26,7 +26,7 @@ Columns = Mapping[str, NDArray[Any]]
 
 
 @dataclass(frozen=True)
-class Part:
+class BoundExpectation:
     """An expectation with the data that it is about. Its columns are named for their arguments."""
 
     type: str
@@ -44,7 +44,7 @@ class Part:
         return repr((self.type, self.arguments, types))
 
 
-def restated(part: Part) -> Iterator[Part]:
+def restated(part: BoundExpectation) -> Iterator[BoundExpectation]:
     """Parts that each fail some of the rows which this one fails, and together all of them."""
     arguments, values = part.arguments, part.columns.get("column")
     if part.type == BETWEEN and values is not None and _are_plain_bounds(arguments, values):
@@ -53,14 +53,14 @@ def restated(part: Part) -> Iterator[Part]:
             if bound is not None:
                 bounds = np.full(len(values), bound, values.dtype)
                 high, low = (values, bounds) if name == "min_value" else (bounds, values)
-                yield Part(GREATER, comparison, {"column_A": high, "column_B": low})
+                yield BoundExpectation(GREATER, comparison, {"column_A": high, "column_B": low})
     elif part.type == IN_SET and values is not None and _are_plain_labels(arguments, values):
-        yield Part(IN_SET, {}, part.columns, arguments["value_set"])
+        yield BoundExpectation(IN_SET, {}, part.columns, arguments["value_set"])
     else:
         yield part
 
 
-def joined(parts: Sequence[Part]) -> tuple[str, dict[str, Any], Columns]:
+def joined(parts: Sequence[BoundExpectation]) -> tuple[str, dict[str, Any], Columns]:
     """The type, arguments and columns of one expectation over all the parts, end to end."""
     first = parts[0]
     if first.labels:
@@ -75,7 +75,7 @@ def joined(parts: Sequence[Part]) -> tuple[str, dict[str, Any], Columns]:
     return "expect_compound_columns_to_be_unique", arguments, columns
 
 
-def _joined_labels(parts: Sequence[Part]) -> tuple[str, dict[str, Any], Columns]:
+def _joined_labels(parts: Sequence[BoundExpectation]) -> tuple[str, dict[str, Any], Columns]:
     """Each value and label starts with the number of its set, so no task passes by another's."""
     numbers: dict[tuple[str, ...], int] = {}
     values: list[str | None] = []
@@ -88,7 +88,7 @@ def _joined_labels(parts: Sequence[Part]) -> tuple[str, dict[str, Any], Columns]
     return IN_SET, {"column": "column", "value_set": labels}, {"column": cells_of(values)}
 
 
-def _numbered(parts: Sequence[Part]) -> Columns:
+def _numbered(parts: Sequence[BoundExpectation]) -> Columns:
     """Equal texts as equal numbers. Every batch is hashed twice, which is slow on text."""
     numbered: dict[str, list[int]] = {key: [] for key in parts[0].columns}
     for part in parts:

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from scrubgym.expectations.lineup import Lineup, Units
-from scrubgym.model.ledger import Ledger
-from scrubgym.model.results import Fixed
-from scrubgym.model.tables.table import Mask
+from scrubgym.core.ledger import Ledger
+from scrubgym.core.results import Fixed
+from scrubgym.expectations.alignment import Alignment, Units
+from scrubgym.tables.table import Mask
 
 Verdicts = Mapping[str, Mask]
 """Which units are wrong, by the name of their `Units`."""
@@ -62,11 +62,11 @@ class Tally:
         return {kind: Fixed(fixed=fixed[kind], of=units[kind]) for kind in sorted(units)}
 
 
-def tally(lineup: Lineup, verdicts: Verdicts | None = None) -> Tally:
+def tally(alignment: Alignment, verdicts: Verdicts | None = None) -> Tally:
     """The worst trial's count. With no verdicts from a validation, units are compared directly."""
     if verdicts is None:
-        verdicts = {u.name: u.got != u.want for trial in lineup.trials for u in trial}
-    return min((_tally(trial, verdicts) for trial in lineup.trials), key=lambda t: t.progress)
+        verdicts = {u.name: u.got != u.want for trial in alignment.trials for u in trial}
+    return min((_tally(trial, verdicts) for trial in alignment.trials), key=lambda t: t.progress)
 
 
 def _tally(trial: Sequence[Units], verdicts: Verdicts) -> Tally:

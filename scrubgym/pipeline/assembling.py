@@ -6,24 +6,24 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from pydantic import Field
 
+from scrubgym.core.bundle import Bundle
 from scrubgym.corpus.corpus import PRIVATE, PUBLIC, Corpus
 from scrubgym.corpus.folders import write_whole
 from scrubgym.corpus.manifest import (
     MANIFEST,
     Manifest,
     Shard,
-    Stored,
+    StoredFile,
     TaskName,
     Usage,
     checksum,
     secret_hash,
 )
-from scrubgym.model.bundle import Bundle
 from scrubgym.pipeline.plan import CONTENTS, RECIPE, SECRET, Build
-from scrubgym.recipes.recipe import Entry
+from scrubgym.recipes.recipe import TaskEntry
 
 
-class ShardReport(Stored):
+class ShardReport(StoredFile):
     """Written after its shard, so that its presence marks the shard as finished."""
 
     shard: Shard
@@ -107,7 +107,7 @@ def assemble(build: Build, reports: Sequence[ShardReport]) -> Corpus:
     return Corpus(build.folder, manifest)
 
 
-def _task_name(entry: Entry) -> TaskName:
+def _task_name(entry: TaskEntry) -> TaskName:
     name = TaskName.model_validate(entry.spec, from_attributes=True)
     return name.model_copy(update={"certified": not entry.is_pair})
 

@@ -5,17 +5,17 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from scrubgym.core.results import Selection
 from scrubgym.corpus.corpus import Corpus
 from scrubgym.corpus.manifest import Shard
-from scrubgym.corpus.outputs import MOST_REPEATS
+from scrubgym.corpus.outputs import MAX_REPEATS
 from scrubgym.errors import ScrubgymError, suggest
-from scrubgym.factory.family import family_of
-from scrubgym.model.results import Selection
-from scrubgym.pipeline.players import AnyAgent, Player, player_for
+from scrubgym.generation.family import family_of
+from scrubgym.pipeline.external_agents import AnyAgent, ExternalAgent, external_agent
 
 
 @dataclass(frozen=True)
-class Portion:
+class ShardSlice:
     """The first tasks of one shard: those that are to be played."""
 
     shard: Shard
@@ -29,9 +29,9 @@ class Portion:
 @dataclass(frozen=True)
 class Assignment:
     name: str
-    agent: Player | str
+    agent: ExternalAgent | str
     """A built-in agent goes by its name, since it differs from family to family."""
-    portions: tuple[Portion, ...]
+    portions: tuple[ShardSlice, ...]
     selection: Selection | None
     repeats: int
     restart: bool
@@ -42,7 +42,7 @@ class Assignment:
 
     @property
     def settings(self) -> dict[str, Any]:
-        return self.agent.settings if isinstance(self.agent, Player) else {}
+        return self.agent.settings if isinstance(self.agent, ExternalAgent) else {}
 
 
 def assign(
@@ -59,20 +59,20 @@ def assign(
     """Every mistake that can be seen before a task is played is raised here."""
     if limit is not None and limit < 1:
         raise ScrubgymError(f"The limit must be at least 1, not {limit}.")
-    if not 1 <= repeats <= MOST_REPEATS:
-        raise ScrubgymError(f"The repeats must be from 1 to {MOST_REPEATS}, not {repeats}.")
+    if not 1 <= repeats <= MAX_REPEATS:
+        raise ScrubgymError(f"The repeats must be from 1 to {MAX_REPEATS}, not {repeats}.")
     portions = _portions(corpus, limit, split)
-    player, built_in = player_for(agent), _built_in(corpus)
-    if isinstance(player, str) and player not in built_in:
-        hint = suggest(player, ["llm", *built_in])
-        raise ScrubgymError(f"There is no agent {player!r} for this corpus. {hint}")
-    name = name or (player if isinstance(player, str) else player.name or out.name)
-    if name in built_in and name != player:
+    external, built_in = external_agent(agent), _built_in(corpus)
+    if isinstance(external, str) and external not in built_in:
+        hint = suggest(external, ["llm", *built_in])
+        raise ScrubgymError(f"There is no agent {external!r} for this corpus. {hint}")
+    name = name or (external if isinstance(external, str) else external.name or out.name)
+    if name in built_in and name != external:
         raise ScrubgymError(f"{name!r} is the name of a built-in agent. Give another --name.")
     selection = None
     if sum(portion.tasks for portion in portions) < corpus.manifest.size:
         selection = Selection(split=split, limit=limit, of=corpus.manifest.size)
-    return Assignment(name, player, portions, selection, repeats, restart)
+    return Assignment(name, external, portions, selection, repeats, restart)
 
 
 def _built_in(corpus: Corpus) -> list[str]:
@@ -80,7 +80,7 @@ def _built_in(corpus: Corpus) -> list[str]:
     return list(dict.fromkeys(agent.name for env in envs for agent in family_of(env).agents))
 
 
-def _portions(corpus: Corpus, limit: int | None, split: str | None) -> tuple[Portion, ...]:
+def _portions(corpus: Corpus, limit: int | None, split: str | None) -> tuple[ShardSlice, ...]:
     """A corpus has its task names in turn, so the first few tasks are a fair share of each."""
     splits = dict.fromkeys(shard.split for shard in corpus.manifest.shards)
     if split is not None and split not in splits:
@@ -88,11 +88,11 @@ def _portions(corpus: Corpus, limit: int | None, split: str | None) -> tuple[Por
     portions, left = [], min(limit or corpus.manifest.size, corpus.manifest.size)
     for shard in corpus.manifest.shards:
         if left and split in (None, shard.split):
-            ids = tuple(heading.id for heading in islice(corpus.headings(shard), left))
+            ids = tuple(task_header.id for task_header in islice(corpus.task_headers(shard), left))
             if odd := [i for i in ids if Path(i).name != i or "\\" in i or i.startswith(".")]:
                 raise ScrubgymError(
                     f"{shard.name} has the task id {odd[0]!r}, which is not a name."
                 )
-            portions.append(Portion(shard, ids))
+            portions.append(ShardSlice(shard, ids))
             left -= len(ids)
     return tuple(portions)

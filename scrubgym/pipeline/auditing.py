@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from functools import partial
 from statistics import fmean
 
-from scrubgym.agents.base import Agent, Role
+from scrubgym.core.agent import Agent, Role
+from scrubgym.core.bundle import Bundle, Private, Task
 from scrubgym.corpus.corpus import Corpus
 from scrubgym.corpus.manifest import Shard
-from scrubgym.factory.certification import MOST_FOR_LAZINESS
-from scrubgym.factory.family import family_of
-from scrubgym.factory.tabular.sweeping import SWEEP_CAPS
-from scrubgym.model.bundle import Bundle, Private, Task
+from scrubgym.envs.tabular.generate.sweep_limit import SWEEP_CAPS
+from scrubgym.generation.certification import MAX_FOR_LAZINESS
+from scrubgym.generation.family import family_of
 from scrubgym.pipeline.workers import Workers
 
 SAMPLE = 10
@@ -20,7 +20,7 @@ SAMPLE = 10
 
 
 @dataclass(frozen=True)
-class Standing:
+class AuditRow:
     """One agent on the tasks of one name."""
 
     task: str
@@ -36,7 +36,7 @@ class Standing:
 
 @dataclass(frozen=True)
 class Audit:
-    standings: tuple[Standing, ...]
+    standings: tuple[AuditRow, ...]
 
     @property
     def problems(self) -> list[str]:
@@ -93,7 +93,7 @@ def _scores(bundle: Bundle, only: Role | None = None) -> Iterator[_Score]:
     for agent in family_of(task.env).agents:
         if only in (None, agent.role):
             sweep_cap = None if private.ledger.own_mix else SWEEP_CAPS.get(task.difficulty)
-            cap = {"lazy": MOST_FOR_LAZINESS, "sweep": sweep_cap}.get(agent.role)
+            cap = {"lazy": MAX_FOR_LAZINESS, "sweep": sweep_cap}.get(agent.role)
             score = _score(agent, task, private)
             yield _Score(task.name, agent.name, agent.role, score, cap, task.certified)
 
@@ -118,11 +118,11 @@ def _summed(scores: Iterable[_Score]) -> Audit:
     return Audit(tuple(map(_standing, groups.values())))
 
 
-def _standing(group: Sequence[_Score]) -> Standing:
+def _standing(group: Sequence[_Score]) -> AuditRow:
     first, scores = group[0], [score.score for score in group]
     problem = _problem(first, scores) if first.certified else None
     figures = len(scores), fmean(scores), min(scores)
-    return Standing(first.task, first.agent, first.role, *figures, problem, first.certified)
+    return AuditRow(first.task, first.agent, first.role, *figures, problem, first.certified)
 
 
 def _problem(first: _Score, scores: Sequence[float]) -> str | None:

@@ -5,20 +5,20 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
+from scrubgym.core.bundle import Bundle
 from scrubgym.corpus import shards
 from scrubgym.corpus.corpus import PRIVATE, PUBLIC, Corpus
 from scrubgym.corpus.folders import publish, write_whole
 from scrubgym.corpus.manifest import Shard
 from scrubgym.errors import ScrubgymError
-from scrubgym.factory.certification import UncertifiedError, certify
-from scrubgym.factory.family import family_of
-from scrubgym.model.bundle import Bundle
+from scrubgym.generation.certification import UncertifiedError, certify
+from scrubgym.generation.family import family_of
 from scrubgym.pipeline.assembling import ShardReport, assemble, contents_of, write_files
 from scrubgym.pipeline.grading import grade_outputs
 from scrubgym.pipeline.plan import SEEDS, Build, ShardJob, corpus_contents
 from scrubgym.pipeline.workers import Workers
 
-_MOST_FAILURES_IN_A_SHARD = 3
+_MAX_FAILURES_IN_A_SHARD = 3
 
 
 def draw_seeds(build: Build, workers: Workers) -> list[Path]:
@@ -43,7 +43,7 @@ def seed_problems(build: Build, workers: Workers) -> list[str]:
 def _check_shard(build: Build, job: ShardJob) -> list[str]:
     seeds = shards.read_seeds(_seeds_path(build, job).read_bytes())
     return [
-        f"{order.heading.id}: {problem}."
+        f"{order.task_header.id}: {problem}."
         for order, seed in zip(build.orders(job), seeds, strict=True)
         for problem in family_of(order.entry.spec.env).seed_problems(seed)
     ]
@@ -66,7 +66,7 @@ def _corrupt_shard(build: Build, job: ShardJob) -> ShardReport:
             certified = certify(order, seed)
         except UncertifiedError as error:
             uncertified.append(str(error))
-            if len(uncertified) >= _MOST_FAILURES_IN_A_SHARD:
+            if len(uncertified) >= _MAX_FAILURES_IN_A_SHARD:
                 break  # The build has failed, and each further failure costs every draw.
             continue
         bundles.append(certified.bundle)

@@ -6,23 +6,23 @@ from typing import Literal
 
 import numpy as np
 
-from scrubgym.agents.base import Agent
-from scrubgym.corpus.manifest import Stored
+from scrubgym.core.agent import Agent
+from scrubgym.core.bundle import STEP_BUDGETS, Task
+from scrubgym.core.serial import to_json
+from scrubgym.corpus.manifest import StoredFile
+from scrubgym.drafting.dirty import DirtyTable
 from scrubgym.errors import ScrubgymError, UnreadableError
-from scrubgym.expectations.tables.lineup import read_output
-from scrubgym.model.bundle import STEP_BUDGETS, Task
-from scrubgym.model.serial import to_json
-from scrubgym.model.tables.brief import write_brief
-from scrubgym.model.tables.checking import Checker
-from scrubgym.model.tables.table import Table
-from scrubgym.model.tables.task import INPUT, context_files
-from scrubgym.seeds.dirty import DirtyTable
+from scrubgym.expectations.tables.alignment import read_output
 from scrubgym.seeds.sources import short
+from scrubgym.tables.brief import write_brief
+from scrubgym.tables.checking import Checker
+from scrubgym.tables.table import Table
+from scrubgym.tables.task import INPUT, context_files
 
 _STEPS_FOR_EACH_COLUMN = 4
 
 
-class Change(Stored):
+class LoggedChange(StoredFile):
     line: int
     column: str
     old: str | None
@@ -31,26 +31,26 @@ class Change(Stored):
     """`rules` where the cell was only put into plain form, as the rules say that it is written."""
 
 
-class Dropped(Stored):
+class Dropped(StoredFile):
     line: int
     cells: dict[str, str | None]
 
 
-class Broken(Stored):
+class BrokenRule(StoredFile):
     rule: str
     lines: tuple[int, ...]
 
 
-class CleaningLog(Stored):
+class CleaningLog(StoredFile):
     """Lines are those of the source file."""
 
     format: Literal[1] = 1
     agent: str
     brief: str
     rows: int
-    changes: tuple[Change, ...]
+    changes: tuple[LoggedChange, ...]
     dropped: tuple[Dropped, ...]
-    still_broken: tuple[Broken, ...]
+    still_broken: tuple[BrokenRule, ...]
 
 
 @dataclass(frozen=True)
@@ -77,7 +77,7 @@ def clean_table(dirty: DirtyTable, agent: Agent) -> Cleaned:
             for line, cells in zip(gone.ids.tolist(), gone.tuples(), strict=True)
         ),
         still_broken=tuple(
-            Broken(rule=short(breach.rule), lines=after.ids[breach.rows].tolist())
+            BrokenRule(rule=short(breach.rule), lines=after.ids[breach.rows].tolist())
             for breach in Checker(dirty.rules, dirty.context).breaches(after)
         ),
     )
@@ -116,9 +116,9 @@ def _checked(agent: Agent, output: bytes | None, given: Table) -> Table:
     return table.take(np.argsort(table.ids))
 
 
-def _changes(before: Table, given: Table, after: Table) -> Iterator[Change]:
+def _changes(before: Table, given: Table, after: Table) -> Iterator[LoggedChange]:
     for name in given.columns:
         for row in np.flatnonzero(before[name] != after[name]).tolist():
             old, new = before[name][row], after[name][row]
             by: Literal["rules", "agent"] = "rules" if new == given[name][row] else "agent"
-            yield Change(line=int(before.ids[row]), column=name, old=old, new=new, by=by)
+            yield LoggedChange(line=int(before.ids[row]), column=name, old=old, new=new, by=by)

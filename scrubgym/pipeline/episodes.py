@@ -6,11 +6,11 @@ from contextlib import suppress
 from queue import Empty, SimpleQueue
 from threading import Event, Lock, Thread
 
+from scrubgym.core.bundle import Bundle
+from scrubgym.core.transcripts import EpisodeRecord, Transcript
 from scrubgym.corpus.manifest import checksum
-from scrubgym.factory.family import family_of
-from scrubgym.model.bundle import Bundle
-from scrubgym.model.transcripts import Record, Transcript
-from scrubgym.pipeline.players import Player
+from scrubgym.generation.family import family_of
+from scrubgym.pipeline.external_agents import ExternalAgent
 
 Played = tuple[Transcript, bytes | None]
 
@@ -19,7 +19,7 @@ _SECONDS_TO_STOP = 1
 
 
 def play_all(
-    player: Player,
+    external: ExternalAgent,
     corpus: str,
     episodes: Iterator[tuple[Bundle, int]],
     at_once: int,
@@ -36,7 +36,7 @@ def play_all(
                     episode = next(episodes, None)
                 if episode is None:
                     break
-                if played := _played(player, corpus, *episode, stop):
+                if played := _played(external, corpus, *episode, stop):
                     ended.put(played)
         except BaseException as error:
             stop.set()
@@ -64,9 +64,11 @@ def play_all(
                     keep(*late)
 
 
-def _played(player: Player, corpus: str, bundle: Bundle, repeat: int, stop: Event) -> Played | None:
+def _played(
+    external: ExternalAgent, corpus: str, bundle: Bundle, repeat: int, stop: Event
+) -> Played | None:
     started = time.monotonic()
-    attempt = player.play(bundle.task, stop)
+    attempt = external.play(bundle.task, stop)
     if stop.is_set():  # It may have been cut short, and that is not the agent's doing.
         return None
     seconds = round(time.monotonic() - started, 3)
@@ -77,7 +79,7 @@ def _played(player: Player, corpus: str, bundle: Bundle, repeat: int, stop: Even
         env=bundle.task.env,
         repeat=repeat,
         corpus=corpus,
-        settings=player.settings,
+        settings=external.settings,
         output=None if attempt.output is None else checksum(attempt.output),
         score=score,
         seconds=seconds,
@@ -85,7 +87,7 @@ def _played(player: Player, corpus: str, bundle: Bundle, repeat: int, stop: Even
     return transcript, attempt.output
 
 
-def _replayed(record: Record, bundle: Bundle) -> tuple[Record, float | None]:
+def _replayed(record: EpisodeRecord, bundle: Bundle) -> tuple[EpisodeRecord, float | None]:
     """The rewards come from a replay, since the agent's own environment holds no answer."""
     if bundle.private is None or not record.steps:
         return record, None

@@ -5,19 +5,19 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
+from scrubgym.core.bundle import Bundle, Private, Task
+from scrubgym.core.results import Evaluation, Result, Status
 from scrubgym.corpus.corpus import Corpus
 from scrubgym.corpus.manifest import Shard, checksum
 from scrubgym.corpus.outputs import Outputs, Run, episode_name, output_name
 from scrubgym.errors import ScrubgymError, UnreadableError
-from scrubgym.expectations.lineup import Lineup
+from scrubgym.expectations.alignment import Alignment
 from scrubgym.expectations.score import tally
-from scrubgym.factory.family import family_of
-from scrubgym.model.bundle import Bundle, Private, Task
-from scrubgym.model.results import Evaluation, Result, Status
+from scrubgym.generation.family import family_of
 from scrubgym.pipeline.workers import Workers
 
 if TYPE_CHECKING:
-    from scrubgym.expectations.stacks import Validation
+    from scrubgym.expectations.batching import Validation
 
 _SHARDS_IN_A_STACK = 10
 
@@ -53,7 +53,7 @@ def evaluate(corpus: Corpus, outputs: Outputs, workers: Workers) -> Evaluation:
 def _shards_with(ids: set[str], corpus: Corpus, outputs: Outputs) -> tuple[Shard, ...]:
     """Each with the number of those tasks that it has, which is what the progress bar counts."""
     counted = [
-        shard.model_copy(update={"tasks": sum(h.id in ids for h in corpus.headings(shard))})
+        shard.model_copy(update={"tasks": sum(h.id in ids for h in corpus.task_headers(shard))})
         for shard in corpus.manifest.shards
     ]
     if sum(shard.tasks for shard in counted) < len(ids):
@@ -98,7 +98,7 @@ def grade_outputs(
     """An output that is missing or unreadable scores 0, and never stops the others."""
     results: dict[str, Result] = {}
     checksums: dict[str, str] = {}
-    readable: list[tuple[Task, Private, Lineup]] = []
+    readable: list[tuple[Task, Private, Alignment]] = []
     for bundle in bundles:
         task, private = bundle.task, bundle.private
         assert private is not None
@@ -108,24 +108,26 @@ def grade_outputs(
                 results[task.id] = _result(task, "missing", 0, reason=f"no {name}")
             else:
                 checksums[task.id] = checksum(output)
-                readable.append((task, private, family_of(task.env).line_up(task, private, output)))
+                readable.append((task, private, family_of(task.env).align(task, private, output)))
         except UnreadableError as error:
             results[task.id] = _result(task, "unreadable", 0, reason=f"{name}: {error}")
 
     if readable:
-        from scrubgym.expectations.stacks import validate_all  # Great Expectations loads here.
+        from scrubgym.expectations.batching import validate_all  # Great Expectations loads here.
 
-        validations = validate_all([(private.suite, lineup) for _, private, lineup in readable])
-        for (task, private, lineup), validation in zip(readable, validations, strict=True):
-            results[task.id] = _graded(task, private, lineup, validation)
+        validations = validate_all(
+            [(private.suite, alignment) for _, private, alignment in readable]
+        )
+        for (task, private, alignment), validation in zip(readable, validations, strict=True):
+            results[task.id] = _graded(task, private, alignment, validation)
     return [
         results[id_].model_copy(update={"repeat": repeat, "checksum": checksums.get(id_)})
         for id_ in (bundle.task.id for bundle in bundles)
     ]
 
 
-def _graded(task: Task, private: Private, lineup: Lineup, validation: "Validation") -> Result:
-    counted = tally(lineup, validation.verdicts)
+def _graded(task: Task, private: Private, alignment: Alignment, validation: "Validation") -> Result:
+    counted = tally(alignment, validation.verdicts)
     return _result(
         task,
         "graded",
@@ -136,16 +138,20 @@ def _graded(task: Task, private: Private, lineup: Lineup, validation: "Validatio
         wrong_after=counted.wrong_after,
         by_kind=counted.by_kind(private.ledger),
         spoilt=counted.spoilt,
-        rows_lost=lineup.rows_lost,
+        rows_lost=alignment.rows_lost,
         precision=counted.precision,
         recall=counted.recall,
         f1=counted.f1,
-        lineup=lineup,
+        alignment=alignment,
     )
 
 
 def _result(
-    task: Task, status: Status, score: float | None, lineup: Lineup | None = None, **details: Any
+    task: Task,
+    status: Status,
+    score: float | None,
+    alignment: Alignment | None = None,
+    **details: Any,
 ) -> Result:
     return Result(
         id=task.id,
@@ -156,6 +162,6 @@ def _result(
         certified=task.certified,
         status=status,
         score=score,
-        rubric=None if score is None else family_of(task.env).rubric(lineup),
+        rubric=None if score is None else family_of(task.env).rubric(alignment),
         **details,
     )

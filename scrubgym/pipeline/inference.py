@@ -10,11 +10,11 @@ from scrubgym.agents.llm.conversation import Seen, converse
 from scrubgym.agents.llm.endpoint import Endpoint
 from scrubgym.agents.llm.remote import Remote
 from scrubgym.agents.llm.settings import LLM, completed
+from scrubgym.core.transcripts import Turn
 from scrubgym.errors import ScrubgymError
-from scrubgym.factory.family import family_of
-from scrubgym.factory.make import built_in_tasks, make
-from scrubgym.factory.supply import find
-from scrubgym.model.transcripts import Turn
+from scrubgym.generation.family import family_of
+from scrubgym.generation.make import built_in_tasks, make
+from scrubgym.generation.sources import find
 from scrubgym.recipes.recipe import load_recipe
 
 

@@ -5,18 +5,18 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from scrubgym.core.bundle import OUTPUT_SUFFIXES
+from scrubgym.core.results import Tokens
+from scrubgym.core.transcripts import Transcript
 from scrubgym.corpus.folders import staging_of, write_whole
 from scrubgym.corpus.manifest import checksum, read_stored
 from scrubgym.corpus.outputs import TRANSCRIPTS, Outputs, episode_name, transcript_name
 from scrubgym.errors import ScrubgymError
-from scrubgym.model.bundle import OUTPUT_SUFFIXES
-from scrubgym.model.results import Tokens
-from scrubgym.model.transcripts import Transcript
 from scrubgym.pipeline.assignments import Assignment
 
 
 @dataclass(frozen=True)
-class Entry:
+class JournalEntry:
     """What `run.json` needs of one episode. Whole transcripts would not fit in memory."""
 
     checksums: dict[str, str]
@@ -31,7 +31,7 @@ class Journal:
     def __init__(self, out: Path, corpus: str, assignment: Assignment) -> None:
         """Takes over the episodes of an earlier run. Raises if a finished one would be lost."""
         self.folder = _folder(out)
-        self.entries: dict[str, Entry] = {}
+        self.entries: dict[str, JournalEntry] = {}
         check_nothing_is_lost(out, corpus, assignment)
         earlier = None if assignment.restart else _earlier(out)
         # Filled apart and then renamed, so that a kill never leaves a journal with a part of them.
@@ -59,7 +59,7 @@ class Journal:
         files[transcript_name(transcript.id, transcript.repeat)] = transcript.to_bytes()
         for name, data in files.items():
             write_whole(folder / name, data, scratch=folder.parent)
-        self.entries[episode_name(transcript.id, transcript.repeat)] = Entry(
+        self.entries[episode_name(transcript.id, transcript.repeat)] = JournalEntry(
             {name: checksum(data) for name, data in files.items()},
             transcript.errored,
             transcript.failed,

@@ -9,14 +9,14 @@ from typing import Annotated, Literal
 
 from pydantic import Field, PlainSerializer
 
+from scrubgym.core.streams import fresh_random_seed
 from scrubgym.corpus.corpus import PRIVATE
 from scrubgym.corpus.folders import check_replaceable, clear_staging, staging_of, write_whole
-from scrubgym.corpus.manifest import MANIFEST, Manifest, Stored, read_stored
+from scrubgym.corpus.manifest import MANIFEST, Manifest, StoredFile, read_stored
 from scrubgym.errors import ScrubgymError
-from scrubgym.factory.orders import Order, split_sequence
-from scrubgym.model.streams import fresh_random_seed
+from scrubgym.generation.plan import TaskPlan, split_sequence
 from scrubgym.recipes.recipe import Recipe, load_recipe
-from scrubgym.recipes.tasks import MOST_TASKS
+from scrubgym.recipes.tasks import MAX_TASKS
 
 SHARD_SIZE = 100
 SECRET, RECIPE, CONTENTS = (
@@ -30,7 +30,7 @@ _LIBRARIES = ("scrubgym", "faker", "numpy", "pyarrow", "apsw", "sqlite-utils")
 BigNumber = Annotated[int, PlainSerializer(str, when_used="json")]
 
 
-class Release(Stored):
+class Release(StoredFile):
     name: str
     anchors: float = Field(0, ge=0, lt=1)
     """The share of each task name that carries over from one release to the next."""
@@ -38,7 +38,7 @@ class Release(Stored):
     """The corpus to copy them from. With None, they are drawn."""
 
 
-class Secret(Stored):
+class Secret(StoredFile):
     """All that it takes, with the recipe, to build a corpus again. It is in the private half."""
 
     format: Literal[1] = 1
@@ -49,7 +49,7 @@ class Secret(Stored):
     anchors: float
 
 
-class Plan(Stored):
+class Plan(StoredFile):
     format: Literal[1] = 1
     recipe: str
     recipe_fingerprint: str
@@ -87,8 +87,8 @@ class Build:
         release: Release | None = None,
     ) -> "Build":
         """Take up an unfinished build of the very same thing, or else begin afresh."""
-        if count is not None and not 1 <= count <= MOST_TASKS:
-            raise ScrubgymError(f"The count must be from 1 to {MOST_TASKS:,}, not {count}.")
+        if count is not None and not 1 <= count <= MAX_TASKS:
+            raise ScrubgymError(f"The count must be from 1 to {MAX_TASKS:,}, not {count}.")
         check_replaceable(out, corpus_contents)
         random_seed, anchor_seed = (fresh_random_seed() if seed is None else seed for _ in range(2))
         anchors = release.anchors if release else 0
@@ -173,10 +173,10 @@ class Build:
             for number, start in enumerate(range(0, len(members), SHARD_SIZE))
         ]
 
-    def orders(self, job: ShardJob) -> Iterator[Order]:
+    def orders(self, job: ShardJob) -> Iterator[TaskPlan]:
         random_seed = self.plan.secret.anchor_seed if job.anchor else self.plan.secret.random_seed
         for position, index in job.members:
-            yield Order.of(
+            yield TaskPlan.of(
                 self.recipe, self.recipe.entries[position], index, job.split, random_seed
             )
 

@@ -12,13 +12,13 @@ from tempfile import TemporaryDirectory, TemporaryFile
 from threading import Event
 from typing import IO
 
-from scrubgym.agents.base import Attempt, Refused, without_keys
+from scrubgym.core.agent import Attempt, Refused, without_keys
+from scrubgym.core.bundle import OUTPUT_SUFFIXES, Bundle, Task
+from scrubgym.core.transcripts import EpisodeRecord
 from scrubgym.corpus.folders import is_inside
 from scrubgym.corpus.outputs import read_output
 from scrubgym.corpus.unpacking import files_of
 from scrubgym.errors import ScrubgymError, UnreadableError
-from scrubgym.model.bundle import OUTPUT_SUFFIXES, Bundle, Task
-from scrubgym.model.transcripts import Record
 
 _LOG_CHARS = 20_000
 _NOT_STARTED = (126, 127)
@@ -63,7 +63,7 @@ def play_program(command: Command, task: Task, stop: Event) -> Attempt:
     if code != 0:
         trouble = f"exited with {code}" if code else f"was stopped after {command.timeout:g} s"
     failed = f"The command {trouble}.{last}" if code != 0 or output is None else None
-    return Attempt(output, Record(failed=failed, log=log))
+    return Attempt(output, EpisodeRecord(failed=failed, log=log))
 
 
 def _unpacked(task: Task, folder: Path) -> Path:

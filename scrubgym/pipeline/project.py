@@ -21,7 +21,7 @@ INSTANCE_SETTINGS = _SCAFFOLD / "instance" / "dagster.yaml"
 _NULLABLE = BeforeValidator(lambda value: None if value in ("", "null") else value)
 
 
-class Settings(Spec):
+class ProjectSettings(Spec):
     project: Annotated[Literal[1], BeforeValidator(int)]
     recipe: str = "starter"
     count: Annotated[int | None, _NULLABLE, Field(ge=1)] = None
@@ -35,7 +35,7 @@ class Settings(Spec):
 @dataclass(frozen=True)
 class Project:
     folder: Path
-    settings: Settings
+    settings: ProjectSettings
     own: bool = True
     """False for the per-user stand-in, which has no folder of settings."""
 
@@ -43,7 +43,7 @@ class Project:
     def open(cls, folder: str | Path) -> "Project":
         if not (path := Path(folder).resolve() / SETTINGS).is_file():
             raise ScrubgymError(f"{folder} has no {SETTINGS}. `scrubgym init` makes a project.")
-        return cls(path.parent, Document.read(path).validated(Settings))
+        return cls(path.parent, Document.read(path).validated(ProjectSettings))
 
     @classmethod
     def current(cls) -> "Project":
@@ -52,7 +52,9 @@ class Project:
         for folder in (here, *here.parents):
             if (folder / SETTINGS).is_file():
                 return cls.open(folder)
-        return cls(_chosen_home() or user_data_path("scrubgym"), Settings(project=1), own=False)
+        return cls(
+            _chosen_home() or user_data_path("scrubgym"), ProjectSettings(project=1), own=False
+        )
 
     @property
     def recipe(self) -> str:

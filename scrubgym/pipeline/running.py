@@ -10,38 +10,38 @@ from rich.console import Console
 from rich.markup import escape
 from rich.progress import MofNCompleteColumn, Progress, TextColumn
 
-from scrubgym.agents.base import Refused, Unreachable
+from scrubgym.core.agent import Refused, Unreachable
+from scrubgym.core.bundle import Bundle
+from scrubgym.core.transcripts import Transcript
 from scrubgym.corpus.corpus import Corpus
 from scrubgym.corpus.folders import check_replaceable, claimed, clear_staging, publish, staged
 from scrubgym.corpus.manifest import checksum
 from scrubgym.corpus.outputs import RUN, Run, episode_name, output_name, run_contents
-from scrubgym.factory.family import family_of
-from scrubgym.model.bundle import Bundle
-from scrubgym.model.transcripts import Transcript
-from scrubgym.pipeline.assignments import Assignment, Portion
+from scrubgym.generation.family import family_of
+from scrubgym.pipeline.assignments import Assignment, ShardSlice
 from scrubgym.pipeline.episodes import play_all
+from scrubgym.pipeline.external_agents import ExternalAgent
 from scrubgym.pipeline.journal import Journal, check_nothing_is_lost
-from scrubgym.pipeline.players import Player
 from scrubgym.pipeline.workers import Workers
 
-MOST_ERRORED_IN_A_ROW = 10
+MAX_ERRORED_IN_A_ROW = 10
 
 _log = logging.getLogger(__name__)
 
 
 def run_agent(corpus: Corpus, assignment: Assignment, out: Path, workers: Workers) -> Run:
-    if isinstance(player := assignment.agent, Player):
-        return _run_player(corpus, assignment, player, out, workers.count or player.at_once)
+    if isinstance(external := assignment.agent, ExternalAgent):
+        return _run_external(corpus, assignment, external, out, workers.count or external.at_once)
     check_nothing_is_lost(out, corpus.manifest.fingerprint, assignment)
     with staged(out, run_contents) as folder:
-        work = partial(_run_portion, corpus, player, assignment.repeats, folder)
+        work = partial(_run_portion, corpus, external, assignment.repeats, folder)
         label = f"Running {assignment.name}"
         written = workers.map(work, assignment.portions, label, folders=[corpus.path, folder])
         return _write_run(folder, corpus, assignment, checksums=_merged(written), errored={})
 
 
 def _run_portion(
-    corpus: Corpus, name: str, repeats: int, folder: Path, portion: Portion
+    corpus: Corpus, name: str, repeats: int, folder: Path, portion: ShardSlice
 ) -> dict[str, str]:
     """A built-in agent hands in nothing for the tasks of a family that it does not play."""
     checksums = {}
@@ -55,8 +55,8 @@ def _run_portion(
     return checksums
 
 
-def _run_player(
-    corpus: Corpus, assignment: Assignment, player: Player, out: Path, at_once: int
+def _run_external(
+    corpus: Corpus, assignment: Assignment, external: ExternalAgent, out: Path, at_once: int
 ) -> Run:
     check_replaceable(out, run_contents)
     with claimed(out):
@@ -67,7 +67,7 @@ def _run_player(
             )
         halt: Refused | Unreachable | None = None
         try:
-            _play(corpus, assignment, player, journal, at_once)
+            _play(corpus, assignment, external, journal, at_once)
         except (Refused, Unreachable) as error:
             halt = error
         if isinstance(halt, Refused) and not journal.finished:
@@ -84,7 +84,7 @@ def _run_player(
 
 
 def _play(
-    corpus: Corpus, assignment: Assignment, player: Player, journal: Journal, at_once: int
+    corpus: Corpus, assignment: Assignment, external: ExternalAgent, journal: Journal, at_once: int
 ) -> None:
     total, errored, in_a_row = len(assignment.ids) * assignment.repeats, 0, 0
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
@@ -103,13 +103,13 @@ def _play(
         errored += bool(transcript.errored)
         in_a_row = in_a_row + 1 if transcript.errored else 0
         progress.update(bar, advance=1, errored=errored)
-        if in_a_row == MOST_ERRORED_IN_A_ROW:
+        if in_a_row == MAX_ERRORED_IN_A_ROW:
             raise Unreachable(f"{in_a_row} episodes in a row had errored.")
 
     tried = {name: bool(entry.errored) for name, entry in journal.entries.items()}
     episodes, threads = _unfinished(corpus, assignment, tried), min(at_once, total)
     with progress:
-        play_all(player, corpus.manifest.fingerprint, episodes, threads, keep)
+        play_all(external, corpus.manifest.fingerprint, episodes, threads, keep)
 
 
 def _unfinished(

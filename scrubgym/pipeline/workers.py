@@ -25,7 +25,7 @@ class Sized(Protocol):
 Job = TypeVar("Job", bound=Sized)
 R = TypeVar("R")
 
-_FEWEST_TASKS_FOR_PROCESSES = 100
+_MIN_TASKS_FOR_PROCESSES = 100
 """Below this, starting the workers costs more than they save."""
 
 
@@ -56,7 +56,7 @@ class Workers:
 
     def _run(self, work: Callable[[Job], R], jobs: Sequence[Job]) -> Iterator[tuple[int, R]]:
         count = min(len(jobs), self.count or cpu_count())
-        little = self.count is None and sum(j.tasks for j in jobs) < _FEWEST_TASKS_FOR_PROCESSES
+        little = self.count is None and sum(j.tasks for j in jobs) < _MIN_TASKS_FOR_PROCESSES
         if count <= 1 or little:
             yield from enumerate(map(work, jobs))
             return

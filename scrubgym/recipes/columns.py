@@ -7,12 +7,12 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, WithJsonSchema, model_validator
 
-from scrubgym.model.tables import dates
-from scrubgym.model.tables.columns import Bound, Column, Policy
-from scrubgym.model.tables.text import fold
-from scrubgym.recipes.spec import Label, Mistake, OneOrMore, Spec, doc
+from scrubgym.recipes.spec import Label, OneOrMore, Spec, SpecError, doc
+from scrubgym.tables import dates
+from scrubgym.tables.columns import Bound, Column, FillPolicy
+from scrubgym.tables.text import fold
 
-MOST_LABELS = 200
+MAX_LABELS = 200
 
 # Only providers whose values depend on neither the clock nor the time zone.
 Fake = Literal[
@@ -46,7 +46,7 @@ Layouts = Annotated[OneOrMore, AfterValidator(lambda given: tuple(map(dates.chec
 Moment = Annotated[str, BeforeValidator(_moment)]
 Number = Annotated[Decimal, Field(gt=-(10**20), lt=10**20), WithJsonSchema({"type": "number"})]
 IfLost = Annotated[
-    Policy | None, BeforeValidator(lambda policy: "empty" if policy == "null" else policy)
+    FillPolicy | None, BeforeValidator(lambda policy: "empty" if policy == "null" else policy)
 ]
 
 
@@ -60,17 +60,17 @@ class ColumnSpec(Spec):
     def _check_policy(self) -> Self:
         if self.nullable and self.if_lost not in (None, "empty"):
             message = "in a nullable column a lost value looks like an empty one; use `empty`."
-            raise Mistake(message, "if_lost")
+            raise SpecError(message, "if_lost")
         if self.if_lost in ("median", "mean") and not isinstance(self, NumberSpec):
-            raise Mistake(
+            raise SpecError(
                 f"only numbers have a {self.if_lost}; use mode, empty or drop.", "if_lost"
             )
         if self.if_lost in ("median", "mean", "mode") and getattr(self, "unique", False):
-            raise Mistake("a unique column cannot be filled alike; use empty or drop.", "if_lost")
+            raise SpecError("a unique column cannot be filled alike; use empty or drop.", "if_lost")
         return self
 
     @property
-    def policy(self) -> Policy | None:
+    def policy(self) -> FillPolicy | None:
         return "empty" if self.nullable else self.if_lost
 
 
@@ -109,22 +109,22 @@ class TextSpec(ColumnSpec):
 
 class ChoiceSpec(ColumnSpec):
     type: Literal["choice"]
-    values: tuple[Label, ...] = doc("The labels.", (), max_length=MOST_LABELS)
+    values: tuple[Label, ...] = doc("The labels.", (), max_length=MAX_LABELS)
     weights: tuple[Annotated[float, Field(gt=0, allow_inf_nan=False)], ...] = doc(
         "How common each label is.", ()
     )
     fake: Fake | None = doc("Draw each task's labels from this Faker provider.")
-    count: int = doc("How many labels `fake` gives.", 5, ge=2, le=MOST_LABELS)
+    count: int = doc("How many labels `fake` gives.", 5, ge=2, le=MAX_LABELS)
     locale: str | None = doc("A Faker locale for this column alone.")
 
     @model_validator(mode="after")
     def _check_labels(self) -> Self:
         if bool(self.values) == bool(self.fake):
-            raise Mistake("give either `values` or `fake`.")
+            raise SpecError("give either `values` or `fake`.")
         if len(set(map(fold, self.values))) < len(self.values):
-            raise Mistake("two labels differ in nothing, or in letter case alone.", "values")
+            raise SpecError("two labels differ in nothing, or in letter case alone.", "values")
         if self.weights and len(self.weights) != (labels := len(self.values) or self.count):
-            raise Mistake(f"give one weight for each of the {labels} labels.", "weights")
+            raise SpecError(f"give one weight for each of the {labels} labels.", "weights")
         return self
 
     def rule(self, name: str) -> Column:
@@ -148,21 +148,23 @@ class NumberSpec(ColumnSpec):
     @model_validator(mode="after")
     def _check_numbers(self) -> Self:
         if self.type == "int" and self.decimals:
-            raise Mistake("an int has no decimals; use `type: float`.", "decimals")
+            raise SpecError("an int has no decimals; use `type: float`.", "decimals")
         if self.sum and self.product:
-            raise Mistake("give either `sum` or `product`.")
+            raise SpecError("give either `sum` or `product`.")
         if self.operands and (
             len(self.operands) < 2 or len(set(self.operands)) < len(self.operands)
         ):
-            raise Mistake("name at least two columns, each once.", "sum" if self.sum else "product")
+            raise SpecError(
+                "name at least two columns, each once.", "sum" if self.sum else "product"
+            )
         for key, bound in (("min", self.min), ("max", self.max)):
             if bound is not None and bound.scaleb(self.places) % 1:
-                raise Mistake(f"{bound} has more than the column's {self.places} decimals.", key)
+                raise SpecError(f"{bound} has more than the column's {self.places} decimals.", key)
         if self.min is not None and self.max is not None:
             if self.min > self.max:
-                raise Mistake(f"min ({self.min}) is above max ({self.max}); swap them.", "min")
+                raise SpecError(f"min ({self.min}) is above max ({self.max}); swap them.", "min")
             if self.mean is not None and not self.min < self.mean < self.max:
-                raise Mistake("the mean must lie between min and max.", "mean")
+                raise SpecError("the mean must lie between min and max.", "mean")
         return self
 
     @property
@@ -207,9 +209,9 @@ class DateSpec(ColumnSpec):
     @model_validator(mode="after")
     def _check_dates(self) -> Self:
         if self.min and self.max and self.min > self.max:
-            raise Mistake(f"min ({self.min}) is after max ({self.max}); swap them.", "min")
+            raise SpecError(f"min ({self.min}) is after max ({self.max}); swap them.", "min")
         if self.within is not None and not self.after:
-            raise Mistake("`within` counts from `after`, which is missing.", "within")
+            raise SpecError("`within` counts from `after`, which is missing.", "within")
         return self
 
     def rule(self, name: str) -> Column:
@@ -234,13 +236,13 @@ class LookupSpec(ColumnSpec):
 
     type: Literal["lookup"]
     of: str = Field(description="A label column with `map`, or a `ref` column with `take`.")
-    map: dict[Label, Label] = doc("The value for each label.", {}, max_length=MOST_LABELS)
+    map: dict[Label, Label] = doc("The value for each label.", {}, max_length=MAX_LABELS)
     take: str | None = doc("The column to take from the row that `of` refers to.")
 
     @model_validator(mode="after")
     def _check_source(self) -> Self:
         if bool(self.map) == bool(self.take):
-            raise Mistake("give either `map` or `take`.")
+            raise SpecError("give either `map` or `take`.")
         return self
 
 

@@ -12,10 +12,6 @@ from typing import Self
 from pydantic import model_validator
 
 from scrubgym.errors import suggest
-from scrubgym.model.tables import numbers, patterns
-from scrubgym.model.tables.columns import Column
-from scrubgym.model.tables.relations import After, Foreign, Formula, Lookup, Reference, Relation
-from scrubgym.model.tables.rules import Rules
 from scrubgym.recipes.columns import (
     AnyColumn,
     DateSpec,
@@ -26,8 +22,12 @@ from scrubgym.recipes.columns import (
     TextSpec,
     bound_of,
 )
-from scrubgym.recipes.spec import Mistake, Name, OneOrMore, Spec, doc
+from scrubgym.recipes.spec import Name, OneOrMore, Spec, SpecError, doc
 from scrubgym.recipes.tables import TableSpec
+from scrubgym.tables import numbers, patterns
+from scrubgym.tables.columns import Column
+from scrubgym.tables.relations import After, Foreign, Formula, Lookup, Reference, Relation
+from scrubgym.tables.rules import Rules
 
 
 class Dataset(Spec):
@@ -82,7 +82,7 @@ def _check_locale(locales: Iterable[str], *path: str) -> None:
 
     for locale in locales:
         if locale not in AVAILABLE_LOCALES:
-            raise Mistake(
+            raise SpecError(
                 f"Faker has no locale {locale!r}. {suggest(locale, AVAILABLE_LOCALES)}", *path
             )
 
@@ -235,5 +235,5 @@ class _Derivation:
         if spec.policy:
             raise self._mistake(name, "it can always be worked out; drop `nullable` and `if_lost`.")
 
-    def _mistake(self, column: str, message: str) -> Mistake:
-        return Mistake(message, "tables", self.name, "columns", column)
+    def _mistake(self, column: str, message: str) -> SpecError:
+        return SpecError(message, "tables", self.name, "columns", column)

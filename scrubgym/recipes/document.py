@@ -14,12 +14,12 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from scrubgym.errors import ScrubgymError, UnreadableError, suggest
-from scrubgym.model.tables.reading import decoded
-from scrubgym.recipes.spec import Key, Mistake
+from scrubgym.recipes.spec import Key, SpecError
+from scrubgym.tables.files.delimited import decoded
 
-MOST_BYTES = 1 << 20
-_MOST_NODES = 100_000
-_MOST_DEPTH = 40
+MAX_BYTES = 1 << 20
+_MAX_NODES = 100_000
+_MAX_DEPTH = 40
 
 M = TypeVar("M", bound=BaseModel)
 
@@ -72,12 +72,12 @@ class Document:
         for event in yaml.parse(self.text, _LOADER):
             depth += isinstance(event, yaml.CollectionStartEvent)
             depth -= isinstance(event, yaml.CollectionEndEvent)
-            if depth > _MOST_DEPTH:
-                raise ScrubgymError(f"{self.path}: a recipe may nest {_MOST_DEPTH} levels deep.")
+            if depth > _MAX_DEPTH:
+                raise ScrubgymError(f"{self.path}: a recipe may nest {_MAX_DEPTH} levels deep.")
 
     def _plain(self, node: yaml.Node, path: tuple[Key, ...], named_by: yaml.Node) -> Any:
         self._lines[path] = named_by.start_mark.line + 1
-        if len(self._lines) > _MOST_NODES or len(path) > _MOST_DEPTH:
+        if len(self._lines) > _MAX_NODES or len(path) > _MAX_DEPTH:
             raise ScrubgymError(f"{self.path}: its aliases expand past what a recipe may hold.")
         if isinstance(node, yaml.ScalarNode):
             return node.value
@@ -105,9 +105,9 @@ _LOADER: Any = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 def _text_of(path: Path) -> str:
     try:
         with path.open("rb") as file:
-            data = file.read(MOST_BYTES + 1)
-        if len(data) > MOST_BYTES:
-            raise ScrubgymError(f"{path}: a recipe may be {MOST_BYTES >> 20} MB at most.")
+            data = file.read(MAX_BYTES + 1)
+        if len(data) > MAX_BYTES:
+            raise ScrubgymError(f"{path}: a recipe may be {MAX_BYTES >> 20} MB at most.")
         return decoded(data)
     except OSError as error:
         raise ScrubgymError(f"{path}: {error.strerror}.") from None
@@ -126,7 +126,7 @@ def _explained(error: ErrorDetails) -> tuple[str, tuple[Key, ...]]:
     match error["type"]:
         case "value_error":
             cause = context["error"]
-            return str(cause), (*path, *(cause.path if isinstance(cause, Mistake) else ()))
+            return str(cause), (*path, *(cause.path if isinstance(cause, SpecError) else ()))
         case "missing":
             return f"the key {path[-1]!r} is missing.", path
         case "union_tag_not_found":

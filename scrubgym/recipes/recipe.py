@@ -13,14 +13,14 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, model_validator
 
 from scrubgym.corruptions.registry import all_kinds
+from scrubgym.envs.json_repair.spec import JsonSpec
+from scrubgym.envs.sqlite.spec import SqliteSpec
 from scrubgym.errors import ScrubgymError, suggest
 from scrubgym.recipes import domains
 from scrubgym.recipes.dataset import Dataset
 from scrubgym.recipes.document import Document
-from scrubgym.recipes.json_repair import JsonSpec
-from scrubgym.recipes.spec import Label, Mistake, Name, OneOrMore, Spec, doc
-from scrubgym.recipes.sqlite import SqliteSpec
-from scrubgym.recipes.tabular import TabularSpec
+from scrubgym.recipes.spec import Label, Name, OneOrMore, Spec, SpecError, doc
+from scrubgym.recipes.table_tasks import TabularSpec
 from scrubgym.recipes.tasks import Domains, TaskSpec
 
 FORMAT = 1
@@ -71,25 +71,25 @@ class RecipeFile(Dataset):
     @model_validator(mode="after")
     def _check_tasks(self) -> Self:
         if not math.isclose(total := sum(self.splits.values()), 1, abs_tol=1e-6):
-            raise Mistake(f"the shares add up to {total:g}, not 1.", "splits")
+            raise SpecError(f"the shares add up to {total:g}, not 1.", "splits")
         if not (self.tasks or self.include):
-            raise Mistake("the key 'tasks' is missing or empty.", "tasks")
+            raise SpecError("the key 'tasks' is missing or empty.", "tasks")
         for name in self.include:
             if name not in built_in_names():
                 hint = suggest(name, built_in_names())
-                raise Mistake(f"there is no built-in recipe {name!r}. {hint}", "include")
+                raise SpecError(f"there is no built-in recipe {name!r}. {hint}", "include")
         names = Counter(name for other in self.include for name in _built_in(other).task_names())
         for position, task in enumerate(self.tasks):
             try:
                 task.check(self)
-            except Mistake as mistake:
-                raise Mistake(str(mistake), "tasks", position, *mistake.path) from None
+            except SpecError as mistake:
+                raise SpecError(str(mistake), "tasks", position, *mistake.path) from None
             if task.is_single and len(self.splits) > 1:
                 message = "a pair that is one task cannot be in several splits; keep one split."
-                raise Mistake(message, "tasks", position)
+                raise SpecError(message, "tasks", position)
             names.update([task.name, *task.aliases])
             if twice := [name for name, count in names.items() if count > 1]:
-                raise Mistake(f"two tasks are called {twice[0]!r}.", "tasks", position, "name")
+                raise SpecError(f"two tasks are called {twice[0]!r}.", "tasks", position, "name")
         return self
 
     @model_validator(mode="after")
@@ -98,17 +98,17 @@ class RecipeFile(Dataset):
         for split, held in self.hold_out.items():
             if split not in self.splits:
                 hint = suggest(split, self.splits)
-                raise Mistake(f"there is no split {split!r}. {hint}", "hold_out", split)
+                raise SpecError(f"there is no split {split!r}. {hint}", "hold_out", split)
             named += [(kind, ("hold_out", split, "kinds")) for kind in held.kinds]
         for kind, path in named:
             if kind not in all_kinds():
                 hint = suggest(kind, all_kinds())
-                raise Mistake(f"there is no corruption {kind!r}. {hint}", *path)
+                raise SpecError(f"there is no corruption {kind!r}. {hint}", *path)
         return self
 
 
 @dataclass(frozen=True)
-class Entry:
+class TaskEntry:
     """One entry of `tasks`, with the recipe file that declares its data."""
 
     spec: TaskSpec
@@ -127,7 +127,7 @@ class Entry:
 class Recipe:
     name: str
     description: str
-    entries: tuple[Entry, ...]
+    entries: tuple[TaskEntry, ...]
     splits: Mapping[str, float]
     hold_out: Mapping[str, HeldOut]
     plugins: tuple[str, ...]
@@ -164,7 +164,7 @@ def _load(path: Path) -> Recipe:
     file = document.validated(RecipeFile)
     included = [_built_in(name) for name in file.include]
     entries = [entry for recipe in included for entry in recipe.entries]
-    entries += [Entry(task, file) for task in file.tasks]
+    entries += [TaskEntry(task, file) for task in file.tasks]
 
     digest = hashlib.sha256(json.dumps([document.data, [r.fingerprint for r in included]]).encode())
     for used in _files_used_by(file):

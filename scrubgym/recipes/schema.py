@@ -2,7 +2,7 @@
 
 import json
 
-from scrubgym.corruptions.tabular.base import table_corruptions
+from scrubgym.corruptions.tables.base import table_corruptions
 from scrubgym.recipes.recipe import RecipeFile
 
 

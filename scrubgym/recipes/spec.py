@@ -13,12 +13,12 @@ from pydantic import (
 )
 
 from scrubgym.errors import suggest
-from scrubgym.model.tables.text import tidy
+from scrubgym.tables.text import tidy
 
 Key = str | int
 
 
-class Mistake(ValueError):
+class SpecError(ValueError):
     """Raised by a validator. `path` leads from the part being validated to the key at fault."""
 
     def __init__(self, message: str, *path: Key) -> None:
@@ -35,7 +35,7 @@ class Spec(BaseModel):
         if isinstance(data, dict) and cls.model_config.get("extra") == "forbid":
             for key in data:
                 if key not in cls.model_fields:
-                    raise Mistake(f"unknown key {key!r}. {suggest(key, cls.model_fields)}", key)
+                    raise SpecError(f"unknown key {key!r}. {suggest(key, cls.model_fields)}", key)
         return data
 
 

@@ -13,13 +13,11 @@ from pydantic import (
     model_validator,
 )
 
+from scrubgym.core.limits import MAX_COLUMNS, MAX_ROWS
 from scrubgym.errors import suggest
-from scrubgym.model.tables.table import ROW
 from scrubgym.recipes.columns import AnyColumn, IdSpec
-from scrubgym.recipes.spec import Label, Mistake, OneOrMore, Spec, doc
-
-FEWEST_ROWS, MOST_ROWS = 10, 1_000_000
-MOST_COLUMNS = 200
+from scrubgym.recipes.spec import Label, OneOrMore, Spec, SpecError, doc
+from scrubgym.tables.table import ROW
 
 
 def _as_range(value: Any) -> Any:
@@ -32,7 +30,7 @@ def _ascending(span: tuple[int, int]) -> tuple[int, int]:
     return span
 
 
-_Count = Annotated[int, Field(ge=1, le=MOST_ROWS)]
+_Count = Annotated[int, Field(ge=1, le=MAX_ROWS)]
 Span = Annotated[
     tuple[_Count, _Count],
     BeforeValidator(_as_range),
@@ -56,7 +54,7 @@ SourceFile = Annotated[Path, AfterValidator(_beside_recipe)]
 
 class TableSpec(Spec):
     rows: Span = doc("How many rows each task gets: a number, or [low, high].", (200, 200))
-    columns: dict[Label, AnyColumn] = Field(min_length=1, max_length=MOST_COLUMNS)
+    columns: dict[Label, AnyColumn] = Field(min_length=1, max_length=MAX_COLUMNS)
     key: OneOrMore = doc("The columns that identify a row. By default, the first id column.", ())
     source: SourceFile | None = doc("A file whose rows are sampled, instead of drawing values.")
     source_table: str | None = doc("Which table or sheet of `source`, if it has several.")
@@ -67,11 +65,11 @@ class TableSpec(Spec):
     def _check_source(self) -> Self:
         for key in ("source_table", "shared", "dirty"):
             if getattr(self, key) and not self.source:
-                raise Mistake(f"`{key}` goes with `source`, which is missing.", key)
+                raise SpecError(f"`{key}` goes with `source`, which is missing.", key)
         for name, column in self.columns.items() if self.dirty else ():
             if keys := column.model_fields_set & {"fake", "trim", "empty_as", "written_as", "to"}:
                 message = f"a pair's values are taken as they are; drop `{min(keys)}`."
-                raise Mistake(message, "columns", name)
+                raise SpecError(message, "columns", name)
         return self
 
     @model_validator(mode="after")
@@ -79,12 +77,14 @@ class TableSpec(Spec):
         for name in self.columns:
             if name == ROW or "`" in name:
                 message = f"a column cannot be called {ROW}, or have a backtick in its name."
-                raise Mistake(message, "columns", name)
+                raise SpecError(message, "columns", name)
         for name in self.key_columns:
             if name not in self.columns:
-                raise Mistake(f"there is no column {name!r}. {suggest(name, self.columns)}", "key")
+                raise SpecError(
+                    f"there is no column {name!r}. {suggest(name, self.columns)}", "key"
+                )
             if self.columns[name].policy:
-                raise Mistake("a key cannot be empty or lost.", "columns", name)
+                raise SpecError("a key cannot be empty or lost.", "columns", name)
         return self
 
     @cached_property

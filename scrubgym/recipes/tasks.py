@@ -5,22 +5,17 @@ from abc import abstractmethod
 from collections.abc import Sequence
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, WithJsonSchema
+from pydantic import AfterValidator, Field
 
+from scrubgym.core.bundle import STEP_BUDGETS, Expectation
+from scrubgym.core.difficulty import AnyDifficulty
+from scrubgym.core.limits import MAX_STEPS
 from scrubgym.errors import suggest
-from scrubgym.model.bundle import DIFFICULTIES, STEP_BUDGETS, Difficulty, Expectation
 from scrubgym.recipes.dataset import Dataset
 from scrubgym.recipes.domains import domain_names, load_domain
-from scrubgym.recipes.spec import Mistake, Name, OneOrMore, Spec, doc
+from scrubgym.recipes.spec import Name, OneOrMore, Spec, SpecError, doc
 
-MOST_TASKS = 10_000_000
-MOST_STEPS = 1000
-
-
-def _difficulty(name: Any) -> Difficulty:
-    if not isinstance(name, str) or name not in DIFFICULTIES:
-        raise ValueError(f"{name!r} is not a difficulty. {suggest(name, DIFFICULTIES)}")
-    return DIFFICULTIES[name]
+MAX_TASKS = 10_000_000
 
 
 def _domains(names: tuple[str, ...]) -> tuple[str, ...]:
@@ -32,9 +27,6 @@ def _domains(names: tuple[str, ...]) -> tuple[str, ...]:
     return names
 
 
-AnyDifficulty = Annotated[
-    Difficulty, BeforeValidator(_difficulty), WithJsonSchema({"enum": list(DIFFICULTIES)})
-]
 Domains = Annotated[OneOrMore, AfterValidator(_domains)]
 
 # Arguments that are text even where they look like a number.
@@ -79,8 +71,8 @@ class TaskSpec(Spec):
     description: str = doc("One line, for `scrubgym list`.", "")
     aliases: OneOrMore = doc("Other names by which `reset` finds it.", ())
     difficulty: AnyDifficulty = "medium"
-    count: int = doc("How many tasks `build` makes.", 20, ge=1, le=MOST_TASKS)
-    max_steps: int | None = doc("By default 20, 30 or 40, by difficulty.", ge=1, le=MOST_STEPS)
+    count: int = doc("How many tasks `build` makes.", 20, ge=1, le=MAX_TASKS)
+    max_steps: int | None = doc("By default 20, 30 or 40, by difficulty.", ge=1, le=MAX_STEPS)
     random_seed: int | None = doc("Makes these tasks the same in every build, and so guessable.")
     expectations: tuple[ExpectationSpec, ...] = ()
 
@@ -116,4 +108,4 @@ def subjects_of(
 def refuse_pair(table: str | None, domains: Sequence[str], dataset: Dataset) -> None:
     for source, name in subjects_of(table, domains, dataset):
         if source.tables[name].dirty:
-            raise Mistake(f"{name!r} has `dirty`, and such a pair makes tabular tasks only.")
+            raise SpecError(f"{name!r} has `dirty`, and such a pair makes tabular tasks only.")

@@ -4,37 +4,37 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from scrubgym.corpus.folders import staged
-from scrubgym.corpus.manifest import Stored, checksum, read_stored
-from scrubgym.expectations.lineup import SAME_AS_ANSWER, frame_columns
+from scrubgym.corpus.manifest import StoredFile, checksum, read_stored
+from scrubgym.expectations.alignment import SAME_AS_ANSWER, frame_columns
 from scrubgym.report.html import page
-from scrubgym.report.worst import Failure
+from scrubgym.report.worst import FailedTask
 
 INDEX = "index.html"
 _CONTENTS = "data-docs.json"
 
 
-class _Contents(Stored):
+class _Contents(StoredFile):
     format: int = 1
     checksums: dict[str, str]
 
 
-def write_data_docs(name: str, failures: Sequence[Failure], out: Path) -> None:
+def write_data_docs(name: str, failures: Sequence[FailedTask], out: Path) -> None:
     """The index is ours, since that of Great Expectations is empty without a network."""
     with staged(out, _ours) as folder:
         pages = {f"{n}.html": failure for n, failure in enumerate(failures, 1)}
-        files = {file: _validated(failure) for file, failure in pages.items() if failure.lineup}
+        files = {file: _validated(failure) for file, failure in pages.items() if failure.alignment}
         files[INDEX] = page("data_docs.html", name=name, pages=pages)
         contents = _Contents(checksums={file: checksum(data) for file, data in files.items()})
         for file, data in {**files, _CONTENTS: contents.model_dump_json().encode()}.items():
             (folder / file).write_bytes(data)
 
 
-def _validated(failure: Failure) -> bytes:
+def _validated(failure: FailedTask) -> bytes:
     from scrubgym.expectations.gx import Validator, frame_of  # Great Expectations loads here.
 
-    assert failure.lineup is not None
-    suite, values = failure.private.suite, failure.lineup.values()
-    pairs = {name: c for name, c in frame_columns(failure.lineup).items() if name not in values}
+    assert failure.alignment is not None
+    suite, values = failure.private.suite, failure.alignment.values()
+    pairs = {name: c for name, c in frame_columns(failure.alignment).items() if name not in values}
     private = [r for r in suite if r.type == SAME_AS_ANSWER and r.kwargs["column_A"] in pairs]
     # In one frame, the shorter half would be padded with nulls, which a rule may forbid.
     halves = [

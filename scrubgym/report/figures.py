@@ -4,12 +4,12 @@ import math
 
 import pandas as pd
 
-from scrubgym.corpus.manifest import Stored
-from scrubgym.model.results import Tokens
+from scrubgym.core.results import Tokens
+from scrubgym.corpus.manifest import StoredFile
 from scrubgym.report import intervals
 
 
-class Figures(Stored):
+class Figures(StoredFile):
     """One agent on one set of tasks. A mean is None where there is nothing to take it of."""
 
     score: float | None
@@ -50,7 +50,7 @@ class Figures(Stored):
         )
 
 
-class Difference(Stored):
+class PairedDifference(StoredFile):
     """`agent` less `other`, on the tasks for which both have a score."""
 
     agent: str
@@ -69,7 +69,7 @@ class Difference(Stored):
     @classmethod
     def of(
         cls, agent: str, other: str, self_reported: bool, ours: pd.DataFrame, theirs: pd.DataFrame
-    ) -> "Difference":
+    ) -> "PairedDifference":
         """From the two agents' `task_scores`."""
         ours, theirs = ours.align(theirs, join="inner", axis="index")
         # Rounded, since equal means of repeats can differ in the last bit.

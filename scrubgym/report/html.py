@@ -4,21 +4,23 @@ from collections.abc import Sequence
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from scrubgym.model.bundle import STEP_BUDGETS
-from scrubgym.report import wording
-from scrubgym.report.exhibits import Exhibit
+from scrubgym.core.bundle import STEP_BUDGETS
+from scrubgym.report import formatting
+from scrubgym.report.diffs import OutputDiff
 from scrubgym.report.leaderboard import Leaderboard
-from scrubgym.report.worst import Failure
+from scrubgym.report.worst import FailedTask
 
 _FAMILIES = {"tabular": "Tables", "sqlite": "SQLite", "json": "JSON"}
 
 
-def render(board: Leaderboard, failures: Sequence[Failure] = ()) -> bytes:
+def render(board: Leaderboard, failures: Sequence[FailedTask] = ()) -> bytes:
     """With no failures, the page has nothing of the private half."""
     ranked = [(e.agent, e.self_reported) for _, part in board.parts() for e in part.entrants]
-    exhibits: dict[tuple[str, bool], list[Exhibit]] = {}
+    exhibits: dict[tuple[str, bool], list[OutputDiff]] = {}
     for failure in sorted(failures, key=lambda f: ranked.index((f.agent, f.self_reported))):
-        exhibits.setdefault((failure.agent, failure.self_reported), []).append(Exhibit.of(failure))
+        exhibits.setdefault((failure.agent, failure.self_reported), []).append(
+            OutputDiff.of(failure)
+        )
     return page("report.html", board=board, exhibits=exhibits)
 
 
@@ -30,6 +32,6 @@ def page(template: str, **values: object) -> bytes:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.globals.update(say=wording, families=_FAMILIES, difficulties=list(STEP_BUDGETS))
+    templates.globals.update(say=formatting, families=_FAMILIES, difficulties=list(STEP_BUDGETS))
     text = templates.get_template(template).render(values)
     return text.encode(errors="backslashreplace")

@@ -6,14 +6,14 @@ from typing import Literal, NamedTuple
 
 import pandas as pd
 
-from scrubgym.corpus.manifest import Manifest, Stored
-from scrubgym.report.figures import Difference, Figures, task_scores
+from scrubgym.corpus.manifest import Manifest, StoredFile
+from scrubgym.report.figures import Figures, PairedDifference, task_scores
 from scrubgym.report.scorecard import ByKind, Scorecard
 
 REFERENCE = "reference"
 
 
-class Entrant(Figures):
+class GradedAgent(Figures):
     """Its own figures, and those by one thing or another, leave out the anchors."""
 
     agent: str
@@ -30,12 +30,12 @@ class Entrant(Figures):
     by_kind: ByKind
 
 
-class Standings(Stored):
+class Standings(StoredFile):
     tasks: dict[str, int]
     """How many the corpus has of each name."""
-    entrants: tuple[Entrant, ...]
+    entrants: tuple[GradedAgent, ...]
     """Those that the maintainer ran, then the self-reported ones; in each, the best first."""
-    differences: tuple[Difference, ...]
+    differences: tuple[PairedDifference, ...]
     """Every pair within each of those two groups, but for the ceiling."""
 
     @property
@@ -76,7 +76,7 @@ class Leaderboard(Standings):
 
 
 class _Ranked(NamedTuple):
-    entrant: Entrant
+    entrant: GradedAgent
     scores: pd.DataFrame
 
 
@@ -84,7 +84,7 @@ def _standings(tasks: dict[str, int], cards: Sequence[Scorecard], certified: boo
     present = [card for card in cards if (card.episodes["certified"] == certified).any()]
     ranked = sorted((_ranked(card, certified) for card in present), key=_rank)
     differences = [
-        Difference.of(a.agent, b.agent, a.self_reported, ours, theirs)
+        PairedDifference.of(a.agent, b.agent, a.self_reported, ours, theirs)
         for (a, ours), (b, theirs) in combinations(ranked, 2)
         if a.self_reported == b.self_reported and not (a.ceiling or b.ceiling)
     ]
@@ -101,7 +101,7 @@ def _ranked(card: Scorecard, certified: bool) -> _Ranked:
 
     figures = Figures.of(fresh)
     is_reference = card.agent == REFERENCE and not card.self_reported
-    entrant = Entrant(
+    entrant = GradedAgent(
         **dict(figures),
         agent=card.agent,
         self_reported=card.self_reported,

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from scrubgym.core.results import Evaluation, Fixed, Result
 from scrubgym.corpus.outputs import Outputs
-from scrubgym.model.results import Evaluation, Fixed, Result
 
-_MOST_WORST = 9
+_MAX_WORST = 9
 
 _LABELS = {"id": "str", "family": "str", "task": "str", "difficulty": "str", "split": "str"}
 _FLAGS = dict.fromkeys(("anchor", "certified", "missing", "unreadable", "errored"), "bool")
@@ -84,4 +84,4 @@ def _worst(results: Iterable[Result]) -> list[Result]:
         by_name[result.task].setdefault(result.id, result)
     turns = [turn for tasks in by_name.values() for turn in enumerate(tasks.values())]
     turns.sort(key=lambda turn: (turn[0], -badness(turn[1])))
-    return [result for _, result in turns[:_MOST_WORST]]
+    return [result for _, result in turns[:_MAX_WORST]]

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from scrubgym.report.figures import Figures
-from scrubgym.report.leaderboard import Entrant, Leaderboard
+from scrubgym.report.leaderboard import GradedAgent, Leaderboard
 
 _COLUMNS = (
     *("agent", "self_reported", "certified", "by", "group", "value", "low", "high", "tasks"),
@@ -18,7 +18,7 @@ _COLUMNS = (
 # Where the comma is the decimal mark, a spreadsheet starts a cell at a semicolon, quoted or not.
 _FORMULA = re.compile(r"""(?:^|(?<=[;\t\r\n]))(?=[\s"]*[=+\-@＝＋－＠])""")
 
-Row = dict[str, Any]
+CsvRow = dict[str, Any]
 
 
 def to_csv(board: Leaderboard) -> bytes:
@@ -37,7 +37,7 @@ def _cell(value: object) -> object:
     return round(value, 6) if isinstance(value, float) else value
 
 
-def _rows(board: Leaderboard) -> Iterator[Row]:
+def _rows(board: Leaderboard) -> Iterator[CsvRow]:
     for certified, standings in board.parts():
         for entrant in standings.entrants:
             who = {"agent": entrant.agent, "self_reported": entrant.self_reported}
@@ -47,7 +47,7 @@ def _rows(board: Leaderboard) -> Iterator[Row]:
             yield {**pair.model_dump(include=set(_COLUMNS)), "certified": certified, **what}
 
 
-def _rows_of(entrant: Entrant) -> Iterator[Row]:
+def _rows_of(entrant: GradedAgent) -> Iterator[CsvRow]:
     yield _row("all", "", entrant)
     if entrant.anchors:
         yield _row("anchors", "", entrant.anchors)
@@ -59,7 +59,7 @@ def _rows_of(entrant: Entrant) -> Iterator[Row]:
             yield {"by": "kind", "group": f"{family}/{kind}", "value": share, **dict(units)}
 
 
-def _row(by: str, group: str, figures: Figures) -> Row:
+def _row(by: str, group: str, figures: Figures) -> CsvRow:
     tokens = {f"{part}_tokens": count for part, count in figures.tokens or ()}
     numbers = figures.model_dump(include=set(_COLUMNS))
     return {"by": by, "group": group, "value": figures.score, **numbers, **tokens}

@@ -3,22 +3,22 @@
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
+from scrubgym.core.bundle import Bundle, Private, Task
+from scrubgym.core.results import Result
 from scrubgym.corpus.corpus import Corpus
 from scrubgym.corpus.manifest import checksum
 from scrubgym.corpus.outputs import Outputs
 from scrubgym.errors import UnreadableError
-from scrubgym.expectations.lineup import Lineup
-from scrubgym.factory.family import family_of
-from scrubgym.model.bundle import Bundle, Private, Task
-from scrubgym.model.results import Result
+from scrubgym.expectations.alignment import Alignment
+from scrubgym.generation.family import family_of
 from scrubgym.report.scorecard import Scorecard, badness
 
-_MOST_IN_ALL = 90
+_MAX_IN_ALL = 90
 _AGAIN = "Grade the outputs again to see it."
 
 
 @dataclass(frozen=True)
-class Failure:
+class FailedTask:
     agent: str
     self_reported: bool
     result: Result
@@ -26,14 +26,14 @@ class Failure:
     private: Private
     output: bytes | None = None
     """Only ever the very bytes that were graded."""
-    lineup: Lineup | None = None
+    alignment: Alignment | None = None
     withheld: str | None = None
     """Why the output that was graded is not shown."""
 
 
-def worst_tasks(corpus: Corpus, cards: Sequence[Scorecard]) -> list[Failure]:
+def worst_tasks(corpus: Corpus, cards: Sequence[Scorecard]) -> list[FailedTask]:
     """For each agent, the worst first. With many agents, each gets fewer."""
-    each = max(1, _MOST_IN_ALL // max(1, len(cards)))
+    each = max(1, _MAX_IN_ALL // max(1, len(cards)))
     picks = [(c, r) for c in cards for r in sorted(c.worst[:each], key=badness, reverse=True)]
     bundles = {b.task.id: b for b in _bundles(corpus, {result.id for _, result in picks})}
     return [_failure(card, result, bundles[result.id]) for card, result in picks]
@@ -47,19 +47,19 @@ def _bundles(corpus: Corpus, ids: Collection[str]) -> Iterator[Bundle]:
             yield from (bundle for bundle in corpus.bundles(shard) if bundle.task.id in here)
 
 
-def _failure(card: Scorecard, result: Result, bundle: Bundle) -> Failure:
+def _failure(card: Scorecard, result: Result, bundle: Bundle) -> FailedTask:
     task, private = bundle.task, bundle.private
     assert private is not None
     about = card.agent, card.self_reported, result, task, private
     if result.checksum is None and result.status == "unreadable":
-        return Failure(*about)  # It was refused unread.
+        return FailedTask(*about)  # It was refused unread.
     try:
         output = _as_graded(card.outputs, task, result)
         if result.status == "unreadable":
-            return Failure(*about, output)
-        return Failure(*about, output, family_of(task.env).line_up(task, private, output))
+            return FailedTask(*about, output)
+        return FailedTask(*about, output, family_of(task.env).align(task, private, output))
     except UnreadableError as error:
-        return Failure(*about, withheld=f"The output is not shown: {error}. {_AGAIN}")
+        return FailedTask(*about, withheld=f"The output is not shown: {error}. {_AGAIN}")
 
 
 def _as_graded(outputs: Outputs, task: Task, result: Result) -> bytes:

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from scrubgym.model.streams import Stream
-from scrubgym.model.tables.patterns import Either, Pieces, Repeat, pieces_of
-from scrubgym.model.tables.table import Cells, Mask, cells_of
+from scrubgym.core.streams import Stream
+from scrubgym.tables.patterns import Either, Pieces, Repeat, pieces_of
+from scrubgym.tables.table import Cells, Mask, cells_of
 
 _CodePoints = NDArray[np.uint32]
 """One character of every code; 0 where a code has none in that place."""

@@ -9,22 +9,22 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from scrubgym.core.streams import Stream
 from scrubgym.errors import ScrubgymError
-from scrubgym.model.streams import Stream
-from scrubgym.model.tables.columns import Column
-from scrubgym.model.tables.numbers import fixed_point
-from scrubgym.model.tables.table import Cells, Mask, cells_of
-from scrubgym.model.tables.text import fold
 from scrubgym.recipes.columns import BoolSpec, ChoiceSpec, DateSpec, NumberSpec, TextSpec
 from scrubgym.seeds.codes import draw_codes
 from scrubgym.seeds.compounds import COMPOUND, compounds
 from scrubgym.seeds.pools import pool
+from scrubgym.tables.columns import Column
+from scrubgym.tables.numbers import fixed_point
+from scrubgym.tables.table import Cells, Mask, cells_of
+from scrubgym.tables.text import fold
 
 Draw = Callable[[int], Cells]
 """Gives up to that many values, all of them valid."""
 
 _ROUNDS = 12
-_LARGEST_SHARED_POOL = 2000
+_MAX_SHARED_POOL = 2000
 _SAFE_SHAPE = re.compile(r"[Aa_./-]*9[9Aa_./-]*")
 
 
@@ -74,9 +74,9 @@ def texts(column: Column, spec: TextSpec, size: int, locale: str, rng: Stream) -
     def recased(values: Cells) -> Cells:
         return cells_of(map(getattr(str, spec.case), values)) if spec.case else values
 
-    if size > _LARGEST_SHARED_POOL and provider in COMPOUND and column.pattern is None:
+    if size > _MAX_SHARED_POOL and provider in COMPOUND and column.pattern is None:
         return lambda size: recased(compounds(provider, locale, size, rng.numpy))
-    values = pool(provider, locale, size if column.unique else min(size, _LARGEST_SHARED_POOL))
+    values = pool(provider, locale, size if column.unique else min(size, _MAX_SHARED_POOL))
     return lambda size: _valid(column, recased(rng.numpy.choice(values, size)))
 
 

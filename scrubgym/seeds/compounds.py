@@ -8,8 +8,8 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from scrubgym.model.tables.table import Cells, cells_of
 from scrubgym.seeds.pools import name_formats, pool
+from scrubgym.tables.table import Cells, cells_of
 
 COMPOUND = ("name", "user_name", "email")
 

@@ -5,13 +5,13 @@ from decimal import Decimal
 
 import numpy as np
 
-from scrubgym.model.ledger import Decoy
-from scrubgym.model.streams import Stream
-from scrubgym.model.tables import numbers
-from scrubgym.model.tables.columns import Column
-from scrubgym.model.tables.table import Cells, floats
-from scrubgym.model.tables.task import TableSeed
-from scrubgym.model.tables.text import looks_blank
+from scrubgym.core.ledger import Decoy
+from scrubgym.core.streams import Stream
+from scrubgym.tables import numbers
+from scrubgym.tables.columns import Column
+from scrubgym.tables.table import Cells, floats
+from scrubgym.tables.task import TableSeed
+from scrubgym.tables.text import looks_blank
 
 
 def with_decoys(seed: TableSeed, rng: Stream) -> TableSeed:

@@ -8,15 +8,15 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from scrubgym.core.streams import Stream
 from scrubgym.errors import ScrubgymError
-from scrubgym.model.streams import Stream
-from scrubgym.model.tables.checking import Checker, repeats
-from scrubgym.model.tables.columns import Column
-from scrubgym.model.tables.rules import Rules
-from scrubgym.model.tables.table import Cells, Indices, Mask, Table
 from scrubgym.recipes.dataset import Dataset
-from scrubgym.seeds.files.opening import read_stored
 from scrubgym.seeds.sources import Portion, Version, short, stored_columns
+from scrubgym.tables.checking import Checker, repeats
+from scrubgym.tables.columns import Column
+from scrubgym.tables.files.opening import read_stored
+from scrubgym.tables.rules import Rules
+from scrubgym.tables.table import Cells, Indices, Mask, Table
 
 
 @dataclass(frozen=True)

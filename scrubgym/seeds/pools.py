@@ -7,8 +7,8 @@ from threading import Lock
 from typing import Any
 
 from scrubgym.errors import ScrubgymError
-from scrubgym.model.tables.table import Cells, cells_of
-from scrubgym.model.tables.text import is_plain, looks_blank, tidy
+from scrubgym.tables.table import Cells, cells_of
+from scrubgym.tables.text import is_plain, looks_blank, tidy
 
 _SMALLEST = 1024
 _ONE_AT_A_TIME = Lock()

@@ -9,20 +9,21 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from scrubgym.core.limits import MIN_ROWS
+from scrubgym.core.streams import Stream
 from scrubgym.errors import ScrubgymError, suggest
-from scrubgym.model.streams import Stream
-from scrubgym.model.tables.checking import Breach, Checker
-from scrubgym.model.tables.relations import Reference
-from scrubgym.model.tables.rules import Rules
-from scrubgym.model.tables.table import Cell, Cells, Context, Indices, Mask, Table, is_null
 from scrubgym.recipes.columns import AnyColumn, LookupSpec, RefSpec, TextSpec
 from scrubgym.recipes.dataset import Dataset
-from scrubgym.recipes.tables import FEWEST_ROWS, TableSpec
-from scrubgym.seeds.files.opening import read_stored
+from scrubgym.recipes.tables import TableSpec
 from scrubgym.seeds.spellings import plain_cells
 from scrubgym.seeds.substitutes import Substitutes
+from scrubgym.tables.checking import Breach, Checker
+from scrubgym.tables.files.opening import read_stored
+from scrubgym.tables.relations import Reference
+from scrubgym.tables.rules import Rules
+from scrubgym.tables.table import Cell, Cells, Context, Indices, Mask, Table, is_null
 
-_MOST_LINES_IN_A_NOTE = 5
+_MAX_LINES_IN_A_NOTE = 5
 
 
 @dataclass(frozen=True)
@@ -78,7 +79,7 @@ class SourceRows:
 
     def notes(self) -> Iterator[str]:
         for breach in self.dirt:
-            lines = self.rows.ids[breach.rows][:_MOST_LINES_IN_A_NOTE].tolist()
+            lines = self.rows.ids[breach.rows][:_MAX_LINES_IN_A_NOTE].tolist()
             first = self.shown(breach, int(breach.rows.argmax()))
             yield (
                 f"{self.label}: {breach.count:,} of {len(self.rows):,} rows are left out for "
@@ -124,11 +125,11 @@ def source_rows(dataset: Dataset, name: str) -> SourceRows:
 def sample_source(dataset: Dataset, name: str, size: int, portion: Portion, rng: Stream) -> Table:
     """Up to `size` rows, in random order."""
     source = source_rows(dataset, name)
-    if len(rows := source.within(portion)) < FEWEST_ROWS:
+    if len(rows := source.within(portion)) < MIN_ROWS:
         advice = "Mark small parent tables `shared`" if source.parents else "Use a larger file"
         raise ScrubgymError(
             f"A split has only {len(rows)} of the {len(source.usable):,} usable rows of "
-            f"{source.label}, and a task needs {FEWEST_ROWS}. {advice}, or use fewer splits."
+            f"{source.label}, and a task needs {MIN_ROWS}. {advice}, or use fewer splits."
         )
     return source.usable.take(rng.numpy.choice(rows, min(size, len(rows)), replace=False))
 

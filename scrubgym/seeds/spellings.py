@@ -3,10 +3,10 @@
 import re
 from collections.abc import Callable, Sequence
 
-from scrubgym.model.tables import dates, numbers
-from scrubgym.model.tables.table import Cell, Cells, cells_of
-from scrubgym.model.tables.text import tidy
 from scrubgym.recipes.columns import BoolSpec, ColumnSpec, DateSpec, NumberSpec
+from scrubgym.tables import dates, numbers
+from scrubgym.tables.table import Cell, Cells, cells_of
+from scrubgym.tables.text import tidy
 
 WITH_UNIT = re.compile(r"(?P<number>.*[0-9)]) ?(?P<unit>%|°?[^\W\d_]{1,12}(?:/[^\W\d_]+)?[²³]?)\.?")
 _GUARDED = re.compile(r'="(.*)"')
@@ -63,7 +63,7 @@ def read_number(cell: str, written: str | None, unit: str | None) -> str | None:
         return numbers.expanded(cell)
     scientific = numbers.expanded(cell.replace(written[-2], ".")) if "e" in cell.lower() else ""
     signed = f"-{cell[:-1]}" if cell.endswith("-") else cell.removeprefix("+")
-    plain = numbers.undress(signed, written[-2])
+    plain = numbers.parse_number(signed, written[-2])
     return plain or (scientific if numbers.NUMBER.fullmatch(scientific) else None)
 
 

@@ -11,17 +11,17 @@ from itertools import count
 
 import numpy as np
 
-from scrubgym.model.streams import Stream
-from scrubgym.model.tables.table import Cells
-from scrubgym.model.tables.text import PLACEHOLDERS, fold
+from scrubgym.core.streams import Stream
 from scrubgym.seeds.pools import pool
 from scrubgym.seeds.spellings import mapped
+from scrubgym.tables.table import Cells
+from scrubgym.tables.text import PLACEHOLDERS, fold
 
 NAMES = ("name", "first_name", "last_name")
 WORD = re.compile(r"[^\W_]+")
 _LOCALE = "en_US"
-_LARGEST_POOL = 2000
-_FEWEST_TO_CHOOSE_FROM = 100
+_MAX_POOL = 2000
+_MIN_TO_CHOOSE_FROM = 100
 
 
 class Substitutes:
@@ -51,9 +51,9 @@ class Substitutes:
 
     def _candidates(self, provider: str, needed: int, rng: Stream) -> Iterator[str]:
         """Faker's own values, and after those, as many variations on them as it takes."""
-        values = self._unlike_anyone(provider, min(needed, _LARGEST_POOL))
+        values = self._unlike_anyone(provider, min(needed, _MAX_POOL))
         yield from rng.sample(values, len(values))
-        surnames = self._unlike_anyone("last_name", _LARGEST_POOL)
+        surnames = self._unlike_anyone("last_name", _MAX_POOL)
         for round_ in count(2):
             for value in values:
                 if provider in NAMES:
@@ -69,4 +69,4 @@ class Substitutes:
         """Values that share no word with a real name, unless the file has nearly every name."""
         values: list[str] = pool(provider, _LOCALE, needed).tolist()
         unlike = [v for v in values if self._name_words.isdisjoint(WORD.findall(fold(v)))]
-        return unlike if len(unlike) >= _FEWEST_TO_CHOOSE_FROM else values
+        return unlike if len(unlike) >= _MIN_TO_CHOOSE_FROM else values

@@ -5,13 +5,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from scrubgym.model.streams import Stream
-from scrubgym.model.tables.checking import Checker, repeats
-from scrubgym.model.tables.columns import Column
-from scrubgym.model.tables.relations import After, Formula, Lookup, Reference, Relation
-from scrubgym.model.tables.rules import Rules
-from scrubgym.model.tables.table import Cells, Table, cells_of
-from scrubgym.model.tables.task import TableSeed
+from scrubgym.core.streams import Stream
 from scrubgym.recipes.columns import (
     AnyColumn,
     BoolSpec,
@@ -23,6 +17,12 @@ from scrubgym.recipes.columns import (
 from scrubgym.recipes.dataset import Dataset, drawing_order
 from scrubgym.seeds import columns
 from scrubgym.seeds.sources import Portion, referred_to, sample_source, source_rows
+from scrubgym.tables.checking import Checker, repeats
+from scrubgym.tables.columns import Column
+from scrubgym.tables.relations import After, Formula, Lookup, Reference, Relation
+from scrubgym.tables.rules import Rules
+from scrubgym.tables.table import Cells, Table, cells_of
+from scrubgym.tables.task import TableSeed
 
 
 @dataclass

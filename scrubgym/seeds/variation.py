@@ -4,11 +4,11 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from scrubgym.model.streams import Stream
-from scrubgym.model.tables.table import Table
-from scrubgym.model.tables.task import TableSeed
+from scrubgym.core.streams import Stream
 from scrubgym.recipes.dataset import needs
 from scrubgym.recipes.tables import TableSpec
+from scrubgym.tables.table import Table
+from scrubgym.tables.task import TableSeed
 
 _STYLES: tuple[Callable[[list[str]], str], ...] = (
     lambda words: "_".join(words),

@@ -11,6 +11,6 @@ def __getattr__(name: str) -> Any:
     if name != "app":
         raise AttributeError(f"module 'scrubgym.server' has no attribute {name!r}")
     from scrubgym.server.application import create_app
-    from scrubgym.server.settings import Settings
+    from scrubgym.server.settings import ServerSettings
 
-    return globals().setdefault("app", create_app(Settings.of()))
+    return globals().setdefault("app", create_app(ServerSettings.of()))

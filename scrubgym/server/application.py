@@ -8,36 +8,36 @@ from typing import Any
 from fastapi import FastAPI
 
 from scrubgym.errors import ScrubgymError
-from scrubgym.factory.family import family_of
-from scrubgym.server.about import DESCRIPTIONS, about_routes
+from scrubgym.generation.family import family_of
 from scrubgym.server.flat import flat_routes
-from scrubgym.server.guard import Guard
 from scrubgym.server.mcp import mcp_routes
+from scrubgym.server.metadata import DESCRIPTIONS, about_routes
+from scrubgym.server.middleware import Guard
+from scrubgym.server.provider import TaskProvider
 from scrubgym.server.service import Service
 from scrubgym.server.sessions import Sessions
-from scrubgym.server.settings import Settings
+from scrubgym.server.settings import ServerSettings
 from scrubgym.server.sockets import socket_routes
-from scrubgym.server.stock import Stock
 from scrubgym.server.web import web_routes
 
 _ROUTES = (flat_routes, about_routes, socket_routes, mcp_routes, web_routes)
 
 
-def create_app(settings: Settings) -> FastAPI:
-    stock = Stock(settings)
-    root = settings.env or next(iter(stock.sources))
+def create_app(settings: ServerSettings) -> FastAPI:
+    provider = TaskProvider(settings)
+    root = settings.env or next(iter(provider.sources))
     family_of(root)
-    if root not in stock.sources:
-        raise ScrubgymError(f"There is no {root} task here, only {', '.join(stock.sources)}.")
+    if root not in provider.sources:
+        raise ScrubgymError(f"There is no {root} task here, only {', '.join(provider.sources)}.")
     sessions = Sessions(settings.max_sessions, settings.idle_timeout)
-    services = {env: Service(env, settings, stock, sessions) for env in stock.sources}
+    services = {env: Service(env, settings, provider, sessions) for env in provider.sources}
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         if settings.corpus is None:
-            stock.drawers.warm()
+            provider.draw_pool.warm()
         yield
-        stock.drawers.stop()
+        provider.draw_pool.stop()
 
     app = _app_of(services[root], lifespan=lifespan)
     for env, service in services.items():

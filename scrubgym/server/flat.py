@@ -5,13 +5,13 @@ from typing import Any
 from fastapi import APIRouter, Request, Response
 from pydantic_core import to_json
 
-from scrubgym.envs.base import Observation, Reset
-from scrubgym.model.json_repair.rubric import JsonRubric
-from scrubgym.server.refusals import NotNow, Refusal
+from scrubgym.core.environment import Observation, Reset
+from scrubgym.core.rubric import JsonRubric
+from scrubgym.server.encoding import Json, an_object, body_of, fields_of, response, takes
+from scrubgym.server.errors import RequestError, WrongState
+from scrubgym.server.provider import BASELINE_SEEDS
 from scrubgym.server.service import Service
-from scrubgym.server.sessions import Door, Game, Session
-from scrubgym.server.stock import BASELINE_SEEDS
-from scrubgym.server.wire import Json, an_object, body_of, fields_of, response, takes
+from scrubgym.server.sessions import ServedEpisode, Session, Transport
 
 _CHECKS = ("valid_json", "schema_valid", "exact_match")
 _FIRST_ACTIONS: dict[str, Json] = {
@@ -42,7 +42,7 @@ def flat_routes(service: Service) -> APIRouter:
         action = an_object(body["action"], "`action`") if "action" in body else body
         session = _session(service, body, action, request.query_params)
         observation = await service.step(session, action, len(to_json(action)))
-        if observation.done and session.door in ("flat", "page") and not session.hang_up:
+        if observation.done and session.transport in ("flat", "page") and not session.hang_up:
             service.sessions.retire(session)
         return reply(service, session, observation)
 
@@ -62,7 +62,9 @@ def flat_routes(service: Service) -> APIRouter:
     @router.post("/baseline")
     async def baseline() -> Response:
         """Run the `heuristic` agent on a few tasks of each name, and give its mean scores."""
-        scores = {t.name: await service.stock.baseline(service.env, t.name) for t in service.tasks}
+        scores = {
+            t.name: await service.provider.baseline(service.env, t.name) for t in service.tasks
+        }
         return response(
             {
                 "agent": "heuristic",
@@ -75,11 +77,13 @@ def flat_routes(service: Service) -> APIRouter:
     return router
 
 
-async def start(service: Service, door: Door, options: Json) -> tuple[Session, Observation]:
+async def start(
+    service: Service, transport: Transport, options: Json
+) -> tuple[Session, Observation]:
     """A `session_id` whose episode is under way is used again, so that it holds no second place."""
     if session := service.sessions.live(service.env, options.pop("session_id", None)):
         return session, await service.reset(session, options)
-    session = service.sessions.open(service.env, door)
+    session = service.sessions.open(service.env, transport)
     try:
         return session, await service.reset(session, options)
     except BaseException:
@@ -108,9 +112,9 @@ def _session(service: Service, *places: Any) -> Session:
         if (named := place.get("session_id")) not in (None, ""):
             return service.sessions.find(service.env, named)
     if service.settings.require_session:
-        raise Refusal("session_id: this server needs the one that /reset gave you.")
+        raise RequestError("session_id: this server needs the one that /reset gave you.")
     if service.latest is None:
-        raise NotNow("There is no episode yet. POST /reset first.")
+        raise WrongState("There is no episode yet. POST /reset first.")
     return service.sessions.find(service.env, service.latest)
 
 
@@ -122,15 +126,15 @@ def _named_in_steps(body: Json) -> Json:
         if isinstance(info, dict) and info.get("session_id")
     }
     if len(named) > 1 and not body.get("session_id"):
-        raise Refusal("step_infos: they are of several sessions, and only one can be graded.")
+        raise RequestError("step_infos: they are of several sessions, and only one can be graded.")
     return {"session_id": named.pop() if named else None}
 
 
-def _grade(game: Game) -> Json:
+def _grade(game: ServedEpisode) -> Json:
     if game.bundles[0].private is None:
-        raise NotNow("This corpus has no private half, so nothing can be scored.")
+        raise WrongState("This corpus has no private half, so nothing can be scored.")
     if (score := game.environment.score()) is None:
-        raise NotNow("This server is sealed, so an episode has no score until it is done.")
+        raise WrongState("This server is sealed, so an episode has no score until it is done.")
     state = game.environment.state.model_dump(
         include={"task_id", "task_name", "step_count", "done"}
     )

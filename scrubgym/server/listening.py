@@ -10,15 +10,15 @@ import uvicorn
 
 from scrubgym.errors import ScrubgymError
 from scrubgym.server.application import create_app
-from scrubgym.server.settings import Settings
-from scrubgym.server.wire import MOST_BYTES
+from scrubgym.server.encoding import MAX_BYTES
+from scrubgym.server.settings import ServerSettings
 
 _PING_INTERVAL = 20
 _BACKLOG = 4096
 _SPARE_FILES = 1024
 
 
-def listen(settings: Settings, host: str, port: int) -> None:
+def listen(settings: ServerSettings, host: str, port: int) -> None:
     """Until the process is interrupted or terminated."""
     with _bound(host, port) as listener:
         config = uvicorn.Config(
@@ -29,7 +29,7 @@ def listen(settings: Settings, host: str, port: int) -> None:
             # Longer than a model thinks, or a client's kept connection closes as it is used again.
             timeout_keep_alive=int(settings.ping_timeout) + 1,
             timeout_graceful_shutdown=5,
-            ws_max_size=MOST_BYTES,
+            ws_max_size=MAX_BYTES,
             ws_ping_interval=min(_PING_INTERVAL, settings.ping_timeout),
             ws_ping_timeout=settings.ping_timeout,
             ws_per_message_deflate=False,  # It costs more time and memory than a step does.

@@ -6,23 +6,36 @@ from typing import Annotated
 from fastapi import APIRouter, Header, Request, Response
 from pydantic_core import to_json
 
-from scrubgym.envs.base import Reset
+from scrubgym.core.environment import Reset
 from scrubgym.errors import suggest
-from scrubgym.server.refusals import Broken, Full, NoSession, NotJson, Refusal, UnknownType
+from scrubgym.server.encoding import Json, an_object, body_of, response, takes
+from scrubgym.server.errors import (
+    AtCapacity,
+    InternalError,
+    NoSession,
+    NotJson,
+    RequestError,
+    UnknownType,
+)
 from scrubgym.server.service import Service
 from scrubgym.server.sessions import Session
-from scrubgym.server.wire import Json, an_object, body_of, response, takes
 
 _PROTOCOLS = ("2025-06-18", "2025-03-26")
 """The first is offered to a client that asks for neither."""
 _SESSION_HEADER = "Mcp-Session-Id"
 
 
-class _NotRpc(Refusal):
+class _NotRpc(RequestError):
     pass
 
 
-_CODES = {NotJson: -32700, _NotRpc: -32600, UnknownType: -32601, Broken: -32603, Full: -32000}
+_CODES = {
+    NotJson: -32700,
+    _NotRpc: -32600,
+    UnknownType: -32601,
+    InternalError: -32603,
+    AtCapacity: -32000,
+}
 _INVALID_PARAMS = -32602
 
 
@@ -40,7 +53,7 @@ def mcp_routes(service: Service) -> APIRouter:
             session = service.sessions.find(service.env, named) if named else None
             if call.get("method") == "initialize" and session is None:
                 session = service.sessions.open(service.env, "mcp")
-        except Refusal as refusal:
+        except RequestError as refusal:
             # A 404 is what tells an MCP client to initialize again.
             return response(failure(call.get("id"), refusal), refusal.status)
         headers = {_SESSION_HEADER: session.id} if session else {}
@@ -67,11 +80,11 @@ async def answer(service: Service, call: Json, session: Session | None) -> Json 
             session = service.sessions.find(service.env, params["session_id"])
         result = await _result(service, method, params, session)
     except Exception as error:
-        return failure(call.get("id"), Refusal.of(error))
+        return failure(call.get("id"), RequestError.of(error))
     return {"jsonrpc": "2.0", "id": call.get("id"), "result": result}
 
 
-def failure(call_id: object, refusal: Refusal) -> Json:
+def failure(call_id: object, refusal: RequestError) -> Json:
     code = _CODES.get(type(refusal), _INVALID_PARAMS)
     error = {"code": code, "message": str(refusal), "data": refusal.as_data()}
     return {"jsonrpc": "2.0", "id": call_id, "error": error}
@@ -130,14 +143,14 @@ async def _called(service: Service, session: Session, params: Json) -> Json:
     name, arguments = params.get("name"), an_object(params.get("arguments"), "`arguments`")
     names = ["act", "new_task"] if _may_start(session) else ["act"]
     if name not in names:
-        raise Refusal(f"There is no tool {name!r:.60}. {suggest(name, names)}")
+        raise RequestError(f"There is no tool {name!r:.60}. {suggest(name, names)}")
     try:
         observation = await (
             service.step(session, arguments, len(to_json(arguments)))
             if name == "act"
             else service.reset(session, arguments)
         )
-    except Refusal as refusal:
+    except RequestError as refusal:
         text, meta, failed = str(refusal), {"step_count": refusal.step_count}, True
     else:
         # The model reads `content`. `_meta` is for the program around it.

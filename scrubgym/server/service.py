@@ -7,18 +7,18 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager
 from typing import TypeVar
 
-from scrubgym.envs.base import Observation, Reset, State, validated
-from scrubgym.factory.family import family_of
-from scrubgym.factory.supply import one_for_each
-from scrubgym.server.refusals import Forbidden, NotNow, Refusal
-from scrubgym.server.sessions import Game, Session, Sessions
-from scrubgym.server.settings import Settings
-from scrubgym.server.stock import Stock
-from scrubgym.server.wire import Json
+from scrubgym.core.environment import Observation, Reset, State, validated
+from scrubgym.generation.family import family_of
+from scrubgym.generation.sources import one_for_each
+from scrubgym.server.encoding import Json
+from scrubgym.server.errors import Forbidden, RequestError, WrongState
+from scrubgym.server.provider import TaskProvider
+from scrubgym.server.sessions import ServedEpisode, Session, Sessions
+from scrubgym.server.settings import ServerSettings
 
-MOST_ROWS = 10_000
+MAX_ROWS = 10_000
 """That a client may ask for. A recipe may have more."""
-_LONGEST_EPISODE_ID = 255
+_MAX_EPISODE_ID_LENGTH = 255
 
 # Work within all three limits runs on the event loop, since a hop to a thread costs as much as it.
 _LIGHT_TASK_BYTES = 128 << 10
@@ -30,10 +30,12 @@ T = TypeVar("T")
 
 
 class Service:
-    def __init__(self, env: str, settings: Settings, stock: Stock, sessions: Sessions) -> None:
-        self.env, self.settings, self.stock, self.sessions = env, settings, stock, sessions
+    def __init__(
+        self, env: str, settings: ServerSettings, provider: TaskProvider, sessions: Sessions
+    ) -> None:
+        self.env, self.settings, self.provider, self.sessions = env, settings, provider, sessions
         self.environment = family_of(env).environment
-        self.tasks = stock.sources[env].tasks
+        self.tasks = provider.sources[env].tasks
         self.latest: str | None = None
         """The id of the session that `POST /reset` last gave out."""
         # Its own threads, so that a queue for the SQL sandbox holds up no other environment.
@@ -45,13 +47,13 @@ class Service:
             request = self._request(options)
             in_order = self.environment.plays_every_task
             requests = one_for_each(request, self.tasks) if in_order else [request]
-            bundles = [await self.stock.bundle(self.env, each) for each in requests]
+            bundles = [await self.provider.bundle(self.env, each) for each in requests]
             environment = self.environment(
                 lambda _: bundles, sealed=self.settings.sealed, reward=self.settings.reward
             )
             size = sum(len(data) for bundle in bundles for data in bundle.task.files.values())
             heavy = self.env == "sqlite" or size > _LIGHT_TASK_BYTES
-            game = Game(environment, bundles, request.episode_id or session.id, heavy)
+            game = ServedEpisode(environment, bundles, request.episode_id or session.id, heavy)
             observation: Observation = await self._run(
                 game, lambda: environment.reset(episode_id=session.id, max_steps=request.max_steps)
             )
@@ -77,7 +79,9 @@ class Service:
             lambda game: game.environment.state.model_copy(update={"episode_id": game.episode_id}),
         )
 
-    async def read(self, session: Session, look: Callable[[Game], T], *, slow: bool = False) -> T:
+    async def read(
+        self, session: Session, look: Callable[[ServedEpisode], T], *, slow: bool = False
+    ) -> T:
         async with _turn(session):
             game = _game_of(session)
             return await self._run(game, lambda: look(game), slow=slow)
@@ -86,13 +90,15 @@ class Service:
         request: Reset = validated(Reset, options, "reset")
         if self.settings.sealed and request.seed is not None:
             raise Forbidden("This server is sealed, so a reset cannot choose its `seed`.")
-        if (request.rows or 0) > MOST_ROWS:
-            raise Refusal(f"Bad reset: rows: a client may ask for at most {MOST_ROWS:,}.")
-        if len(request.episode_id or "") > _LONGEST_EPISODE_ID:
-            raise Refusal(f"Bad reset: episode_id: at most {_LONGEST_EPISODE_ID} characters.")
+        if (request.rows or 0) > MAX_ROWS:
+            raise RequestError(f"Bad reset: rows: a client may ask for at most {MAX_ROWS:,}.")
+        if len(request.episode_id or "") > _MAX_EPISODE_ID_LENGTH:
+            raise RequestError(
+                f"Bad reset: episode_id: at most {_MAX_EPISODE_ID_LENGTH} characters."
+            )
         return request
 
-    async def _run(self, game: Game, work: Callable[[], T], *, slow: bool = False) -> T:
+    async def _run(self, game: ServedEpisode, work: Callable[[], T], *, slow: bool = False) -> T:
         def timed() -> T:
             start = time.thread_time()
             try:
@@ -112,14 +118,14 @@ async def _turn(session: Session) -> AsyncIterator[None]:
         try:
             yield
         except Exception as error:
-            refusal = Refusal.of(error)
+            refusal = RequestError.of(error)
             refusal.step_count = session.game.step_count if session.game else None
             raise refusal from None
         finally:
             session.used = time.monotonic()
 
 
-def _game_of(session: Session) -> Game:
+def _game_of(session: Session) -> ServedEpisode:
     if session.game is None:
-        raise NotNow("This session has no episode yet. Reset first.")
+        raise WrongState("This session has no episode yet. Reset first.")
     return session.game

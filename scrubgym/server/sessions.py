@@ -7,16 +7,16 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from scrubgym.envs.base import Environment
-from scrubgym.model.bundle import Bundle
-from scrubgym.server.refusals import Full, NoSession
+from scrubgym.core.bundle import Bundle
+from scrubgym.core.environment import Environment
+from scrubgym.server.errors import AtCapacity, NoSession
 
-Door = Literal["flat", "page", "socket", "mcp"]
+Transport = Literal["flat", "page", "socket", "mcp"]
 """How a session was opened."""
 
 
 @dataclass
-class Game:
+class ServedEpisode:
     """A session's current episode."""
 
     environment: Environment[Any, Any]
@@ -30,9 +30,9 @@ class Game:
 @dataclass(eq=False)
 class Session:
     env: str
-    door: Door
+    transport: Transport
     id: str = field(default_factory=lambda: secrets.token_urlsafe(16))
-    game: Game | None = None
+    game: ServedEpisode | None = None
     used: float = field(default_factory=time.monotonic)
     lock: asyncio.Lock = field(default_factory=asyncio.Lock)
     hang_up: Callable[[], None] | None = None
@@ -55,10 +55,12 @@ class Sessions:
     def __len__(self) -> int:
         return len(self._live)
 
-    def open(self, env: str, door: Door) -> Session:
+    def open(self, env: str, transport: Transport) -> Session:
         if len(self._live) >= self.most:
-            raise Full(f"All {self.most} sessions are in use. Try again, or raise --max-sessions.")
-        session = Session(env, door)
+            raise AtCapacity(
+                f"All {self.most} sessions are in use. Try again, or raise --max-sessions."
+            )
+        session = Session(env, transport)
         self._live[session.id] = session
         self._watch(session)
         return session

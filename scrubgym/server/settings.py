@@ -5,11 +5,11 @@ from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from scrubgym.envs.base import RewardKind
+from scrubgym.core.environment import RewardKind
 from scrubgym.errors import ScrubgymError
 
 
-class Settings(BaseModel):
+class ServerSettings(BaseModel):
     """`scrubgym.serve` says what each one means."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)

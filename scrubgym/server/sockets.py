@@ -7,13 +7,13 @@ from contextlib import suppress
 from fastapi import APIRouter, WebSocket, WebSocketDisconnect
 from pydantic_core import to_json
 
-from scrubgym.envs.base import Observation
+from scrubgym.core.environment import Observation
 from scrubgym.errors import suggest
 from scrubgym.server import mcp
-from scrubgym.server.refusals import NoSession, NotNow, Refusal, UnknownType
+from scrubgym.server.encoding import an_object, fields_of, parsed
+from scrubgym.server.errors import NoSession, RequestError, UnknownType, WrongState
 from scrubgym.server.service import Service
 from scrubgym.server.sessions import Session
-from scrubgym.server.wire import an_object, fields_of, parsed
 
 _TYPES = ("reset", "step", "state", "close", "mcp")
 _PARTING_SECONDS = 5
@@ -43,7 +43,7 @@ async def _hold(service: Service, socket: WebSocket, answer: Answer) -> None:
         await _converse(service, socket, answer)
     except WebSocketDisconnect:
         return
-    except Refusal as refusal:
+    except RequestError as refusal:
         parting = refusal
     with suppress(WebSocketDisconnect, TimeoutError, RuntimeError):  # The client may be gone.
         async with asyncio.timeout(_PARTING_SECONDS):
@@ -56,7 +56,7 @@ async def _converse(service: Service, socket: WebSocket, answer: Answer) -> None
     sessions, named = service.sessions, socket.query_params.get("session_id")
     session = sessions.find(service.env, named) if named else sessions.open(service.env, "socket")
     if session.hang_up:
-        raise NotNow("Another socket holds that session.")
+        raise WrongState("Another socket holds that session.")
     try:
         async with asyncio.timeout(None) as deadline:
             session.hang_up = lambda: deadline.reschedule(0)
@@ -100,7 +100,7 @@ async def _answer(service: Service, session: Session, text: str | bytes) -> byte
                 return None
         raise UnknownType(f"There is no message type {kind!r:.60}. {suggest(kind, _TYPES)}")
     except Exception as error:
-        refusal = Refusal.of(error)
+        refusal = RequestError.of(error)
         refusal.step_count = session.game.step_count if session.game else None
         return _error(refusal)
 
@@ -108,7 +108,7 @@ async def _answer(service: Service, session: Session, text: str | bytes) -> byte
 async def _answer_call(service: Service, session: Session, text: str | bytes) -> bytes:
     try:
         reply = await mcp.answer(service, parsed(text), session)
-    except Refusal as refusal:
+    except RequestError as refusal:
         reply = mcp.failure(None, refusal)
     return to_json(reply) if reply else b""
 
@@ -121,5 +121,5 @@ def _observed(observation: Observation) -> bytes:
     )
 
 
-def _error(refusal: Refusal) -> bytes:
+def _error(refusal: RequestError) -> bytes:
     return to_json({"type": "error", "data": refusal.as_data()})

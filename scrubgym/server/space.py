@@ -9,8 +9,8 @@ from pathlib import Path
 from string import Template
 
 from scrubgym.corpus.folders import staged
-from scrubgym.factory.family import family_of
-from scrubgym.server.about import DESCRIPTIONS
+from scrubgym.generation.family import family_of
+from scrubgym.server.metadata import DESCRIPTIONS
 
 _TEMPLATES = Path(__file__).with_name("space_files")
 _PACKAGE = Path(__file__).parent.parent

@@ -4,23 +4,23 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
-from scrubgym.envs.tabular.inspection import Inspect, shown
-from scrubgym.envs.tabular.operations import OPERATIONS
+from scrubgym.core.bundle import Bundle
 from scrubgym.errors import UnreadableError
-from scrubgym.factory.family import family_of
-from scrubgym.model.bundle import Bundle
-from scrubgym.model.sqlite.sql import quoted
-from scrubgym.model.tables.table import ROW, Table
-from scrubgym.model.tables.task import TableTask
-from scrubgym.sandbox.database import opened
-from scrubgym.sandbox.messages import Value
-from scrubgym.sandbox.pool import SqlError
+from scrubgym.generation.family import family_of
+from scrubgym.sandbox.sql.database import opened
+from scrubgym.sandbox.sql.messages import SqlValue
+from scrubgym.sandbox.sql.pool import SqlError
+from scrubgym.tables.inspection import Inspect, shown
+from scrubgym.tables.operations import OPERATIONS
+from scrubgym.tables.sql import quoted
+from scrubgym.tables.table import ROW, Table
+from scrubgym.tables.task import TableTask
 
-MOST_ROWS, MOST_TABLES = 500, 12
-_MOST_CHARS = 200
+MAX_ROWS, MAX_TABLES = 500, 12
+_MAX_CHARS = 200
 _OBJECTS = f"""
     SELECT name FROM sqlite_schema WHERE type IN ('table', 'view') AND name NOT GLOB 'sqlite_*'
-    LIMIT {MOST_TABLES}
+    LIMIT {MAX_TABLES}
 """
 
 GUIDES: Mapping[str, str] = {
@@ -31,7 +31,7 @@ GUIDES: Mapping[str, str] = {
 
 
 @dataclass(frozen=True)
-class Sheet:
+class TableView:
     name: str
     columns: Sequence[str] = ()
     rows: Sequence[Sequence[object]] = ()
@@ -41,7 +41,7 @@ class Sheet:
 
 
 @dataclass(frozen=True)
-class Difference:
+class WrongUnit:
     """A unit that was wrong in the input, or is wrong in the output."""
 
     part: str
@@ -54,15 +54,15 @@ class Difference:
 
 @dataclass(frozen=True)
 class Review:
-    differences: Sequence[Difference]
+    differences: Sequence[WrongUnit]
     """The first few, wrong ones first."""
     mended: int
     wrong: int
     unreadable: str | None
-    answer: Sequence[Sheet] | str
+    answer: Sequence[TableView] | str
 
 
-def work_of(bundle: Bundle, output: bytes) -> list[Sheet]:
+def work_of(bundle: Bundle, output: bytes) -> list[TableView]:
     """The output as it stands, and any context. A JSON task's is all in its observation."""
     if bundle.task.env == "sqlite":
         return _database(output)
@@ -84,7 +84,7 @@ def review_of(bundle: Bundle, output: bytes) -> Review | None:
     except UnreadableError as error:
         differences, unreadable = [], str(error)
     data = bundle.private.files[family.answer_name]
-    answer: Sequence[Sheet] | str
+    answer: Sequence[TableView] | str
     match bundle.task.env:
         case "tabular":
             answer = [_sheet("table", Table.from_csv(data))]
@@ -93,24 +93,24 @@ def review_of(bundle: Bundle, output: bytes) -> Review | None:
         case _:
             answer = data.decode()
     mended = sum(difference.right for difference in differences)
-    return Review(differences[:MOST_ROWS], mended, len(differences) - mended, unreadable, answer)
+    return Review(differences[:MAX_ROWS], mended, len(differences) - mended, unreadable, answer)
 
 
-def _differences(bundle: Bundle, output: bytes) -> Iterator[Difference]:
+def _differences(bundle: Bundle, output: bytes) -> Iterator[WrongUnit]:
     """Of the first trial alone: any other is on hidden data, which stays hidden."""
     assert bundle.private
-    lineup = family_of(bundle.task.env).line_up(bundle.task, bundle.private, output)
-    for units in lineup.trials[0]:
+    alignment = family_of(bundle.task.env).align(bundle.task, bundle.private, output)
+    for units in alignment.trials[0]:
         for place, *texts in zip(units.places, units.was, units.got, units.want, strict=True):
             if len(set(texts)) > 1:
-                was, got, want = (text and text[:_MOST_CHARS] for text in texts)
-                yield Difference(units.name, str(place), was, got, want, texts[1] == texts[2])
+                was, got, want = (text and text[:_MAX_CHARS] for text in texts)
+                yield WrongUnit(units.name, str(place), was, got, want, texts[1] == texts[2])
 
 
-def _sheet(name: str, table: Table, *, ids: bool = True) -> Sheet:
+def _sheet(name: str, table: Table, *, ids: bool = True) -> TableView:
     columns = {ROW: table.ids.astype(str), **table.columns} if ids else table.columns
-    rows = islice(zip(*columns.values(), strict=True), MOST_ROWS)
-    return Sheet(
+    rows = islice(zip(*columns.values(), strict=True), MAX_ROWS)
+    return TableView(
         name,
         list(columns),
         [[shown(cell and str(cell)) for cell in row] for row in rows],
@@ -118,28 +118,28 @@ def _sheet(name: str, table: Table, *, ids: bool = True) -> Sheet:
     )
 
 
-def _database(data: bytes) -> list[Sheet]:
+def _database(data: bytes) -> list[TableView]:
     try:
         with opened(data) as database:
             names = [str(name) for (name,) in database.run(_OBJECTS).rows]
     except SqlError as error:
-        return [Sheet("database", error=str(error))]
+        return [TableView("database", error=str(error))]
     return [_selected(data, name) for name in names]
 
 
-def _selected(data: bytes, name: str) -> Sheet:
+def _selected(data: bytes, name: str) -> TableView:
     """A view is the player's own SQL, and may fail."""
     try:
         with opened(data) as database:
             ((total,),) = database.run(f"SELECT count(*) FROM {quoted(name)}").rows
-            result = database.run(f"SELECT * FROM {quoted(name)} LIMIT {MOST_ROWS}")
+            result = database.run(f"SELECT * FROM {quoted(name)} LIMIT {MAX_ROWS}")
     except SqlError as error:
-        return Sheet(name, error=str(error))
+        return TableView(name, error=str(error))
     rows = [[_text(v) for v in row] for row in result.rows]
-    return Sheet(name, result.columns, rows, int(str(total)))
+    return TableView(name, result.columns, rows, int(str(total)))
 
 
-def _text(value: Value) -> str | None:
+def _text(value: SqlValue) -> str | None:
     """Numbers too, since a browser would round a long integer."""
     if value is None:
         return None

@@ -6,11 +6,11 @@ from fastapi import APIRouter, Request, Response
 from fastapi.responses import RedirectResponse
 from fastapi.staticfiles import StaticFiles
 
+from scrubgym.server.encoding import Json, body_of, response
 from scrubgym.server.flat import reply, start
 from scrubgym.server.service import Service
-from scrubgym.server.sessions import Game
+from scrubgym.server.sessions import ServedEpisode
 from scrubgym.server.views import GUIDES, review_of, work_of
-from scrubgym.server.wire import Json, body_of, response
 
 _FOLDER = Path(__file__).with_name("page")
 _HEADERS = {"Content-Security-Policy": "default-src 'self'; img-src data:; base-uri 'none'"}
@@ -37,9 +37,9 @@ def web_routes(service: Service) -> APIRouter:
     @router.get("/web/view")
     async def view(session_id: str) -> Response:
         session = service.sessions.find(service.env, session_id)
-        reviewed = session.door == "page" and not service.settings.sealed
+        reviewed = session.transport == "page" and not service.settings.sealed
 
-        def look(game: Game) -> Json:
+        def look(game: ServedEpisode) -> Json:
             bundle, output = game.bundles[-1], game.environment.output()
             over = game.environment.state.done and len(game.bundles) == 1
             return {

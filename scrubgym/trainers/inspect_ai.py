@@ -13,9 +13,9 @@ from inspect_ai.solver import Generate, Solver, TaskState, solver
 
 from scrubgym.agents.prompting import system_prompt
 from scrubgym.errors import ScrubgymError
-from scrubgym.factory.family import family_of
+from scrubgym.generation.family import family_of
 from scrubgym.trainers.rollout import Rollout
-from scrubgym.trainers.tickets import Ticket, tickets
+from scrubgym.trainers.task_refs import TaskRef, refs
 
 __all__ = ["json", "sqlite", "tabular"]
 
@@ -25,8 +25,8 @@ _REPLIES = "scrubgym:replies"
 @solver(name="play")
 def _play() -> Solver:
     async def solve(state: TaskState, generate: Generate) -> TaskState:
-        rollout = Rollout(Ticket.read(state.metadata))
-        action_type = family_of(rollout.ticket.env).environment.action_type
+        rollout = Rollout(TaskRef.read(state.metadata))
+        action_type = family_of(rollout.ref.env).environment.action_type
         state.messages = [
             ChatMessageSystem(content=system_prompt(action_type)),
             ChatMessageUser(content=rollout.opening),
@@ -52,7 +52,7 @@ def _score() -> Scorer:
     async def score(state: TaskState, target: Target) -> Score:
         if (replies := state.store.get(_REPLIES)) is None:
             raise ScrubgymError("No episode was played. These tasks need their own solver.")
-        rollout = Rollout(Ticket.read(state.metadata))
+        rollout = Rollout(TaskRef.read(state.metadata))
         for reply in replies:
             await to_thread.run_sync(rollout.reply, reply)
         by_kind = rollout.by_kind
@@ -80,7 +80,7 @@ def _task_for(env: str) -> Callable[..., Task]:
         seed: int = 0,
     ) -> Task:
         """`split` is `test` unless there is only one. `count` is 90, or all of a corpus."""
-        listed = tickets(
+        listed = refs(
             task_name,
             env=env,
             recipe=recipe,

@@ -3,24 +3,24 @@
 from functools import cached_property
 
 from scrubgym.agents.prompting import Move
+from scrubgym.core.results import Fixed
 from scrubgym.errors import UnreadableError
 from scrubgym.expectations.score import Tally, tally
-from scrubgym.factory.family import family_of
-from scrubgym.model.results import Fixed
-from scrubgym.trainers.tickets import Ticket, bundle_for
+from scrubgym.generation.family import family_of
+from scrubgym.trainers.task_refs import TaskRef, bundle_for
 
 
 class Rollout:
     """Replies count as they do in `scrubgym run`. A trainer may stop at any step."""
 
-    def __init__(self, ticket: Ticket) -> None:
-        self.ticket = ticket
-        self._family = family_of(ticket.env)
-        self._bundle = bundle = bundle_for(ticket)
+    def __init__(self, ref: TaskRef) -> None:
+        self.ref = ref
+        self._family = family_of(ref.env)
+        self._bundle = bundle = bundle_for(ref)
         assert bundle.private is not None
         self._private = bundle.private
         self._env = self._family.environment(lambda _: bundle)
-        self.opening: str = self._env.reset(max_steps=ticket.max_steps).text()
+        self.opening: str = self._env.reset(max_steps=ref.max_steps).text()
         self.done = False
         self.steps = 0
 
@@ -42,7 +42,7 @@ class Rollout:
     @property
     def earned(self) -> float:
         """The sum of the step rewards, had the steps run out here."""
-        if self.ticket.env == "sqlite":  # Its one reward comes at the end, and is the score.
+        if self.ref.env == "sqlite":  # Its one reward comes at the end, and is the score.
             return self.score
         return float(sum(self._env.state.rewards))
 
@@ -63,4 +63,4 @@ class Rollout:
             return None
 
     def _count(self, output: bytes) -> Tally:
-        return tally(self._family.line_up(self._bundle.task, self._private, output))
+        return tally(self._family.align(self._bundle.task, self._private, output))

@@ -4,15 +4,15 @@ import json
 from dataclasses import dataclass
 from typing import Any, Literal, get_args
 
-from scrubgym.agents.base import Playthrough, play
 from scrubgym.agents.prompting import TOOL, system_prompt, tool_for
+from scrubgym.core.agent import PolicyRun, play
+from scrubgym.core.bundle import Bundle, Task
 from scrubgym.errors import UnreadableError
 from scrubgym.expectations.score import tally
-from scrubgym.factory.family import family_of
-from scrubgym.model.bundle import Bundle, Task
+from scrubgym.generation.family import family_of
 
-Style = Literal["json", "tools"]
-STYLES: tuple[Style, ...] = get_args(Style)
+ReplyStyle = Literal["json", "tools"]
+STYLES: tuple[ReplyStyle, ...] = get_args(ReplyStyle)
 
 _FORMAT = 1
 
@@ -22,9 +22,9 @@ Message = dict[str, Any]
 @dataclass(frozen=True)
 class WorkedEpisode:
     task: Task
-    played: Playthrough
+    played: PolicyRun
 
-    def row(self, style: Style) -> dict[str, Any]:
+    def row(self, style: ReplyStyle) -> dict[str, Any]:
         """It ends with the last action, since nothing is learnt from what answers that."""
         task, by_tool = self.task, style == "tools"
         action_type = family_of(task.env).environment.action_type
@@ -54,14 +54,14 @@ def worked_episode(bundle: Bundle) -> WorkedEpisode | None:
         return None
     played = play(family.environment, family.reference, task)
     try:
-        counted = bundle.private and tally(family.line_up(task, bundle.private, played.output))
+        counted = bundle.private and tally(family.align(task, bundle.private, played.output))
     except UnreadableError:
         return None
     solved = played.finished and not (counted and counted.wrong_after)
     return WorkedEpisode(task, played) if solved else None
 
 
-def features(style: Style) -> list[dict[str, Any]]:
+def features(style: ReplyStyle) -> list[dict[str, Any]]:
     """For the card. Left to guess, `datasets` would give every action the fields of all others."""
     names = ("id", "env", "task", "difficulty")
     columns = [{"name": "format", "dtype": "int64"}, *map(_text_column, names)]

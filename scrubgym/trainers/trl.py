@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal, get_args
 
 from scrubgym.agents.prompting import system_prompt
 from scrubgym.errors import ScrubgymError, suggest
-from scrubgym.factory.family import family_of
-from scrubgym.model.tables.actions import ActionType
+from scrubgym.generation.family import family_of
+from scrubgym.tables.actions import ActionType
 from scrubgym.trainers.rollout import Rollout
-from scrubgym.trainers.tickets import Ticket, tickets
+from scrubgym.trainers.task_refs import TaskRef, refs
 
 if TYPE_CHECKING:
     from datasets import Dataset
@@ -34,14 +34,14 @@ class _Tools:
 
     def reset(self, *, reward: _Reward = "steps", **row: Any) -> str:
         """Start on a row of `resets`. Columns of your own are passed over."""
-        ticket = Ticket.read(row | {"env": row.get("environment", self._env)})
-        if ticket.env != self._env:
+        ref = TaskRef.read(row | {"env": row.get("environment", self._env)})
+        if ref.env != self._env:
             raise ScrubgymError(
-                f"{ticket.task_name} is not a {self._env} task. "
+                f"{ref.task_name} is not a {self._env} task. "
                 "Give TRL all of ENVIRONMENTS, and it picks the class for each row."
             )
         self._reward = _checked(reward)
-        self._current = Rollout(ticket)
+        self._current = Rollout(ref)
         return self._current.opening
 
     def get_reward(self) -> float:
@@ -149,7 +149,7 @@ def resets(
     except ImportError:
         raise ScrubgymError("`resets` needs the extra `trl`: pip install '.[trl]'") from None
 
-    listed = tickets(
+    listed = refs(
         task,
         recipe=recipe,
         corpus=corpus,
@@ -170,7 +170,7 @@ def resets(
         rate=Value("float64"),
         reward=text,
     )
-    return Dataset.from_list([_row(ticket, _checked(reward)) for ticket in listed], features)
+    return Dataset.from_list([_row(ref, _checked(reward)) for ref in listed], features)
 
 
 def log_progress(
@@ -179,9 +179,9 @@ def log_progress(
     """For `reward_funcs`. It pays nothing, and logs what the rewards do not show."""
     ours = [tools for tools in environments if isinstance(tools, _Tools)]
     fixed, units = Counter[str](), Counter[str]()
-    groups: dict[Ticket, list[float]] = {}
+    groups: dict[TaskRef, list[float]] = {}
     for tools in ours:
-        groups.setdefault(tools._rollout.ticket, []).append(tools.get_reward())
+        groups.setdefault(tools._rollout.ref, []).append(tools.get_reward())
         for kind, counted in tools._rollout.by_kind.items():
             fixed[kind] += counted.fixed
             units[kind] += counted.of
@@ -195,9 +195,9 @@ def log_progress(
     return [0.0] * len(environments)
 
 
-def _row(ticket: Ticket, reward: _Reward) -> dict[str, Any]:
-    row = asdict(ticket)
-    system = system_prompt(family_of(ticket.env).environment.action_type, tools=True)
+def _row(ref: TaskRef, reward: _Reward) -> dict[str, Any]:
+    row = asdict(ref)
+    system = system_prompt(family_of(ref.env).environment.action_type, tools=True)
     # TRL appends what `reset` returns to the last message.
     prompt = [{"role": "system", "content": system}, {"role": "user", "content": ""}]
     return {"prompt": prompt, "environment": row.pop("env"), **row, "reward": reward}

@@ -5,8 +5,8 @@ from collections import Counter
 
 import numpy as np
 
-from scrubgym.corruptions.tabular.losses import may_be_restored, restoring_factors
-from scrubgym.model.tables.columns import Column
+from scrubgym.corruptions.tables.losses import may_be_restored, restoring_factors
+from scrubgym.tables.columns import Column
 from tests.drawing import drawn, people, rows_of
 
 ROWS = 2500

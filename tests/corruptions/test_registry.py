@@ -5,11 +5,11 @@ from dataclasses import replace
 import pytest
 
 import scrubgym
-from scrubgym.agents.base import play
+from scrubgym.core.agent import play
 from scrubgym.corpus.corpus import Corpus
-from scrubgym.corruptions.tabular.base import table_corruptions
-from scrubgym.factory.family import family_of
-from scrubgym.model.tables.task import TableSeed
+from scrubgym.corruptions.tables.base import table_corruptions
+from scrubgym.generation.family import family_of
+from scrubgym.tables.task import TableSeed
 from tests.drawing import counted, input_of, order_of, people, recipe_of, rows_of
 from tests.manual import code_blocks
 

@@ -7,7 +7,7 @@ from decimal import ROUND_HALF_UP, Decimal
 
 import pytest
 
-from scrubgym.corruptions.tabular.typos import meant_label
+from scrubgym.corruptions.tables.typos import meant_label
 from tests.drawing import HARD, MEDIUM, answer_of, built_in, drawn, input_of, people, with_faults
 
 

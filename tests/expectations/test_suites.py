@@ -8,8 +8,8 @@ import pytest
 
 from scrubgym.corpus.unpacking import files_of
 from scrubgym.expectations import gx as corner
-from scrubgym.expectations.lineup import frame_columns
-from scrubgym.factory.family import family_of
+from scrubgym.expectations.alignment import frame_columns
+from scrubgym.generation.family import family_of
 from scrubgym.pipeline.grading import grade_outputs
 from tests.drawing import (
     HARD,
@@ -23,7 +23,7 @@ from tests.drawing import (
     input_of,
     with_faults,
 )
-from tests.envs.actions import random_action
+from tests.envs.tabular.actions import random_action
 
 TABULAR = family_of("tabular")
 
@@ -53,7 +53,7 @@ def test_the_suites_count_equals_the_environments_whatever_was_done():
         for _ in range(episode % 6):
             observation = env.step(random_action(rng, observation))
         pairs.append((bundle, env.output()))
-        counts.append((env._referee._standing.wrong, env.step({"action_type": "submit"}).score))
+        counts.append((env._rewards._standing.wrong, env.step({"action_type": "submit"}).score))
     assert [(result.wrong_after, result.score) for result in graded(pairs)] == counts
     assert len({score for _, score in counts}) > 15
 
@@ -69,10 +69,10 @@ def test_an_exported_suite_run_alone_agrees_with_the_stack(agent):
 
     for (bundle, output), stacked in zip(pairs, graded(pairs), strict=True):
         suite = gx.ExpectationSuite(**json.loads(dict(files_of(bundle))["suite.json"]))
-        lineup = TABULAR.line_up(bundle.task, bundle.private, output)
-        batch = batches.get_batch({"dataframe": corner.frame_of(frame_columns(lineup))})
+        alignment = TABULAR.align(bundle.task, bundle.private, output)
+        batch = batches.get_batch({"dataframe": corner.frame_of(frame_columns(alignment))})
         alone = batch.validate(suite, result_format="COMPLETE")
-        covers = {f"{units.name} [got]": units.covers for units in lineup.trials[0]}
+        covers = {f"{units.name} [got]": units.covers for units in alignment.trials[0]}
         wrong = sum(
             1 + covers[column][row]
             for result in alone.results

@@ -8,9 +8,9 @@ import pandas as pd
 import pytest
 
 import scrubgym
+from scrubgym.core.bundle import Seed
 from scrubgym.corpus import shards
 from scrubgym.corpus.corpus import Corpus
-from scrubgym.model.bundle import Seed
 from scrubgym.pipeline import building
 from scrubgym.pipeline.plan import Build
 from scrubgym.pipeline.workers import Workers

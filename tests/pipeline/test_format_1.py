@@ -3,9 +3,9 @@
 import json
 
 import scrubgym
+from scrubgym.core.results import Evaluation
 from scrubgym.corpus.corpus import Corpus
 from scrubgym.corpus.manifest import read_stored
-from scrubgym.model.results import Evaluation
 from scrubgym.recipes.recipe import load_recipe
 from tests.manual import ROOT
 

@@ -3,9 +3,9 @@ import json
 import pytest
 
 import scrubgym
-from scrubgym.factory.certification import draw_task
-from scrubgym.factory.family import family_of
-from scrubgym.factory.orders import Order
+from scrubgym.generation.certification import draw_task
+from scrubgym.generation.family import family_of
+from scrubgym.generation.plan import TaskPlan
 from scrubgym.pipeline.grading import grade_outputs
 from scrubgym.recipes.recipe import load_recipe
 from tests.drafts import read_csv, write_csv
@@ -53,7 +53,7 @@ def test_every_agent_gets_through_a_column_with_no_valid_value(files, tmp_path):
     dirty = [[n, email, f"{size} UK" if n else 99, remark] for n, email, size, remark in CLEAN]
     paths = [write_csv(tmp_path / "dirty.csv", HEADER, dirty), files[1]]
     recipe = load_recipe(scrubgym.draft(paths, tmp_path / "pair.yaml", pair=True, whole=True))
-    bundle = draw_task(Order.of(recipe, recipe.entries[0], 0, "test", 1))
+    bundle = draw_task(TaskPlan.of(recipe, recipe.entries[0], 0, "test", 1))
     family = family_of("tabular")
     tallies = [family.attempt(agent, bundle.task, bundle.private) for agent in family.agents]
     assert {tally.wrong_before for tally in tallies if tally} == {200}
@@ -64,7 +64,7 @@ def test_a_sampled_pair_keeps_its_splits_apart(files, tmp_path):
     train, test = (
         {
             row["id"]
-            for row in answer_of(draw_task(Order.of(recipe, recipe.entries[0], 0, split, 1)))
+            for row in answer_of(draw_task(TaskPlan.of(recipe, recipe.entries[0], 0, split, 1)))
         }
         for split in recipe.splits
     )
@@ -95,7 +95,7 @@ def test_a_json_pair_counts_its_syntax_and_its_leaves(tmp_path, broken, wrong):
     for path, text in zip(paths, [broken, right := '{"a": 1, "b": [2]}'], strict=True):
         path.write_text(text)
     recipe = load_recipe(scrubgym.draft(paths, tmp_path / "pair.yaml", pair=True))
-    bundle = draw_task(Order.of(recipe, recipe.entries[0], 0, "test", 1))
+    bundle = draw_task(TaskPlan.of(recipe, recipe.entries[0], 0, "test", 1))
     assert bundle.task.files["input.txt"].decode() == broken
     mended, unchanged = (
         grade_outputs([bundle], lambda _, t=t: t.encode())[0] for t in (right, broken)

@@ -6,8 +6,8 @@ from contextlib import closing
 import pytest
 
 import scrubgym
-from scrubgym.factory.certification import draw_task
-from scrubgym.factory.orders import Order
+from scrubgym.generation.certification import draw_task
+from scrubgym.generation.plan import TaskPlan
 from scrubgym.recipes.recipe import load_recipe
 from tests.drafts import drafted
 
@@ -64,5 +64,5 @@ def test_no_name_phone_or_address_of_northwind_is_left(shared, tmp_path):
 def test_a_published_pair_has_its_wrong_cells(shared, tmp_path, name, wrong):
     files = [shared / "data/pairs" / name / f"{side}.csv" for side in ("dirty", "clean")]
     recipe = load_recipe(scrubgym.draft(files, tmp_path / "pair.yaml", pair=True, whole=True))
-    bundle = draw_task(Order.of(recipe, recipe.entries[0], 0, "test", 1))
+    bundle = draw_task(TaskPlan.of(recipe, recipe.entries[0], 0, "test", 1))
     assert len(list(bundle.private.ledger.faults())) == wrong

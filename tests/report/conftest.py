@@ -4,7 +4,7 @@ import shutil
 import pytest
 
 import scrubgym
-from tests.report.entrants import AGENT, MARKUP, STORED
+from tests.report.agents import AGENT, MARKUP, STORED
 
 
 @pytest.fixture(scope="session")

@@ -6,12 +6,12 @@ import io
 import pytest
 from scipy import stats
 
-from scrubgym.model.results import Fixed, Tokens
-from scrubgym.report import wording
+from scrubgym.core.results import Fixed, Tokens
+from scrubgym.report import formatting
 from scrubgym.report.html import render
 from scrubgym.report.leaderboard import Leaderboard
 from scrubgym.report.spreadsheet import to_csv
-from tests.report.entrants import board_of, card, result
+from tests.report.agents import board_of, card, result
 
 
 def rows_of(board, **dialect):
@@ -42,7 +42,7 @@ def test_a_missing_output_scores_0_but_is_not_taken_to_spoil_nothing():
 def test_an_agent_that_only_errored_has_no_score_and_comes_last():
     board = board_of(card("down", {"a": None}), card("weak", {"a": 0}))
     assert [(e.agent, e.score) for e in board.entrants] == [("weak", 0), ("down", None)]
-    assert wording.verdict(*board.differences) == "no task in common"
+    assert formatting.verdict(*board.differences) == "no task in common"
     assert b"1 errored" in render(board)
     assert Leaderboard.model_validate_json(board.model_dump_json()) == board
 
@@ -56,7 +56,7 @@ def test_agents_are_paired_on_the_tasks_for_which_both_have_a_score():
     assert (pair.agent, pair.tasks, pair.errored) == ("ours", 3, 1)
     assert (pair.wins, pair.ties, pair.losses) == (1, 1, 1)
     assert pair.difference == pytest.approx(-0.25 / 3)
-    assert wording.verdict(pair) == "not settled"
+    assert formatting.verdict(pair) == "not settled"
     assert b"ran 5 of 7 tasks" in render(board)
 
 
@@ -66,7 +66,7 @@ def test_pairing_can_overturn_a_lead_that_came_from_easier_tasks():
         card("thorough", {"a": 1, "b": 0.92, "c": 0.79, "d": 0, "e": 0}),
     )
     assert board.entrants[0].agent == "picky"
-    assert wording.verdict(*board.differences) == "thorough is ahead"
+    assert formatting.verdict(*board.differences) == "thorough is ahead"
 
 
 def test_the_ceiling_and_the_self_reported_are_kept_apart():
@@ -113,7 +113,7 @@ def test_anchors_and_uncertified_tasks_are_in_no_figure_but_their_own():
 def test_among_many_agents_each_is_shown_against_the_next():
     board = board_of(*(card(name, {"a": 1 / n}) for n, name in enumerate("abcdefg", 1)))
     assert len(board.differences) == 21
-    shown = [pair.agent + pair.other for pair in wording.pairs_to_show(board)]
+    shown = [pair.agent + pair.other for pair in formatting.pairs_to_show(board)]
     assert shown == ["ab", "bc", "cd", "de", "ef", "fg"]
 
 

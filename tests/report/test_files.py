@@ -9,19 +9,19 @@ import pytest
 
 import scrubgym
 from scrubgym.cli.commands import app
+from scrubgym.core.bundle import Expectation
 from scrubgym.corpus.outputs import Outputs
 from scrubgym.expectations.gx import Validator, frame_of
-from scrubgym.model.bundle import Expectation
-from scrubgym.model.tables.table import cells_of
 from scrubgym.pipeline.grading import evaluate
 from scrubgym.pipeline.workers import Workers
-from scrubgym.report import wording
+from scrubgym.report import formatting
 from scrubgym.report.data_docs import write_data_docs
-from scrubgym.report.exhibits import Unit
+from scrubgym.report.diffs import UnitValues
 from scrubgym.report.html import render
 from scrubgym.report.scorecard import Scorecard
 from scrubgym.report.worst import worst_tasks
-from tests.report.entrants import AGENT, CORPUS, MARKUP, STORED, board_of
+from scrubgym.tables.table import cells_of
+from tests.report.agents import AGENT, CORPUS, MARKUP, STORED, board_of
 
 
 def leaderboard(capsys, *arguments):
@@ -126,4 +126,4 @@ def test_data_docs_take_no_name_or_error_for_markup():
     ],
 )
 def test_what_makes_a_value_wrong_can_be_seen(output, answer, shown):
-    assert wording.value(output, Unit("", output, answer)) == shown
+    assert formatting.value(output, UnitValues("", output, answer)) == shown

@@ -7,7 +7,7 @@ import pytest
 
 import scrubgym
 from tests.browser import browser  # noqa: F401
-from tests.report.entrants import AGENT, MARKUP, STORED
+from tests.report.agents import AGENT, MARKUP, STORED
 
 
 @pytest.fixture(scope="module", autouse=True)

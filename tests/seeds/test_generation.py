@@ -8,17 +8,17 @@ from typing import get_args
 import pytest
 import time_machine
 
+from scrubgym.core.streams import Stream
 from scrubgym.errors import ScrubgymError
-from scrubgym.model.streams import Stream
-from scrubgym.model.tables.table import cells_of
-from scrubgym.model.tables.task import TableSeed
-from scrubgym.model.tables.text import NOT_PLAIN
 from scrubgym.recipes.columns import Fake
 from scrubgym.recipes.domains import domain_names, load_domain
 from scrubgym.seeds import pools
 from scrubgym.seeds.codes import draw_codes
 from scrubgym.seeds.sources import Portion
 from scrubgym.seeds.tables import Seeder, seed_problems
+from scrubgym.tables.table import cells_of
+from scrubgym.tables.task import TableSeed
+from scrubgym.tables.text import NOT_PLAIN
 from tests.drawing import recipe_of, rows_of
 from tests.manual import page
 

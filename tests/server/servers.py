@@ -16,7 +16,7 @@ import requests
 from websockets.sync.client import connect
 
 from scrubgym.corpus.corpus import Corpus
-from scrubgym.factory.family import family_of
+from scrubgym.generation.family import family_of
 from tests.manual import ROOT
 
 CORPUS = ROOT / "tests/data/format-1/corpus"

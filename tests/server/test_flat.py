@@ -9,7 +9,7 @@ from statistics import fmean
 import pytest
 
 import scrubgym
-from scrubgym.server.settings import Settings
+from scrubgym.server.settings import ServerSettings
 from tests.manual import ROOT, page
 from tests.server.servers import CORPUS, INSPECT, SUBMIT, bundle_of, serving, solution
 
@@ -118,10 +118,10 @@ def test_a_session_stays_with_its_environment(stored):
 
 
 def test_the_baseline_is_the_heuristics_real_score(drawn):
-    from scrubgym.agents.json_repair.heuristic import heuristic
-    from scrubgym.envs.base import Reset
-    from scrubgym.factory.make import built_in_tasks
-    from scrubgym.factory.supply import RecipeSource
+    from scrubgym.core.environment import Reset
+    from scrubgym.envs.json_repair.baselines.heuristic import heuristic
+    from scrubgym.generation.make import built_in_tasks
+    from scrubgym.generation.sources import RecipeSource
 
     reply, name = drawn.post("/json/baseline"), "easy_syntax_fix"
     environment, source, scores = scrubgym.make(name), RecipeSource(built_in_tasks(), "json"), []
@@ -144,7 +144,7 @@ def test_the_server_describes_itself(drawn, env, field):
 
 
 def test_every_route_and_setting_is_documented(drawn):
-    names = [*drawn.get("/openapi.json")["paths"], *Settings.model_fields]
+    names = [*drawn.get("/openapi.json")["paths"], *ServerSettings.model_fields]
     manual = page("docs/serving.md").replace("-", "_")
     assert [name for name in names if f"{name}`" not in manual and f"{name} " not in manual] == []
 
@@ -176,7 +176,7 @@ def test_a_taken_port_is_a_mistake(cli):
 def test_an_argument_wins_over_its_variable(monkeypatch):
     for name, value in {"ENV": "json", "SEALED": "1", "RECIPE": ""}.items():
         monkeypatch.setenv(f"SCRUBGYM_{name}", value)
-    assert Settings.of(env="sqlite", sealed=None) == Settings(env="sqlite", sealed=True)
+    assert ServerSettings.of(env="sqlite", sealed=None) == ServerSettings(env="sqlite", sealed=True)
     monkeypatch.setenv("SCRUBGYM_TOKEN", "")
     with pytest.raises(scrubgym.ScrubgymError, match="Bad SCRUBGYM_TOKEN"):
-        Settings.of()
+        ServerSettings.of()

@@ -8,7 +8,7 @@ import pytest
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 
 import scrubgym
-from scrubgym.server.refusals import Refusal
+from scrubgym.server.errors import RequestError
 from tests.server.servers import (
     CORPUS,
     INSPECT,
@@ -82,8 +82,8 @@ def test_only_the_page_of_an_unsealed_server_shows_the_answer_and_only_at_the_en
     hidden = {cell for cell in re.split("[,\n]", answer) if len(cell) > 7 and cell not in public}
     assert hidden
 
-    def leaks(server, door, action):
-        first = server.post(door, {"task_id": bundle.task.id})
+    def leaks(server, transport, action):
+        first = server.post(transport, {"task_id": bundle.task.id})
         session = {"session_id": first["session_id"]}
         replies = [first, server.post("/step", action | session)]
         replies += [server.get(path, **session) for path in ("/state", "/web/view", "/tasks")]
@@ -101,7 +101,7 @@ def test_a_fault_of_our_own_is_told_without_its_message(caplog):
     try:
         {}[answer]
     except KeyError as error:
-        refusal = Refusal.of(error)
+        refusal = RequestError.of(error)
     assert refusal.status == 500
     assert "KeyError" in caplog.text
     assert answer not in f"{refusal} {caplog.text}"

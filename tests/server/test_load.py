@@ -10,11 +10,11 @@ from websockets.asyncio.client import connect
 from websockets.exceptions import ConnectionClosed
 
 from benchmarks import soak
+from scrubgym.corpus.cache import BundleCache
 from scrubgym.corpus.corpus import Corpus
 from scrubgym.corpus.folders import write_whole
 from scrubgym.corpus.manifest import Shard, checksum
 from scrubgym.corpus.shards import pack_private, pack_public
-from scrubgym.corpus.shelf import Shelf
 from tests.server.servers import (
     CORPUS,
     INSPECT,
@@ -185,7 +185,7 @@ def test_a_shelf_gives_every_bundle_and_keeps_within_its_memory(tmp_path):
             checksums[path] = checksum(data)
     manifest = whole.manifest.model_copy(update={"shards": shards, "checksums": checksums})
 
-    for most_bytes, kept in [(1, {"b"}), (1 << 30, {"a", "b"})]:
-        shelf = Shelf(Corpus(tmp_path, manifest), None, most_bytes)
-        assert [shelf.bundle(shelf.places[bundle.task.id]) for bundle in bundles] == bundles
-        assert {place.shard for place in shelf.places.values() if shelf.is_open(place)} == kept
+    for max_bytes, kept in [(1, {"b"}), (1 << 30, {"a", "b"})]:
+        bundles = BundleCache(Corpus(tmp_path, manifest), None, max_bytes)
+        assert [bundles.bundle(bundles.places[bundle.task.id]) for bundle in bundles] == bundles
+        assert {place.shard for place in bundles.places.values() if bundles.is_open(place)} == kept

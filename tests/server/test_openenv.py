@@ -17,9 +17,9 @@ from openenv.core.mcp_client import MCPToolClient
 from typer.testing import CliRunner
 
 import scrubgym
-from scrubgym.envs.base import Reset
-from scrubgym.factory.make import built_in_tasks
-from scrubgym.factory.supply import RecipeSource
+from scrubgym.core.environment import Reset
+from scrubgym.generation.make import built_in_tasks
+from scrubgym.generation.sources import RecipeSource
 from tests.manual import ROOT, code_blocks
 from tests.server.servers import CORPUS, INSPECT, SUBMIT, ask, hear, serving, solution
 

@@ -1,8 +1,8 @@
 import runpy
 
-from scrubgym.agents.base import play
-from scrubgym.factory.family import family_of
-from scrubgym.trainers.tickets import Ticket, bundle_for
+from scrubgym.core.agent import play
+from scrubgym.generation.family import family_of
+from scrubgym.trainers.task_refs import TaskRef, bundle_for
 from tests.manual import ROOT
 
 
@@ -11,7 +11,7 @@ def example(name):
 
 
 def bundle_of(row):
-    return bundle_for(Ticket.read({"env": row.get("environment"), **row}))
+    return bundle_for(TaskRef.read({"env": row.get("environment"), **row}))
 
 
 def solution(row):

@@ -10,7 +10,7 @@ import scrubgym
 from scrubgym import ScrubgymError
 from scrubgym.agents.prompting import TOOL, action_schema
 from scrubgym.corpus.corpus import Corpus
-from scrubgym.factory.family import ENVS, family_of
+from scrubgym.generation.family import ENVS, family_of
 from scrubgym.trainers.trl import ENVIRONMENTS, log_progress, resets
 from tests.manual import ROOT
 from tests.trainers.solutions import bundle_of, solution

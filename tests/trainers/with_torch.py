@@ -11,7 +11,7 @@ from trl import GRPOTrainer
 from trl.chat_template_utils import qwen2_5_chat_template
 
 import scrubgym
-from scrubgym.model.tables.actions import ACTION_TYPES
+from scrubgym.tables.actions import ACTION_TYPES
 from scrubgym.trainers.trl import ENVIRONMENTS, resets
 from tests.trainers.solutions import example, solution
 

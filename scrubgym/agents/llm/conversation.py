@@ -8,13 +8,13 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from scrubgym.agents.base import Attempt, Unreachable, public_episode
 from scrubgym.agents.llm.endpoint import Endpoint, Reply
 from scrubgym.agents.llm.history import History
 from scrubgym.agents.prompting import TOOL, Move, system_prompt
-from scrubgym.envs.base import Environment, Observation
-from scrubgym.model.bundle import Task
-from scrubgym.model.transcripts import Record, Turn
+from scrubgym.core.agent import Attempt, Unreachable, public_episode
+from scrubgym.core.bundle import Task
+from scrubgym.core.environment import Environment, Observation
+from scrubgym.core.transcripts import EpisodeRecord, Turn
 
 
 @dataclass(frozen=True)
@@ -76,8 +76,8 @@ def play_model(
         for turn, _ in converse(endpoint, action_type, first, lambda a: Seen.of(env.step(a)), stop):
             turns.append(turn)
     except Unreachable as error:
-        return Attempt(None, Record(system=system, steps=tuple(turns), errored=str(error)))
-    return Attempt(env.output(), Record(system=system, steps=tuple(turns)))
+        return Attempt(None, EpisodeRecord(system=system, steps=tuple(turns), errored=str(error)))
+    return Attempt(env.output(), EpisodeRecord(system=system, steps=tuple(turns)))
 
 
 def _system(endpoint: Endpoint, action_type: type[BaseModel]) -> str:

@@ -14,16 +14,16 @@ from urllib.parse import urlsplit
 import openai
 from pydantic import BaseModel, ConfigDict, Field
 
-from scrubgym.agents.base import Refused, Unreachable
 from scrubgym.agents.llm.settings import LLM, is_at, key_for
 from scrubgym.agents.prompting import action_schema, tool_for
-from scrubgym.model.results import Tokens
+from scrubgym.core.agent import Refused, Unreachable
+from scrubgym.core.results import Tokens
 
 Message = dict[str, Any]
 
-_FIRST_PAUSE, _LONGEST_PAUSE, _LONGEST_RETRY_AFTER = 1, 60, 600
-_LONGEST_DETAIL = 300
-_SHORTEST_REAL_KEY = 16
+_FIRST_PAUSE, _MAX_PAUSE_LENGTH, _MAX_RETRY_AFTER_LENGTH = 1, 60, 600
+_MAX_DETAIL_LENGTH = 300
+_MIN_REAL_KEY_LENGTH = 16
 """A shorter one is a local server's stand-in, such as `EMPTY`, which a reply may rightly hold."""
 _HOPELESS = {
     401: "Check the key: HF_TOKEN, OPENAI_API_KEY, or the variable that --key-variable names.",
@@ -85,8 +85,8 @@ class _Failure:
     """A value and not an exception, so that no traceback chains to one that quotes a key."""
 
     reason: str
-    passing: bool = True
-    hopeless: bool = False
+    retryable: bool = True
+    fatal: bool = False
     retry_after: float = 0
 
 
@@ -110,13 +110,13 @@ class Endpoint:
             if isinstance(outcome := self._try(request), Reply):
                 return outcome
             reason = f"{self._host} {outcome.reason}"
-            if outcome.hopeless:
+            if outcome.fatal:
                 raise Refused(reason)
-            if outcome.retry_after > _LONGEST_RETRY_AFTER:
+            if outcome.retry_after > _MAX_RETRY_AFTER_LENGTH:
                 raise Unreachable(f"{reason} It asks for a wait of {outcome.retry_after:.0f} s.")
-            if not outcome.passing or tries > self.llm.retries:
+            if not outcome.retryable or tries > self.llm.retries:
                 raise Unreachable(reason + f" Tried {tries} times." * (tries > 1))
-            pause = min(_FIRST_PAUSE * 2 ** (tries - 1), _LONGEST_PAUSE) * random.uniform(0.5, 1)
+            pause = min(_FIRST_PAUSE * 2 ** (tries - 1), _MAX_PAUSE_LENGTH) * random.uniform(0.5, 1)
             stop.wait(max(pause, outcome.retry_after))
         raise Unreachable("The run was stopped.")
 
@@ -142,7 +142,7 @@ class Endpoint:
             return _Failure(f"could not be reached: {self._detail(str(error.__cause__ or error))}")
         except openai.APIStatusError as error:
             return self._failure(error)
-        if self._key and len(self._key) >= _SHORTEST_REAL_KEY:
+        if self._key and len(self._key) >= _MIN_REAL_KEY_LENGTH:
             body = body.replace(self._key, "[key]")
         try:
             completion = _Completion.model_validate(json.loads(body))
@@ -159,15 +159,15 @@ class Endpoint:
         detail = "." if status == 401 else f": {self._detail(str(said or ''))}"
         reason = f"answered {status}{detail}"
         if advice := _HOPELESS.get(402 if error.code == "insufficient_quota" else status):
-            return _Failure(f"{reason} {advice}", hopeless=True)
-        passing = status in (408, 409, 429) or status >= 500
+            return _Failure(f"{reason} {advice}", fatal=True)
+        retryable = status in (408, 409, 429) or status >= 500
         wait = _seconds(error.response.headers.get("retry-after", ""))
-        return _Failure(reason, passing, retry_after=wait)
+        return _Failure(reason, retryable, retry_after=wait)
 
     def _detail(self, text: str) -> str:
         """Someone else's words, made fit for a terminal."""
         text = text.replace(self._key, "[key]") if self._key else text
-        words = "".join(c if c.isprintable() else " " for c in text[:_LONGEST_DETAIL]).split()
+        words = "".join(c if c.isprintable() else " " for c in text[:_MAX_DETAIL_LENGTH]).split()
         return f"{' '.join(words).rstrip('.') or '(nothing)'}."
 
 

@@ -3,13 +3,13 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from scrubgym.agents.base import Unreachable
+from scrubgym.core.agent import Unreachable
 
 if TYPE_CHECKING:
     from scrubgym.agents.llm.endpoint import Message, ToolCall
 
 _LEFT_OUT = "\n\n[Your first {} steps are left out here. They still hold.]"
-_LEAST_ROOM = 300
+_MIN_ROOM = 300
 _CUT = "\n[cut]"
 
 
@@ -28,9 +28,9 @@ class History:
         self._room = budget - len(system) - len(opening) - len(_LEFT_OUT.format(9999))
         self.newest = opening
         self.left_out = 0
-        if self._room < _LEAST_ROOM:
+        if self._room < _MIN_ROOM:
             # Cutting the task would score the model on what it was never shown.
-            needed = budget - self._room + _LEAST_ROOM
+            needed = budget - self._room + _MIN_ROOM
             raise Unreachable(f"This task needs a --context-chars of {needed} or more.")
 
     def messages(self) -> "list[Message]":

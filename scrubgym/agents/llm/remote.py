@@ -9,14 +9,14 @@ from urllib.request import Request, urlopen
 
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
-from scrubgym.agents.base import Unreachable
 from scrubgym.agents.llm.conversation import Seen
 from scrubgym.agents.llm.settings import check_url
+from scrubgym.core.agent import Unreachable
 
 T = TypeVar("T")
 
 _PATIENCE_SECONDS = 120
-_LONGEST_DETAIL = 300
+_MAX_DETAIL_LENGTH = 300
 
 
 class _Metadata(BaseModel):
@@ -70,7 +70,7 @@ class Remote:
             with urlopen(request, timeout=_PATIENCE_SECONDS) as response:
                 return json.load(response)
         except HTTPError as error:
-            detail = error.read(_LONGEST_DETAIL).decode(errors="replace")
+            detail = error.read(_MAX_DETAIL_LENGTH).decode(errors="replace")
             raise Unreachable(f"{url} answered {error.code}: {detail!r}") from None
         except (OSError, HTTPException) as error:
             raise Unreachable(f"{url} could not be reached: {error}") from None

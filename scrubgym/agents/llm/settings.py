@@ -11,7 +11,13 @@ from scrubgym.errors import ScrubgymError, suggest
 Replies = Literal["json", "schema", "tools"]
 
 _OWN_KEYS = {"openai.com": "OPENAI_API_KEY", "huggingface.co": "HF_TOKEN"}
-_LEAST = {"max_tokens": 1, "context_chars": 1000, "timeout": 0.01, "retries": 0, "temperature": 0}
+_MINIMUMS = {
+    "max_tokens": 1,
+    "context_chars": 1000,
+    "timeout": 0.01,
+    "retries": 0,
+    "temperature": 0,
+}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,7 +42,7 @@ class LLM:
         if self.replies not in get_args(Replies):
             hint = suggest(self.replies, get_args(Replies))
             raise ScrubgymError(f"A model cannot reply by {self.replies!r}. {hint}")
-        for name, least in _LEAST.items():
+        for name, least in _MINIMUMS.items():
             if (value := getattr(self, name)) is not None and not least <= value < math.inf:
                 raise ScrubgymError(f"{name} must be a number from {least} up, not {value}.")
 

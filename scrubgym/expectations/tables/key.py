@@ -6,18 +6,18 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from scrubgym.model.bundle import Private
-from scrubgym.model.serial import from_json
-from scrubgym.model.tables.columns import Column
-from scrubgym.model.tables.rules import Rules
-from scrubgym.model.tables.table import Cell, Cells, Indices, Table
-from scrubgym.model.tables.task import ANSWER, TableTask, Untransformed
+from scrubgym.core.bundle import Private
+from scrubgym.core.serial import from_json
+from scrubgym.tables.columns import Column
+from scrubgym.tables.rules import Rules
+from scrubgym.tables.table import Cell, Cells, Indices, Table
+from scrubgym.tables.task import ANSWER, TableTask, Untransformed
 
 Costs = NDArray[np.int8]
 
 
 @dataclass(frozen=True)
-class Standing:
+class AlignedTable:
     """One state of a table, lined up with the answer."""
 
     reading: Untransformed
@@ -54,7 +54,7 @@ class AnswerKey:
         slots: Indices = self._slots.take(ids, mode="clip")
         return slots
 
-    def standing(self, reading: Untransformed, before: Standing | None = None) -> Standing:
+    def standing(self, reading: Untransformed, before: AlignedTable | None = None) -> AlignedTable:
         """With `before`, only the cells that have changed since then are counted again."""
         table = reading.table
         slots = self.slots_of(table.ids)
@@ -87,7 +87,7 @@ class AnswerKey:
             + len(table.columns.keys() - costs.keys())
             + (len(self.rules.transforms) - len(reading.done))
         )
-        return Standing(reading, slots, costs, chosen, wrong)
+        return AlignedTable(reading, slots, costs, chosen, wrong)
 
     def covers_up(self, column: Column, slot: int, got: Cell) -> bool:
         """Whether a wrong cell was blanked, or changed to a value that obeys its column's rules."""

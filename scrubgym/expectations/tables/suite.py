@@ -11,14 +11,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from scrubgym.expectations.lineup import same_as_answer
-from scrubgym.model.bundle import Expectation
-from scrubgym.model.tables.columns import Column
-from scrubgym.model.tables.relations import ROUNDING, After, Formula, Relation
-from scrubgym.model.tables.rules import Rules
-from scrubgym.model.tables.table import Cell, Cells, Context, Table, cells_of, floats
-from scrubgym.model.tables.text import NOT_PLAIN
-from scrubgym.model.tables.transforms import Scaling
+from scrubgym.core.bundle import Expectation
+from scrubgym.expectations.alignment import same_as_answer
+from scrubgym.tables.columns import Column
+from scrubgym.tables.relations import ROUNDING, After, Formula, Relation
+from scrubgym.tables.rules import Rules
+from scrubgym.tables.table import Cell, Cells, Context, Table, cells_of, floats
+from scrubgym.tables.text import NOT_PLAIN
+from scrubgym.tables.transforms import Scaling
 
 ROWS, COLUMNS, TRANSFORMS = "(rows)", "(columns)", "(transforms)"
 _IDENTITY = "(identity)"

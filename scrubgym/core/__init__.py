@@ -1,0 +1,1 @@
+"""The types that every family shares: bundles, ledgers, results, environments and agents."""

@@ -1,0 +1,19 @@
+"""Difficulty as a recipe or a `reset` may spell it."""
+
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, WithJsonSchema
+
+from scrubgym.core.bundle import DIFFICULTIES, Difficulty
+from scrubgym.errors import suggest
+
+
+def _difficulty(name: Any) -> Difficulty:
+    if not isinstance(name, str) or name not in DIFFICULTIES:
+        raise ValueError(f"{name!r} is not a difficulty. {suggest(name, DIFFICULTIES)}")
+    return DIFFICULTIES[name]
+
+
+AnyDifficulty = Annotated[
+    Difficulty, BeforeValidator(_difficulty), WithJsonSchema({"enum": list(DIFFICULTIES)})
+]

@@ -1,0 +1,223 @@
+"""What the environments of all families share: episodes, step budgets, sealing and reward."""
+
+import secrets
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, Generic, Literal, Protocol, TypeVar, get_args
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from scrubgym.core.bundle import Bundle, Difficulty
+from scrubgym.core.difficulty import AnyDifficulty
+from scrubgym.core.limits import MAX_COLUMNS, MAX_ROWS, MAX_STEPS, MIN_ROWS
+from scrubgym.errors import ScrubgymError, explain, suggest
+
+RewardKind = Literal["progress", "rubric"]
+
+
+class Reset(BaseModel):
+    """Which task an episode is to be about."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    seed: int | None = None
+    task_id: str | None = Field(None, description="A task's name or alias, or one bundle's id.")
+    task_name: str | None = None
+    difficulty: AnyDifficulty | None = None
+    rows: int | None = Field(None, ge=MIN_ROWS, le=MAX_ROWS)
+    columns: int | None = Field(None, ge=2, le=MAX_COLUMNS)
+    kinds: Sequence[str] | None = Field(None, min_length=1)
+    rate: float | None = Field(None, gt=0, le=1)
+    max_steps: int | None = Field(None, ge=1, le=MAX_STEPS)
+    episode_id: str | None = None
+
+
+class Source(Protocol):
+    """Where an environment gets its tasks: one, or several to be played in order."""
+
+    def __call__(self, request: Reset, /) -> Bundle | Sequence[Bundle]: ...
+
+
+class State(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    episode_id: str
+    task_id: str
+    task_name: str
+    difficulty: Difficulty
+    step_count: int
+    max_steps: int
+    done: bool
+    rewards: tuple[float, ...]
+    score: float | None
+
+
+class Observation(BaseModel, ABC):
+    model_config = ConfigDict(frozen=True)
+
+    task_id: str
+    task_name: str
+    brief: str
+    step_count: int
+    steps_left: int
+    reward: float
+    done: bool
+    score: float | None = Field(description="Null until the episode is done.")
+
+    def text(self, max_chars: int | None = None) -> str:
+        """What a model reads: the brief once, then only what changed. It never shows a reward."""
+        text = self._text()
+        if max_chars is None or len(text) <= max_chars:
+            return text
+        notice = "\n[cut]"
+        return (text[: max(0, max_chars - len(notice))] + notice)[:max_chars]
+
+    @abstractmethod
+    def _text(self) -> str: ...
+
+
+@dataclass(frozen=True)
+class StepOutcome:
+    """What a family reports of one action."""
+
+    reward: float
+    submitted: bool
+
+
+@dataclass
+class Episode:
+    id: str
+    bundle: Bundle
+    max_steps: int
+    upcoming: list[Bundle]
+    """The tasks that follow `bundle`. The family moves on to them."""
+    task_count: int
+    rewards: list[float] = field(default_factory=list)
+    """What the agent has been paid at each step."""
+    withheld: float = 0.0
+    done: bool = False
+
+
+A = TypeVar("A", bound=BaseModel)
+Obs = TypeVar("Obs", bound=Observation)
+
+
+class Environment(ABC, Generic[A, Obs]):
+    """One episode at a time. `scrubgym.make` builds these."""
+
+    action_type: ClassVar[type[BaseModel]]
+    plays_every_task: ClassVar[bool] = False
+    """A reset that names no task gives one of each name, in order, and not just the first."""
+
+    def __init__(self, source: Source, *, sealed: bool = False, reward: str = "progress") -> None:
+        if reward not in get_args(RewardKind):
+            hint = suggest(reward, get_args(RewardKind))
+            raise ScrubgymError(f"There is no reward {reward!r}. {hint}")
+        self._source, self._sealed, self._reward = source, sealed, reward
+        self._current: Episode | None = None
+
+    def reset(self, seed: int | None = None, **options: Any) -> Obs:
+        """Start an episode. The same seed and options give the same task.
+
+        `task_id`, `task_name` or `difficulty` picks the task. `rows`, `columns`, `kinds`, `rate`
+        and `max_steps` make it easier or harder.
+        """
+        request: Reset = validated(Reset, {"seed": seed, **options}, "reset")
+        drawn = self._source(request)
+        bundle, *upcoming = bundles = [drawn] if isinstance(drawn, Bundle) else drawn
+        max_steps = request.max_steps or sum(each.task.max_steps for each in bundles)
+        episode_id = request.episode_id or secrets.token_urlsafe(16)
+        self._current = Episode(episode_id, bundle, max_steps, upcoming, len(bundles))
+        self._begin(bundle)
+        return self._observe(self._shared(reward=0.0))
+
+    def step(self, action: A | Mapping[str, Any]) -> Obs:
+        """A malformed action raises ScrubgymError and costs no step. After `done`, none counts."""
+        episode = self._episode
+        parsed: A = validated(self.action_type, action, "action")
+        if episode.done:
+            self._refuse("The episode is over. Reset to start another.")
+            return self._observe(self._shared(reward=0.0))
+
+        last = len(episode.rewards) + 1 >= episode.max_steps
+        step = self._act(parsed, last=last)
+        episode.done = step.submitted or last
+        reward = episode.withheld + step.reward
+        reward, episode.withheld = (0.0, reward) if self._withholding else (reward, 0.0)
+        episode.rewards.append(reward)
+        return self._observe(self._shared(reward))
+
+    @property
+    def state(self) -> State:
+        episode, task = self._episode, self._episode.bundle.task
+        return State(
+            episode_id=episode.id,
+            task_id=task.id,
+            task_name=task.name,
+            difficulty=task.difficulty,
+            step_count=len(episode.rewards),
+            max_steps=episode.max_steps,
+            done=episode.done,
+            rewards=tuple(episode.rewards),
+            score=self._score() if episode.done else None,
+        )
+
+    def score(self) -> float | None:
+        """The score as things stand. None while it is withheld, or without a private half."""
+        _ = self._episode
+        return None if self._withholding else self._score()
+
+    @abstractmethod
+    def output(self) -> bytes:
+        """The work as it stands, as the file that `scrubgym grade` takes."""
+
+    @abstractmethod
+    def _begin(self, bundle: Bundle) -> None: ...
+
+    @abstractmethod
+    def _act(self, action: A, *, last: bool) -> StepOutcome:
+        """`last` says that the steps run out with this one."""
+
+    @abstractmethod
+    def _refuse(self, reason: str) -> None:
+        """Make the next observation say only this."""
+
+    @abstractmethod
+    def _score(self) -> float | None:
+        """The score as things stand; None without a private half."""
+
+    @abstractmethod
+    def _observe(self, shared: dict[str, Any]) -> Obs:
+        """`shared` has the fields of the base `Observation`."""
+
+    @property
+    def _episode(self) -> Episode:
+        if self._current is None:
+            raise ScrubgymError("There is no episode yet. Call reset first.")
+        return self._current
+
+    @property
+    def _withholding(self) -> bool:
+        """Whether figures that depend on the answer must be kept back."""
+        return self._sealed and not self._episode.done
+
+    def _shared(self, reward: float) -> dict[str, Any]:
+        episode, task = self._episode, self._episode.bundle.task
+        return {
+            "task_id": task.id,
+            "task_name": task.name,
+            "brief": task.brief,
+            "step_count": len(episode.rewards),
+            "steps_left": episode.max_steps - len(episode.rewards),
+            "reward": reward,
+            "done": episode.done,
+            "score": self._score() if episode.done else None,
+        }
+
+
+def validated(model: type[BaseModel], given: object, what: str) -> Any:
+    try:
+        return model.model_validate(given)
+    except ValidationError as error:
+        raise ScrubgymError(f"Bad {what}: {explain(error, model.model_fields)}") from None

@@ -1,0 +1,68 @@
+"""What was done to a seed, in enough detail to tell which faults an output mended."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+Place = int | str
+"""A row's `_row` in a table, or a path in a JSON document."""
+
+Repair = Literal["restore", "empty", "median", "mean", "mode", "drop", "transform"]
+"""What the brief asks for: the clean value back, a policy for a lost one, or a requested change."""
+
+REAL_ERROR = "real_error"
+"""The kind of a fault that was in a user's file, and that no corruption made."""
+
+
+@dataclass(frozen=True)
+class Fault:
+    kind: str
+    at: str | None
+    place: Place
+    clean: str | None
+    dirty: str | None
+
+
+@dataclass(frozen=True)
+class LedgerEntry:
+    """The faults that one corruption left in one column, as parallel lists.
+
+    Added rows have no column: `at` is None, and `clean` holds the `_row` of the row that each one
+    copies, if any.
+    """
+
+    kind: str
+    at: str | None
+    repair: Repair
+    operations: tuple[str, ...]
+    """The action types that suit these faults."""
+    places: tuple[Place, ...] = ()
+    clean: tuple[str | None, ...] = ()
+    dirty: tuple[str | None, ...] = ()
+
+
+@dataclass(frozen=True)
+class Decoy:
+    """A value that looks dirty and is right."""
+
+    kind: str
+    at: str
+    place: Place
+
+
+@dataclass(frozen=True)
+class Ledger:
+    entries: tuple[LedgerEntry, ...]
+    decoys: tuple[Decoy, ...] = ()
+    own_mix: bool = False
+    """The recipe's author chose the corruptions, so nothing balanced them."""
+
+    @property
+    def kinds(self) -> list[str]:
+        """The corruptions in use, leaving out requested transforms."""
+        return sorted({entry.kind for entry in self.entries if entry.repair != "transform"})
+
+    def faults(self) -> Iterator[Fault]:
+        for entry in self.entries:
+            for place, clean, dirty in zip(entry.places, entry.clean, entry.dirty, strict=True):
+                yield Fault(entry.kind, entry.at, place, clean, dirty)

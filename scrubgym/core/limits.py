@@ -1,0 +1,5 @@
+"""The sizes that a task may have."""
+
+MIN_ROWS, MAX_ROWS = 10, 1_000_000
+MAX_COLUMNS = 200
+MAX_STEPS = 1000

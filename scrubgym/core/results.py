@@ -1,0 +1,113 @@
+"""What grading says about one output, and about a whole run."""
+
+from collections.abc import Iterable
+from statistics import fmean
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, computed_field
+
+from scrubgym.core.bundle import Difficulty
+from scrubgym.core.rubric import JsonRubric
+
+Status = Literal["graded", "missing", "unreadable", "errored"]
+
+
+class _Frozen(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+
+class Fixed(_Frozen):
+    """How many units of one corruption kind were put right."""
+
+    fixed: int
+    of: int
+
+
+class Tokens(_Frozen):
+    """What a model read and wrote in one episode."""
+
+    prompt: int
+    completion: int
+
+
+class Selection(_Frozen):
+    """The part of a corpus that a run was asked to play."""
+
+    split: str | None
+    limit: int | None
+    of: int
+    """How many tasks the whole corpus has."""
+
+
+class Result(_Frozen):
+    id: str
+    env: str
+    task: str
+    difficulty: Difficulty
+    split: str
+    anchor: bool = False
+    certified: bool = True
+    repeat: int = 0
+    """Which try at the task this is, from 0. A run with repeats has a result for each."""
+    status: Status
+    score: float | None
+    """0 to 1. None only for `errored`, which stays out of every mean."""
+    passed: bool = False
+    """The bundle's whole Great Expectations suite succeeded."""
+    reason: str | None = None
+    checksum: str | None = None
+    """Of the output that was graded, if there was one to read."""
+    wrong_before: int | None = None
+    wrong_after: int | None = None
+    by_kind: dict[str, Fixed] = {}
+    spoilt: int = 0
+    rows_lost: int = 0
+    precision: float | None = None
+    recall: float | None = None
+    f1: float | None = None
+    failed: tuple[str, ...] = ()
+    """The expectations that failed, in words."""
+    rubric: JsonRubric | None = None
+    tokens: Tokens | None = None
+
+
+class Evaluation(_Frozen):
+    """One agent's results on one corpus."""
+
+    format: Literal[1] = 1
+    agent: str
+    corpus: str
+    """The corpus's fingerprint."""
+    self_reported: bool = False
+    """The outputs were handed in, so nothing shows how they were made."""
+    selection: Selection | None = None
+    """None for the whole corpus. Tasks outside it have no result."""
+    tasks: tuple[Result, ...]
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def score(self) -> float | None:
+        """Without the anchors, which an agent may have seen in an earlier release."""
+        return mean_score(result for result in self.tasks if not result.anchor)
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def anchor_score(self) -> float | None:
+        return mean_score(result for result in self.tasks if result.anchor)
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def errored(self) -> int:
+        return sum(result.status == "errored" for result in self.tasks)
+
+    def by_task(self) -> dict[str, list[Result]]:
+        """Without the anchors."""
+        groups: dict[str, list[Result]] = {}
+        for result in (result for result in self.tasks if not result.anchor):
+            groups.setdefault(result.task, []).append(result)
+        return groups
+
+
+def mean_score(results: Iterable[Result]) -> float | None:
+    scores = [result.score for result in results if result.score is not None]
+    return fmean(scores) if scores else None

@@ -1,0 +1,1 @@
+"""How a JSON document is corrupted, and how each corruption is repaired from its schema."""

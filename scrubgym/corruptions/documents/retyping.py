@@ -1,0 +1,29 @@
+"""What all corruptions of a scalar's type share."""
+
+from abc import abstractmethod
+
+from scrubgym.core.streams import Stream
+from scrubgym.corruptions.documents.base import ContentCorruption, JsonStage
+from scrubgym.corruptions.documents.faults import Changed, Node
+from scrubgym.documents.values import JsonValue
+
+
+class Retyping(ContentCorruption):
+    """Both conversions give None for a value that is not of their form."""
+
+    witness = "the schema's `type`"
+    stage = JsonStage.TYPING
+
+    @abstractmethod
+    def mistype(self, value: JsonValue) -> JsonValue: ...
+
+    @abstractmethod
+    def restore(self, value: JsonValue) -> JsonValue: ...
+
+    def corrupt(self, node: Node, rng: Stream) -> Changed | None:
+        dirty = self.mistype(node.value)
+        return None if dirty is None or node.shape.takes(dirty) else node.changed_to(dirty)
+
+    def diagnose(self, node: Node) -> Changed | None:
+        clean = None if node.shape.takes(node.value) else self.restore(node.value)
+        return None if clean is None or not node.shape.takes(clean) else node.changed_from(clean)

@@ -1,1 +1,0 @@
-"""Damage to JSON documents, and how each kind is undone."""

@@ -1,1 +1,0 @@
-"""One corruption to a file. The registry finds every file here."""

@@ -1,9 +1,0 @@
-from scrubgym.corruptions.json_repair.quoting import Requoting, between
-
-
-class CurlyQuotes(Requoting):
-    """A word processor's quotes: `{“city”: “Oslo”}`."""
-
-    kind = "curly_quotes"
-    marks = "“”"
-    pattern = between(marks)

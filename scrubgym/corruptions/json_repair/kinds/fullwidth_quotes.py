@@ -1,9 +1,0 @@
-from scrubgym.corruptions.json_repair.quoting import Requoting, between
-
-
-class FullwidthQuotes(Requoting):
-    """The quotes of a Chinese or Japanese keyboard: `{＂city＂: ＂Oslo＂}`."""
-
-    kind = "fullwidth_quotes"
-    marks = "＂＂"
-    pattern = between(marks)

@@ -1,1 +1,0 @@
-"""What makes a reconciliation hard. The other SQLite goals use the table corruptions."""

@@ -1,0 +1,221 @@
+"""A seed while it is being damaged. It keeps the ledger, and keeps faults off their witnesses."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from scrubgym.core.ledger import Ledger, LedgerEntry, Repair
+from scrubgym.core.streams import Stream
+from scrubgym.corruptions.tables.damaged import Damaged
+from scrubgym.corruptions.tables.evidence import Evidence
+from scrubgym.tables.columns import Column
+from scrubgym.tables.relations import Formula
+from scrubgym.tables.rules import Rules
+from scrubgym.tables.table import Cell, Cells, Indices, Mask, Table, cells_of, is_null
+from scrubgym.tables.task import TableSeed
+
+
+@dataclass(frozen=True)
+class Mark:
+    """What the ledger and the guards need to know about the corruption behind a change."""
+
+    kind: str
+    operations: tuple[str, ...]
+    destroys: bool
+    """The cell no longer shows its own clean value, so its witnesses must stay."""
+    bears_stacking: bool
+
+
+@dataclass(frozen=True)
+class Changes:
+    """New values for some rows of one column."""
+
+    rows: Indices
+    values: Cells
+
+    @classmethod
+    def of(cls, dirty: "Changes | Mapping[int, Cell]") -> "Changes":
+        if isinstance(dirty, Changes):
+            return dirty
+        return cls(np.fromiter(dirty, np.int64), cells_of(dirty.values()))
+
+    def where(self, kept: Mask | Sequence[bool]) -> "Changes":
+        mask = np.asarray(kept, np.bool_)
+        return self if mask.all() else Changes(self.rows[mask], self.values[mask])
+
+    def items(self) -> Iterator[tuple[int, Cell]]:
+        return zip(self.rows.tolist(), self.values.tolist(), strict=True)
+
+
+@dataclass
+class _Faults:
+    """A ledger entry in the making. Rows are positions in the seed, then in the added rows."""
+
+    rows: list[int] = field(default_factory=list)
+    clean: list[Cell] = field(default_factory=list)
+    dirty: list[Cell] = field(default_factory=list)
+
+
+def can_lose(column: Column, rules: Rules) -> bool:
+    """Whether a value can be destroyed and still leave one right answer."""
+    if rules.witness(column.name):
+        return True
+    if column.if_lost in ("empty", "drop"):
+        return column.name not in rules.key and rules.linked(column.name) == [column.name]
+    return column.if_lost is not None and rules.is_free(column.name)
+
+
+class Damage:
+    def __init__(self, seed: TableSeed, stated: Rules, knowable: Rules) -> None:
+        """`knowable` is `stated` plus what the seed shows. Nothing else can be a witness."""
+        self.rules = knowable
+        self.clean = seed.table
+        self._seed, self._stated = seed, stated
+        self._evidence = Evidence(seed.table, stated, knowable)
+        self._cells = {name: cells.copy() for name, cells in seed.table.columns.items()}
+        self._added: list[Sequence[Cell]] = []
+        self._faults: dict[tuple[Mark, str | None, Repair], _Faults] = {}
+
+        def masks() -> dict[str, Mask]:
+            return {name: np.zeros(len(seed.table), np.bool_) for name in self._cells}
+
+        self._hit, self._witnesses, self._stackable = masks(), masks(), masks()
+        self._reserved = np.zeros(len(seed.table), np.bool_)
+        for decoy in seed.decoys:
+            self._hit[decoy.at][int(decoy.place)] = True
+
+    def open_rows(self, mark: Mark, at: str | None) -> Mask:
+        """The rows in which this corruption may still land."""
+        if at is None:
+            return self._untouched()
+        taken = self._hit[at] | self._reserved
+        if self.rules[at].nullable:
+            taken |= is_null(self._cells[at])
+        return ~(taken | self._witnesses[at]) if mark.destroys else ~taken
+
+    def stackable_rows(self, at: str) -> Mask:
+        return self._stackable[at]
+
+    def guessable_share(self, mark: Mark, at: str | None) -> float:
+        """How many such faults would be mended by writing the column's commonest value."""
+        if at is None:
+            return 0
+        column, cells = self.rules[at], self.clean[at]
+        ((commonest, copies),) = Counter(cells.tolist()).most_common(1)
+        policy = column.if_lost if mark.destroys and not self.rules.witness(at) else None
+        filler = column.statistic(policy, cells) if policy in ("median", "mean", "mode") else None
+        return 1 if filler and filler == column.canonical(commonest) else copies / len(cells)
+
+    def cells(self, column: Column, rows: Indices) -> Cells:
+        return self._cells[column.name][rows]
+
+    def values(self, column: Column, rows: Indices) -> Iterator[tuple[int, str]]:
+        return zip(rows.tolist(), self.cells(column, rows).tolist(), strict=True)
+
+    def write(
+        self,
+        mark: Mark,
+        column: Column,
+        dirty: Changes | Mapping[int, Cell],
+        repair: Repair = "restore",
+    ) -> int:
+        """Change cells by row, and return how many changed. Those that must stay are left."""
+        changes, name = Changes.of(dirty), column.name
+        changes = changes.where(changes.values != self.cells(column, changes.rows))
+        if self._evidence.is_rationed(name):
+            spend = self._evidence.spend
+            changes = changes.where([spend(row, {name: value}) for row, value in changes.items()])
+        self._put(mark, name, changes, repair)
+        return len(changes.rows)
+
+    def write_together(self, mark: Mark, row: int, dirty: Mapping[str, Cell]) -> bool:
+        """Change several cells of one row, or none of them."""
+        if any(self._hit[name][row] for name in dirty) or not self._evidence.spend(row, dirty):
+            return False
+        for name, value in dirty.items():
+            self._put(mark, name, Changes.of({row: value}), "restore")
+        return True
+
+    def destroy(self, mark: Mark, column: Column, dirty: Changes | Mapping[int, Cell]) -> int:
+        """Overwrite values for good. The answer follows their witness, or the column's policy."""
+        changes = Changes.of(dirty)
+        if witness := self.rules.witness(column.name):
+            if isinstance(witness, Formula):
+                clean = self.clean[column.name]
+                changes = changes.where(
+                    [
+                        witness.solve(column, self.clean, row) == column.canonical(clean[row])
+                        for row in changes.rows.tolist()
+                    ]
+                )
+            operations = tuple(dict.fromkeys((*mark.operations, "correct_values")))
+            return self.write(replace(mark, operations=operations), column, changes)
+        if column.if_lost == "drop":
+            changes = changes.where(self._untouched()[changes.rows])
+            self._reserved[changes.rows] = True
+        return self.write(mark, column, changes, column.if_lost or "restore")
+
+    def add_row(self, mark: Mark, cells: Sequence[Cell], copy_of: int | None = None) -> None:
+        faults = self._faults.setdefault((mark, None, "drop"), _Faults())
+        faults.rows.append(len(self.clean) + len(self._added))
+        faults.clean.append(None if copy_of is None else str(copy_of))
+        faults.dirty.append(None)
+        self._added.append(cells)
+        if copy_of is not None:
+            self._reserved[copy_of] = True
+
+    def units_by_kind(self) -> dict[str, int]:
+        units: dict[str, int] = {}
+        for (mark, _, _), faults in self._faults.items():
+            units[mark.kind] = units.get(mark.kind, 0) + len(faults.rows)
+        return units
+
+    def finish(self, rng: Stream, *, own_mix: bool) -> Damaged:
+        """Scatter the added rows among the seed's, which are in random order, then number them."""
+        ids, columns = self._ids(rng), self._cells
+        if self._added:
+            order, added = np.argsort(ids), map(cells_of, zip(*self._added, strict=True))
+            columns = {
+                name: np.concatenate([cells, more])[order]
+                for (name, cells), more in zip(columns.items(), added, strict=True)
+            }
+        dirty = Table.numbered(columns)
+        entries = tuple(_entry(*key, faults, ids) for key, faults in self._faults.items())
+        decoys = tuple(replace(d, place=int(ids[int(d.place)])) for d in self._seed.decoys)
+        return Damaged(dirty, Ledger(entries, decoys, own_mix), self.clean, ids, self._stated)
+
+    def _untouched(self) -> Mask:
+        untouched: Mask = ~np.logical_or.reduce([self._reserved, *self._hit.values()])
+        return untouched
+
+    def _put(self, mark: Mark, name: str, changes: Changes, repair: Repair) -> None:
+        if not len(rows := changes.rows):
+            return
+        faults = self._faults.setdefault((mark, name, repair), _Faults())
+        faults.rows += rows.tolist()
+        faults.clean += self._cells[name][rows].tolist()
+        faults.dirty += changes.values.tolist()
+        self._cells[name][rows] = changes.values
+        self._hit[name][rows] = True
+        self._stackable[name][rows] = mark.bears_stacking
+        if mark.destroys:
+            for linked in self.rules.linked(name):
+                self._witnesses[linked][rows] = True
+
+    def _ids(self, rng: Stream) -> Indices:
+        total = len(self.clean) + len(self._added)
+        added = rng.numpy.choice(total, len(self._added), replace=False)
+        ids: Indices = np.concatenate([np.delete(np.arange(total), added), added]) + 1
+        return ids
+
+
+def _entry(
+    mark: Mark, at: str | None, repair: Repair, faults: _Faults, ids: Indices
+) -> LedgerEntry:
+    clean = faults.clean if at else [row and str(ids[int(row)]) for row in faults.clean]
+    places = tuple(ids[np.fromiter(faults.rows, np.int64)].tolist())
+    return LedgerEntry(
+        mark.kind, at, repair, mark.operations, places, tuple(clean), tuple(faults.dirty)
+    )

@@ -1,0 +1,89 @@
+"""Mending values that their own cell no longer shows: from a range, a witness or a policy."""
+
+from collections.abc import Iterator, Sequence
+from decimal import Decimal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from scrubgym.corruptions.tables.view import View, correct_rows, derived_by
+from scrubgym.tables import numbers
+from scrubgym.tables.actions import TableAction, act
+from scrubgym.tables.columns import Column
+from scrubgym.tables.table import Cell, Mask
+from scrubgym.tables.text import looks_blank
+
+_FACTORS = (Decimal(-1), *(Decimal(10) ** power for power in range(-9, 10) if power))
+
+
+def has_range(column: Column) -> bool:
+    return column.is_number and column.min is not None and column.max is not None
+
+
+def restoring_factors(value: str, column: Column) -> list[Decimal]:
+    """Each change of sign or power of ten that brings a number inside its range exactly."""
+    if (number := numbers.exact(value)) is None:
+        return []
+    low, high = column.bounds
+    products = ((factor, numbers.EXACT.multiply(number, factor)) for factor in _FACTORS)
+    return [
+        factor
+        for factor, product in products
+        if low <= float(product) <= high
+        and product == Decimal(numbers.write(product, column.places))
+    ]
+
+
+def may_be_restored(values: NDArray[np.float64], column: Column) -> Mask:
+    """Which numbers are in range, or have a restoring factor as far as floats can tell."""
+    step = 10.0**-column.places
+    low, high = (bound / step for bound in column.bounds)
+    steps = np.outer([1.0, *map(float, _FACTORS)], values / step)
+    inside = (low - 0.5 <= steps) & (steps <= high + 0.5)
+    near = steps[1:][inside[1:]]
+    inside[1:][inside[1:]] = np.abs(near - near.round()) <= np.abs(near) * 1e-14
+    restorable: Mask = np.logical_or.reduce(inside)
+    return restorable
+
+
+def outside(view: View, column: Column) -> list[str]:
+    """The plain numbers that are outside the column's range, placeholders apart."""
+    return [v for v in view.suspects(column) if column.is_typed(v) and not looks_blank(v)]
+
+
+def rescale(view: View, column: Column) -> Iterator[TableAction]:
+    """Mend the numbers outside their range that have a witness, or one way back inside."""
+    values = outside(view, column)
+    if witness := view.rules.witness(column.name):
+        yield from correct_rows(
+            column, view.rows_with(column, values), **derived_by(witness, column)
+        )
+        return
+    by_factor: dict[Decimal, list[str]] = {}
+    for value in values:
+        if len(factors := restoring_factors(value, column)) == 1:
+            by_factor.setdefault(factors[0], []).append(value)
+    for factor, scaled in by_factor.items():
+        change = f"/ {1 / factor:f}" if 0 < factor < 1 else f"* {factor:f}"
+        formula = f"`{column.name}` {change}"
+        yield from correct_rows(column, view.rows_with(column, scaled), formula=formula)
+
+
+def refill(view: View, column: Column, lost: Sequence[Cell]) -> Iterator[TableAction]:
+    """Mend the cells that hold one of these placeholders, or None."""
+    if not (rows := view.rows_with(column, lost)):
+        return
+    witness = view.rules.witness(column.name)
+    if witness and witness != view.stated.derivation(column.name):
+        yield from correct_rows(column, rows, **derived_by(witness, column))
+    else:
+        strategy = "rule" if witness else column.if_lost
+        tokens = list(filter(None, lost))
+        yield act("fix_missing_values", column.name, strategy=strategy, tokens=tokens)
+
+
+def rederive(view: View, column: Column) -> Iterator[TableAction]:
+    """Work a whole column out again, if its formula or lookup fails anywhere."""
+    rule = view.rules.derivation(column.name)
+    if rule and rule.broken(view.table, column, view.context).any():
+        yield act("correct_values", column.name, **derived_by(rule, column))

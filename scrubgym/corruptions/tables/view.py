@@ -1,0 +1,98 @@
+"""All that a corruption can see when it mends: the table as it stands, and the knowable rules."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import islice
+from typing import Any, TypeVar
+
+import numpy as np
+
+from scrubgym.tables.actions import MAX_ITEMS, TableAction, act
+from scrubgym.tables.checking import Checker
+from scrubgym.tables.columns import Column
+from scrubgym.tables.relations import Derivation, Formula
+from scrubgym.tables.rules import Rules
+from scrubgym.tables.table import Cell, Cells, Mask, Table
+from scrubgym.tables.task import TableTask
+
+T = TypeVar("T")
+
+
+class View:
+    def __init__(self, task: TableTask) -> None:
+        self.stated = task.rules
+        self.context = task.context
+        self.table: Table = task.input
+        self.learn(task.rules)
+
+    def learn(self, rules: Rules) -> None:
+        self.rules = rules
+        self._suspects: dict[str, tuple[Cells, list[str]]] = {}
+        self._checker = Checker(rules, self.context)
+
+    def columns(self) -> list[Column]:
+        """Each column after those that it is derived from."""
+        derived = [self.rules[rule.column] for rule in self.rules.derivations]
+        return [c for c in self.rules.columns if not self.rules.derivation(c.name)] + derived
+
+    def is_suspect(self, column: Column) -> bool:
+        """Whether any rule about the column is broken."""
+        return any(breach.column == column.name for breach in self._checker.breaches(self.table))
+
+    def suspects(self, column: Column) -> list[str]:
+        """The distinct values that break the column's own rules, in order of appearance."""
+        cells = self.table[column.name]
+        seen, found = self._suspects.get(column.name, (None, []))
+        if seen is not cells:
+            found = [v for v in dict.fromkeys(cells.tolist()) if v and not column.admits(v)]
+            self._suspects[column.name] = (cells, found)
+        return found
+
+    def corrections(self, column: Column, correct: Callable[[str], str | None]) -> dict[str, str]:
+        """The suspects that `correct` turns into valid values."""
+        guesses = ((value, correct(value)) for value in self.suspects(column))
+        return {value: guess for value, guess in guesses if guess and column.admits(guess)}
+
+    def rows(self, where: Mask) -> list[int]:
+        ids: list[int] = self.table.ids[where].tolist()
+        return ids
+
+    def rows_with(self, column: Column, values: Iterable[Cell]) -> list[int]:
+        cells, wanted = self.table[column.name].tolist(), set(values)
+        return self.rows(np.fromiter(map(wanted.__contains__, cells), np.bool_, len(cells)))
+
+
+def in_batches(items: Iterable[T], size: int = MAX_ITEMS) -> Iterator[list[T]]:
+    remaining = iter(items)
+    while batch := list(islice(remaining, size)):
+        yield batch
+
+
+def remap(column: Column, corrections: Mapping[str, str]) -> Iterator[TableAction]:
+    """Replace values, with the operation that is meant for the column's type."""
+    for batch in in_batches(corrections.items()):
+        if column.type == "choice":
+            yield act("handle_categories", column.name, mapping=dict(batch))
+        else:
+            yield act("correct_values", column.name, map=dict(batch))
+
+
+def correct_rows(column: Column, rows: Sequence[int], **how: Any) -> Iterator[TableAction]:
+    for batch in in_batches(rows):
+        yield act("correct_values", column.name, **how, rows=batch)
+
+
+def drop_rows(rows: Sequence[int]) -> Iterator[TableAction]:
+    for batch in in_batches(rows):
+        yield act("correct_values", drop_rows=batch)
+
+
+def derived_by(rule: Derivation, column: Column) -> dict[str, Any]:
+    """The parameters with which `correct_values` works a column out from a rule."""
+    if isinstance(rule, Formula):
+        return {"formula": rule.expression(column.name)}
+    if rule.source is None:
+        return {"lookup": {"of": rule.of, "map": dict(rule.map or {})}}
+    source = rule.source
+    return {
+        "lookup": {"of": rule.of, "table": source.table, "key": source.key, "take": source.column}
+    }

@@ -1,1 +1,0 @@
-"""One file for each corruption. The registry finds them all, so a new one needs no other edit."""

@@ -1,0 +1,1 @@
+"""Strict JSON, JSON Schemas, and the shapes that a schema allows."""

@@ -1,0 +1,87 @@
+"""jsonschema's validators, made exact with decimals and quick on any output."""
+
+import re
+from collections.abc import Iterator
+from fractions import Fraction
+from functools import cache, lru_cache
+from typing import Any
+
+import jsonschema
+import re2
+from jsonschema import FormatChecker, ValidationError
+
+from scrubgym.documents.values import JsonValue, canonical, type_of
+from scrubgym.errors import UnreadableError
+
+# Named one by one, so that no verdict depends on what else happens to be installed.
+FORMATS = FormatChecker(
+    [
+        *("date", "date-time", "email", "hostname", "ipv4", "ipv6"),
+        *("json-pointer", "uri", "uri-reference", "uri-template", "uuid"),
+    ]
+)
+FORMATS.checkers["time"] = jsonschema.Draft202012Validator.FORMAT_CHECKER.checkers["time"]
+
+_DRAFTS = {
+    "draft-04": jsonschema.Draft4Validator,
+    "draft-06": jsonschema.Draft6Validator,
+    "draft-07": jsonschema.Draft7Validator,
+    "draft/2019-09": jsonschema.Draft201909Validator,
+    "draft/2020-12": jsonschema.Draft202012Validator,
+}
+_LATEST = "draft/2020-12"
+_DRAFT_ADDRESS = re.compile(r"(?:https?://json-schema\.org/(?:(.+)/)?schema#?)?")
+
+
+def draft_of(schema: dict[str, JsonValue]) -> Any:
+    """The validator class for a schema's `$schema`; if that names no draft, for 2020-12."""
+    address = str(schema.get("$schema", ""))
+    if not (match := _DRAFT_ADDRESS.fullmatch(address)) or match[1] not in (None, *_DRAFTS):
+        raise UnreadableError(f"its $schema is {address[:100]!r}, not a draft from 4 to 2020-12")
+    return _exact(match[1] or _LATEST)
+
+
+@lru_cache(maxsize=1024)
+def compiled(pattern: str) -> Any:
+    """RE2 runs in linear time and knows `\\p{L}`. Only `re` has lookaround and backreferences."""
+    options = re2.Options()
+    options.log_errors = False
+    try:
+        return re2.compile(pattern, options)
+    except re2.error:
+        return re.compile(pattern)
+
+
+@cache
+def _exact(draft: str) -> Any:
+    stock: Any = _DRAFTS[draft]
+    keywords = {"multipleOf": _multiple_of, "pattern": _pattern, "uniqueItems": _unique_items}
+    types = stock.TYPE_CHECKER.redefine("integer", lambda _, value: _is_integer(stock, value))
+    extend: Any = jsonschema.validators.extend
+    return extend(stock, keywords, type_checker=types)
+
+
+def _is_integer(stock: Any, value: JsonValue) -> bool:
+    return stock.TYPE_CHECKER.is_type(value, "number") and type_of(value) == "integer"
+
+
+def _multiple_of(
+    validator: Any, step: JsonValue, value: JsonValue, _: JsonValue
+) -> Iterator[ValidationError]:
+    if validator.is_type(value, "number") and Fraction(value) % Fraction(step):
+        yield ValidationError(f"{value} is not a multiple of {step}")
+
+
+def _pattern(
+    validator: Any, pattern: str, value: JsonValue, _: JsonValue
+) -> Iterator[ValidationError]:
+    if isinstance(value, str) and not compiled(pattern).search(value):
+        yield ValidationError(f"{value!r} does not match {pattern!r}")
+
+
+def _unique_items(
+    validator: Any, asked: bool, value: JsonValue, _: JsonValue
+) -> Iterator[ValidationError]:
+    """The stock keyword compares every pair of objects."""
+    if asked and isinstance(value, list) and len(set(map(canonical, value))) < len(value):
+        yield ValidationError("two items are the same")

@@ -1,0 +1,92 @@
+"""A really dirty table and the rules to clean it by. Nothing in it is replaced or left out."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from scrubgym.drafting import writing
+from scrubgym.drafting.keys import ancestors
+from scrubgym.drafting.outline import Outline, ReadingOptions
+from scrubgym.drafting.outlining import find_rules, outlines_of
+from scrubgym.errors import ScrubgymError, suggest
+from scrubgym.recipes.dataset import Dataset
+from scrubgym.recipes.recipe import Recipe
+from scrubgym.seeds.sources import in_plain_form, referred_to, stored_columns
+from scrubgym.tables.relations import Reference, Relation
+from scrubgym.tables.rules import Rules
+from scrubgym.tables.table import Context, Table
+
+
+@dataclass(frozen=True)
+class DirtyTable:
+    stored: Table
+    """Every column, as the file has it."""
+    plain: Table
+    """The columns that the rules name, read as they say."""
+    rules: Rules
+    context: Context
+    doubts: tuple[str, ...]
+
+
+def read_dirty(
+    path: Path, table: str | None, recipe: Recipe | None, reading: ReadingOptions
+) -> DirtyTable:
+    outlines = outlines_of([path], [table] if table else [])
+    named = [
+        o
+        for o in outlines.values()
+        if (o.source_table or "").casefold() == (table or "").casefold()
+    ]
+    if len(subjects := named or list(outlines.values())) > 1:
+        hint = suggest("", [outline.label for outline in subjects])
+        raise ScrubgymError(f"{path} has several tables, so name one with --table. {hint}")
+    (outline,) = subjects
+    stored = outline.stored.table
+    if not (len(stored) and stored.columns):
+        raise ScrubgymError(f"{outline.label} has no rows to clean.")
+    if recipe:
+        dataset, name = _declaration(recipe, outline)
+        outline.dropped = dict.fromkeys(outline.stored.binary, "it holds blobs")
+    else:
+        find_rules(outlines, reading)
+        name = outline.name
+        dataset = writing.dataset_of(
+            {other: writing.table_keys(outlines[other]) for other in ancestors(outlines, name)}
+        )
+
+    # A parent whose values are drawn has no real rows to check a reference against.
+    rules = dataset.rules[name]
+    context = {
+        parent: in_plain_form(dataset, parent, stored_columns(spec, spec.source))
+        for parent in filter(None, map(_parent_of, rules.relations))
+        if (spec := dataset.tables[parent]).source
+    }
+    relations = tuple(rule for rule in rules.relations if _parent_of(rule) in (None, *context))
+    rules = replace(rules, relations=relations)
+    plain = in_plain_form(dataset, name, Table({n: stored[n] for n in rules.by_name}, stored.ids))
+    doubts = tuple(writing.doubts_about(outline))
+    return DirtyTable(stored, plain, rules, referred_to(rules, plain, context), doubts)
+
+
+def _parent_of(rule: Relation) -> str | None:
+    source = rule if isinstance(rule, Reference) else getattr(rule, "source", None)
+    return source.table if source else None
+
+
+def _declaration(recipe: Recipe, outline: Outline) -> tuple[Dataset, str]:
+    """Of the recipe's tables whose columns the file has, the one with the most."""
+    header = outline.stored.table.columns.keys()
+    tables = [(entry.file, name) for entry in recipe.entries for name in entry.file.tables]
+    if not tables:
+        raise ScrubgymError(f"The recipe {recipe.name} declares no table of its own.")
+
+    def fit(table: tuple[Dataset, str]) -> tuple[bool, int]:
+        declared = table[0].tables[table[1]].columns.keys()
+        return declared <= header, len(declared & header)
+
+    dataset, name = max(tables, key=fit)
+    if missing := [column for column in dataset.tables[name].columns if column not in header]:
+        raise ScrubgymError(
+            f"{outline.label} has no column {missing[0]!r}, which the recipe's table {name!r} "
+            f"declares. {suggest(missing[0], header)}"
+        )
+    return dataset, name

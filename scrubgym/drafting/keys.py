@@ -1,0 +1,150 @@
+"""Each table's key, and the references and copied columns between tables."""
+
+from collections.abc import Iterator, Mapping
+from itertools import combinations
+
+import numpy as np
+
+from scrubgym.drafting.dependencies import retype
+from scrubgym.drafting.outline import Outline, Profile, ReadingOptions, identifies, words_of
+from scrubgym.seeds.sources import positions_in
+from scrubgym.seeds.spellings import mapped
+from scrubgym.tables.table import Cells, is_null
+from scrubgym.tables.text import fold
+
+_MIN_SHARE_FOUND = 0.9
+_MIN_VALUES_UNNAMED = 5
+_MIN_ROWS = 10
+_LEADING = 3
+
+
+def find_key(outline: Outline, reading: ReadingOptions) -> None:
+    declared = outline.stored.key
+    if declared and all(name in outline.profiles for name in declared):
+        outline.key = declared
+    else:
+        outline.key = next((k for k in _likely_keys(outline) if _is_key(outline, k, reading)), ())
+    outline.require(*outline.key)
+
+
+def _likely_keys(outline: Outline) -> Iterator[tuple[str, ...]]:
+    """Amounts can all differ by chance, so a number must come first or be named as an id."""
+    names = [
+        name
+        for position, (name, found) in enumerate(outline.profiles.items())
+        if "nullable" not in found.keys
+        and found.type != "float"
+        and (found.type != "int" or position == 0 or identifies(name))
+    ]
+    first = list(outline.profiles)[:_LEADING]
+    yield from (
+        (name,)
+        for name in sorted(names, key=lambda n: words_of(n)[-1:] != ["id"] or n not in first)
+    )
+    yield from combinations([name for name in first if name in names], 2)
+
+
+def _is_key(outline: Outline, names: tuple[str, ...], reading: ReadingOptions) -> bool:
+    """A few repeats pass as dirt only in a leading id, and never where they would be deleted."""
+    columns = [outline.profiles[name].valid for name in names]
+    filled = ~np.logical_or.reduce(list(map(is_null, columns)))
+    named = len(names) == 1 and identifies(names[0]) and names[0] == next(iter(outline.profiles))
+    allowed = reading.misses_allowed(outline.rows) if named and reading.purpose == "tasks" else 0
+
+    def repeats(cells: list[Cells]) -> int:
+        return int(filled.sum()) - len(set(zip(*(c[filled].tolist() for c in cells), strict=True)))
+
+    return (
+        filled.any()
+        and (~filled).sum() <= reading.misses_allowed(outline.rows)
+        and repeats(columns) <= allowed
+        and repeats([mapped(cells, fold) for cells in columns]) <= allowed
+    )
+
+
+def find_references(outlines: Mapping[str, Outline], reading: ReadingOptions) -> None:
+    """A database's own foreign keys come first. One that would close a circle stays a column."""
+    links = [
+        (declared, child, name, parent)
+        for child in outlines.values()
+        for name in child.profiles
+        for parent in outlines.values()
+        if parent is not child and len(parent.key) == 1
+        if (declared := _is_declared(child, name, parent)) or _is_likely(child, name, parent)
+    ]
+    for _, child, name, parent in sorted(links, key=lambda link: not link[0]):
+        found, key = child.profiles[name], parent.profiles[parent.key[0]]
+        if found.type == "ref" or child.name in ancestors(outlines, parent.name):
+            continue
+        values, keys = found.valid, set(key.valid.tolist())
+        known = [value in keys for value in values.tolist() if value]
+        if known and np.mean(known) >= _MIN_SHARE_FOUND and _read_alike(found, key):
+            retype(found, type="ref", to=parent.name)
+    for child in outlines.values():
+        for via, parent_name in child.parents.items():
+            _find_copies(child, via, outlines[parent_name], reading)
+
+
+def ancestors(outlines: Mapping[str, Outline], name: str) -> list[str]:
+    """The table and all that it refers to, each after its own parents."""
+    above = (
+        ancestors(outlines, parent) for parent in dict.fromkeys(outlines[name].parents.values())
+    )
+    return list(dict.fromkeys([*(other for names in above for other in names), name]))
+
+
+def _is_declared(child: Outline, name: str, parent: Outline) -> bool:
+    table, column = child.stored.references.get(name, ("", None))
+    return (
+        child.path == parent.path
+        and table.casefold() == (parent.source_table or "?").casefold()
+        and (column or parent.key[0]).casefold() == parent.key[0].casefold()
+    )
+
+
+def _is_likely(child: Outline, name: str, parent: Outline) -> bool:
+    """Small numbers lie within many a range of ids, so for those the names must agree too."""
+    if name in child.stored.references or child.key == (name,):
+        return False
+    own, key = "".join(words_of(name)), "".join(words_of(parent.key[0]))
+    subject = "".join(words_of(parent.name)).removesuffix("ies").removesuffix("s")
+    if (own.endswith(key) and not _is_generic(key)) or (subject in own and identifies(name)):
+        return True
+    found = child.profiles[name]
+    return own == subject or (
+        found.type in ("text", "choice")
+        and len(set(found.valid[:1000].tolist())) >= _MIN_VALUES_UNNAMED
+    )
+
+
+def _is_generic(key: str) -> bool:
+    return not key or identifies(key) or key in ("name", "date")
+
+
+def _read_alike(child: Profile, parent: Profile) -> bool:
+    """A reference or a copy is read as its parent is, and replaced only if its parent is."""
+    return child.spelling.items() <= parent.spelling.items() and (
+        child.spelling.get("written_as") == parent.spelling.get("written_as")
+    )
+
+
+def _find_copies(child: Outline, via: str, parent: Outline, reading: ReadingOptions) -> None:
+    """Columns that repeat what the parent's row says, as an order line repeats a price."""
+    if not child.profiles[via].is_filled:
+        return
+    rows = positions_in(parent.profiles[parent.key[0]].valid, child.profiles[via].valid)
+    for taken, original in parent.profiles.items():
+        if taken in parent.key or "nullable" in original.keys or original.type == "ref":
+            continue
+        expected = np.append(original.valid, [None])[rows]
+        for name, found in child.profiles.items():
+            free = found.type not in ("ref", "lookup") and name not in child.key
+            if not (free and found.is_filled and _read_alike(found, original)):
+                continue
+            both = ~(is_null(expected) | is_null(found.valid))
+            misses = (expected[both] != found.valid[both]).sum()
+            if both.sum() >= _MIN_ROWS and misses <= reading.misses_allowed(int(both.sum()) // 2):
+                _, counts = np.unique(expected[both].astype(str), return_counts=True)
+                if both.sum() - counts.max() >= _MIN_ROWS * max(1, misses):
+                    retype(found, type="lookup", of=via, take=taken)
+                    child.require(name, via)

@@ -1,0 +1,117 @@
+"""One table of a draft, while its rules are being found."""
+
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+from scrubgym.drafting.text import SpecKeys
+from scrubgym.tables.files.base import StoredTable
+from scrubgym.tables.table import Cells
+
+DateOrder = Literal["day-first", "month-first"]
+DecimalMark = Literal["point", "comma"]
+Purpose = Literal["tasks", "pair", "cleaning"]
+
+_WORDS = re.compile(r"[A-Z]+(?![^\W\dA-Z_])|[^\W\d_][^\W\dA-Z_]*")
+_IDENTIFYING = {"id", "code", "key", "no", "nr", "number", "zip", "sku", "index", "ref"}
+_FEW_EMPTY = 0.02
+
+
+@dataclass(frozen=True)
+class ReadingOptions:
+    """How to take what a file shows."""
+
+    purpose: Purpose = "tasks"
+    dates: DateOrder | None = None
+    decimal: DecimalMark | None = None
+
+    @property
+    def most(self) -> float:
+        """The share of a column that must be of a type. A pair's clean side is right throughout."""
+        return {"tasks": 0.95, "pair": 1.0, "cleaning": 0.75}[self.purpose]
+
+    @property
+    def nearly_all(self) -> float:
+        """The share of rows in which any other rule must hold."""
+        return {"tasks": 0.98, "pair": 1.0, "cleaning": 0.95}[self.purpose]
+
+    def misses_allowed(self, rows: int) -> float:
+        return 0 if self.purpose == "pair" else max(rows >= 30, rows * (1 - self.nearly_all))
+
+
+@dataclass
+class Profile:
+    keys: SpecKeys
+    valid: Cells
+    """The cells in plain form, and None where one is empty or breaks the column's own rules."""
+    remark: str | None = None
+    doubt: bool = False
+    """The remark is about a guess or a change that the user must not miss."""
+
+    @property
+    def type(self) -> str:
+        return str(self.keys["type"])
+
+    @property
+    def is_filled(self) -> bool:
+        """So few cells are empty that, if a rule ties the column to another, they are dirt."""
+        return bool(self.keys.get("nullable", 0) <= _FEW_EMPTY)
+
+    @property
+    def spelling(self) -> SpecKeys:
+        return {k: v for k, v in self.keys.items() if k in ("written_as", "unit", "fake")}
+
+
+@dataclass
+class Outline:
+    name: str
+    path: Path
+    source_table: str | None
+    stored: StoredTable
+    in_database: bool = False
+    profiles: dict[str, Profile] = field(default_factory=dict)
+    dropped: dict[str, str] = field(default_factory=dict)
+    """The columns that the recipe leaves out, each with the reason."""
+    key: tuple[str, ...] = ()
+    shared: bool = False
+
+    @property
+    def label(self) -> str:
+        return self.source_table or self.path.name
+
+    @property
+    def rows(self) -> int:
+        """Distinct records."""
+        return max((len(profile.valid) for profile in self.profiles.values()), default=0)
+
+    @property
+    def parents(self) -> dict[str, str]:
+        """The table that each `ref` column refers to."""
+        return {name: p.keys["to"] for name, p in self.profiles.items() if p.type == "ref"}
+
+    def inputs(self, name: str) -> list[str]:
+        keys = self.profiles[name].keys
+        single = [keys[key] for key in ("of", "after") if key in keys]
+        return [*single, *keys.get("sum", ()), *keys.get("product", ())]
+
+    def depends(self, name: str, on: str) -> bool:
+        return name == on or any(self.depends(other, on) for other in self.inputs(name))
+
+    def require(self, *names: str) -> None:
+        for name in names:
+            self.profiles[name].keys.pop("nullable", None)
+
+    def drop(self, name: str, reason: str) -> None:
+        del self.profiles[name]
+        self.dropped[name] = reason
+
+
+def words_of(name: str) -> list[str]:
+    """`HomePhone`, `home_phone` and `HOME PHONE` are all two words."""
+    return [word.casefold() for word in _WORDS.findall(name)]
+
+
+def identifies(name: str) -> bool:
+    """Whether a header says that its numbers are names, and not amounts."""
+    return not _IDENTIFYING.isdisjoint(words_of(name)[-1:])

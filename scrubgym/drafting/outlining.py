@@ -1,0 +1,83 @@
+"""From files to outlines: which tables there are, and all the rules of each."""
+
+from collections.abc import Collection, Iterator, Sequence
+from itertools import count
+from pathlib import Path
+
+from scrubgym.drafting.dependencies import find_dependencies
+from scrubgym.drafting.keys import find_key, find_references
+from scrubgym.drafting.outline import Outline, ReadingOptions, identifies
+from scrubgym.drafting.privacy import protect
+from scrubgym.drafting.profiling import profile_table
+from scrubgym.drafting.text import safe_name
+from scrubgym.errors import ScrubgymError, suggest
+from scrubgym.tables.files.opening import format_of, read_stored, tables_in
+
+_POLICIES = {"int": "median", "float": "median", "choice": "mode"}
+
+
+def outlines_of(paths: Sequence[Path], wanted: Collection[str]) -> dict[str, Outline]:
+    """The tables that are wanted (all, if none is named), and those that they may refer to."""
+    places: list[tuple[Path, str | None]] = []
+    for path in dict.fromkeys(paths):
+        places += [(path, table) for table in tables_in(path)] or [(path, None)]
+    names = [table or path.stem for path, table in places]
+    for name in wanted:
+        if name.casefold() not in map(str.casefold, names):
+            raise ScrubgymError(f"There is no table {name!r}. {suggest(name, names)}")
+    needed = [name.casefold() for name in wanted or names]
+    needed += [path.stem.casefold() for path, table in places if table is None]
+    for name in needed:
+        for path, table in (place for place in places if (place[1] or "").casefold() == name):
+            parents = (parent for parent, _ in read_stored(path, table).references.values())
+            needed += [parent for parent in map(str.casefold, parents) if parent not in needed]
+
+    outlines: dict[str, Outline] = {}
+    for (path, table), name in zip(places, names, strict=True):
+        if name.casefold() in needed:
+            in_database = format_of(path) == "sqlite"
+            lone_sheet = not (in_database or wanted) and len(tables_in(path)) == 1
+            name = _unused(safe_name(path.stem if lone_sheet else name, "table"), outlines)
+            table = None if lone_sheet else table
+            outlines[name] = Outline(name, path, table, read_stored(path, table), in_database)
+    return outlines
+
+
+def _unused(name: str, taken: Collection[str]) -> str:
+    names: Iterator[str] = (name if n == 1 else f"{name}_{n}" for n in count(1))
+    return next(name for name in names if name.casefold() not in map(str.casefold, taken))
+
+
+def find_rules(
+    outlines: dict[str, Outline], reading: ReadingOptions, *, private: bool = False
+) -> None:
+    for outline in outlines.values():
+        profile_table(outline, reading)
+    if private:
+        protect(outlines.values())
+    for outline in outlines.values():
+        find_key(outline, reading)
+    find_references(outlines, reading)
+    for outline in outlines.values():
+        find_dependencies(outline, reading)
+        if reading.purpose == "tasks":
+            _add_policies(outline)
+
+
+def _add_policies(outline: Outline) -> None:
+    """A statistic stands in for a lost value only where nothing else shows what it was."""
+    related = {
+        n for name in outline.profiles if (ins := outline.inputs(name)) for n in (name, *ins)
+    }
+    for name, found in outline.profiles.items():
+        free = name not in (*related, *outline.key, *outline.stored.references)
+        is_amount = found.type == "choice" or not identifies(name)
+        varies = (found.valid[1:] != found.valid[:-1]).any()
+        if (
+            free
+            and is_amount
+            and varies
+            and found.type in _POLICIES
+            and "nullable" not in found.keys
+        ):
+            found.keys["if_lost"] = _POLICIES[found.type]

@@ -1,0 +1,81 @@
+"""A recipe for real errors whose right values are known."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from scrubgym.drafting import writing
+from scrubgym.drafting.outline import ReadingOptions
+from scrubgym.drafting.outlining import find_rules, outlines_of
+from scrubgym.drafting.privacy import flag_personal
+from scrubgym.drafting.tables import DraftOptions, SpecCheck
+from scrubgym.drafting.text import Draft, SpecKeys, as_loaded, from_folder, safe_name
+from scrubgym.errors import ScrubgymError
+from scrubgym.seeds.pairs import load_pair
+
+_OPENING = (
+    "The errors are real, so nothing shows that they can all be mended from what an agent sees: "
+    "these tasks are uncertified."
+)
+_ONE_SPLIT = {"test": 1}
+_SIDES = ("clean", "dirty", "right", "broken", "truth", "answer")
+
+
+def draft_table_pair(
+    paths: Sequence[Path], out: Path, options: DraftOptions, refusal: SpecCheck
+) -> Draft:
+    if len(paths) != 2:
+        raise ScrubgymError("--pair takes two tables: the dirty one, and then the clean one.")
+    dirty, clean = paths
+    outlines = outlines_of([clean], options.tables)
+    if len(outlines) > 1:
+        raise ScrubgymError(f"A pair is one table, and {clean} has several. Name one with --table.")
+    (outline,) = outlines.values()
+    outline.name = name = _name_of(clean)
+    find_rules({name: outline}, ReadingOptions("pair"))
+    table = {"dirty": str(dirty.resolve())} | writing.table_keys(outline)
+    pair = load_pair(writing.dataset_of({name: table}), name)
+
+    task: SpecKeys = {"name": f"{name}_real", "env": "tabular", "difficulty": "hard"}
+    sampled = task | {"rows": min(writing.ROWS_IN_A_TASK, outline.rows * 3 // 5), "count": 20}
+    recipe = {"recipe": 1, "name": name, "tables": {name: table}, "splits": writing.SPLITS}
+    doubts = [f"{pair.wrong.sum():,} cells of {dirty.name} differ from {clean.name}."]
+    whole = options.whole or outline.rows < writing.MIN_ROWS_TO_SPLIT
+    if not whole and (reason := refusal(as_loaded(recipe | {"tasks": [sampled]}))):
+        whole = True
+        doubts.append(f"The table is kept as one task. {reason}")
+    if pair.untidy:
+        doubts.append(
+            f"{clean.name} has untidy text in {', '.join(pair.untidy)}. It counts as right, "
+            "though the brief asks for plain text."
+        )
+    if personal := flag_personal(outline):
+        doubts.append(f"A pair is never replaced, and these look personal: {', '.join(personal)}.")
+    text = writing.recipe_text(
+        f"{_OPENING} The rules are those that the clean file shows.",
+        name,
+        [*writing.table_lines(outline, table, (), out), ""],
+        [task | {"whole": True} if whole else sampled],
+        _ONE_SPLIT if whole else writing.SPLITS,
+    )
+    return Draft(text, tuple(doubts))
+
+
+def draft_json_pair(paths: Sequence[Path], out: Path, refusal: SpecCheck) -> Draft:
+    if len(paths) > 3:
+        raise ScrubgymError("--pair takes the broken text, its right value, and at most a schema.")
+    name = _name_of(paths[1])
+
+    def task(names: Sequence[str]) -> SpecKeys:
+        schema = {"target_schema": names[2]} if names[2:] else {}
+        return {"name": f"{name}_real", "env": "json", "pair": list(names[:2]), **schema}
+
+    if reason := refusal({"recipe": 1, "name": name, "tasks": [task(list(map(str, paths)))]}):
+        raise ScrubgymError(reason)
+    beside = [from_folder(out.parent, path) for path in paths]
+    return Draft(writing.recipe_text(_OPENING, name, (), [task(beside)], _ONE_SPLIT))
+
+
+def _name_of(clean: Path) -> str:
+    """The file's name, or its folder's if the file is only called `clean.csv`."""
+    words = [word for word in safe_name(clean.stem, "").split("_") if word.lower() not in _SIDES]
+    return "_".join(words) or safe_name(clean.resolve().parent.name, "pair")

@@ -1,0 +1,189 @@
+"""What each column of a user's table is, as far as its values show."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+
+import numpy as np
+from rapidfuzz.distance import OSA
+
+from scrubgym.drafting.outline import Outline, Profile, ReadingOptions
+from scrubgym.drafting.quantities import Counts, Typed, as_dates, as_numbers, house_style
+from scrubgym.drafting.text import SpecKeys
+from scrubgym.seeds.sources import firsts
+from scrubgym.seeds.spellings import mapped, trimmed
+from scrubgym.tables import patterns
+from scrubgym.tables.columns import Column
+from scrubgym.tables.table import Cells, Mask, Table, is_null
+from scrubgym.tables.text import NOT_PLAIN, PLACEHOLDERS, fold, looks_blank, tidy
+
+MAX_LABELS = 100
+MIN_ROWS_PER_LABEL = 8
+_MAX_LABEL_LENGTH = 200
+_PADDING_IS_A_HABIT = 0.2
+_PLACEHOLDER_IS_A_HABIT = 0.05
+"""From these shares of a column on, it is how the file is written, and not a fault in some rows."""
+_RARER = 10
+_MAX_LETTER_CODE_LENGTH = 5
+_FIRST_ROWS = 20
+_DIGIT = re.compile("[0-9]")
+_TOTAL = re.compile(r"(?:grand |sub-?)?(?:total|totals|sum|summe|gesamt):?", re.IGNORECASE)
+
+
+def profile_table(outline: Outline, reading: ReadingOptions) -> None:
+    """Totals, units, footnotes and repeated headers must not shape the rules."""
+    table = outline.stored.table
+    if reading.purpose != "pair":
+        table = table.take(firsts(table))
+        if 0 < (stray := _stray_rows(table)).sum() <= max(2, len(table) // 20) < len(table):
+            table = table.take(~stray)
+    outline.profiles = {
+        name: _profile(name, cells, reading) for name, cells in table.columns.items()
+    }
+    _follow_neighbours(outline, table, reading)
+    outline.dropped = dict.fromkeys(outline.stored.binary, "it holds blobs")
+    for name, found in list(outline.profiles.items()) if reading.purpose == "tasks" else ():
+        filled = len(table) * (1 - found.keys.get("nullable", 0))
+        if len(table) and not np.count_nonzero(table[name]):
+            outline.drop(name, "it is empty")
+        elif np.count_nonzero(found.valid) < filled / 2:
+            outline.drop(name, "most of its text has HTML entities or mis-decoded characters")
+
+
+def _follow_neighbours(outline: Outline, table: Table, reading: ReadingOptions) -> None:
+    """A column with two readings is written as the table's other columns are."""
+    style = house_style((found.keys for found in outline.profiles.values()), reading)
+    if style == reading or reading.purpose == "pair":
+        return
+    for name, found in outline.profiles.items():
+        in_thousands = style.decimal == "comma" and found.keys.get("decimals") == len("000")
+        if in_thousands or (found.doubt and found.type == "text"):
+            settled = _profile(name, table[name], style)
+            if settled.keys != found.keys:
+                option = "--decimal" if settled.type in ("int", "float") else "--dates"
+                settled.remark = (
+                    f"it has two readings, and follows the other columns; {option} overrules that"
+                )
+                settled.doubt = True
+                outline.profiles[name] = settled
+
+
+def _stray_rows(table: Table) -> Mask:
+    filled = np.sum([~is_null(cells) for cells in table.columns.values()], axis=0)
+    headers = np.sum([cells == name for name, cells in table.columns.items()], axis=0)
+    stray: Mask = (2 * headers > len(table.columns)) | ((filled <= 1) & (len(table.columns) > 2))
+    for cells in list(table.columns.values())[:2]:
+        stray |= ~is_null(mapped(cells, lambda cell: cell if _TOTAL.fullmatch(cell) else None))
+    stray[:1] |= _starts_with_units(table)
+    return stray
+
+
+def _starts_with_units(table: Table) -> bool:
+    """Whether the first row has no digit in any of the columns that go on in digits."""
+    digits = [
+        [bool(cell and _DIGIT.search(cell)) for cell in cells[:_FIRST_ROWS].tolist()]
+        for cells in table.columns.values()
+    ]
+    heads = [column[0] for column in digits if 2 * sum(column) > _FIRST_ROWS]
+    return len(heads) > 1 and not any(heads)
+
+
+def _profile(name: str, cells: Cells, reading: ReadingOptions) -> Profile:
+    counts, habits, remarks = Counter[str](filter(None, cells.tolist())), dict[str, object](), []
+    literal = reading.purpose == "pair"
+    padded = sum(count for value, count in counts.items() if trimmed(value) != value)
+    if not literal and padded and padded >= _PADDING_IS_A_HABIT * counts.total():
+        cells = mapped(cells, lambda cell: trimmed(cell) or None)
+        counts, habits["trim"] = Counter[str](filter(None, cells.tolist())), True
+        remarks.append(f"{padded:,} of its cells are padded, so all are trimmed")
+
+    blanks = Counter({v: n for v, n in counts.items() if len(v) < 11 and looks_blank(v)})
+    values = counts if literal else counts - blanks
+    typed = values and (
+        _booleans(values, literal) or as_dates(name, values, reading) or as_numbers(values, reading)
+    )
+    if not (typed and typed.plain):
+        # Among words, `NA` and `None` are words.
+        blanks = Counter({value: n for value, n in blanks.items() if value in PLACEHOLDERS})
+        typed = typed or _labels(counts, reading) or Typed(_text(counts, reading))
+        blanks -= Counter({label: counts[label] for label in typed.plain})
+    remarks += filter(None, [typed.doubt])
+    if not literal and blanks.total() >= max(1, _PLACEHOLDER_IS_A_HABIT * counts.total()):
+        habits["empty_as"] = sorted(blanks)
+        remarks.append(f"{blanks.total():,} cells such as {min(blanks)!r} are read as empty")
+        counts -= blanks
+
+    keys: SpecKeys = typed.keys | habits
+    if empty := len(cells) - counts.total():
+        keys["nullable"] = min(0.999, max(0.001, round(empty / len(cells), 3)))
+    text = Column(name, "text", pattern=keys.get("pattern"), case=keys.get("case"))
+    valid = mapped(cells, typed.plain.get if typed.plain else lambda v: v * text.admits(v) or None)
+    return Profile(keys, valid, "; ".join(remarks) or None, doubt=bool(remarks))
+
+
+def _booleans(counts: Counts, literal: bool) -> Typed | None:
+    plain = {value: value.lower() for value in counts} if len(counts) == 2 else {}
+    if set(plain.values()) != {"true", "false"}:
+        return None
+    if set(plain) == {"true", "false"}:
+        return Typed({"type": "bool"}, plain)
+    written = sorted(plain, key=plain.__getitem__, reverse=True)
+    return None if literal else Typed({"type": "bool", "written_as": written}, plain)
+
+
+def _labels(counts: Counts, reading: ReadingOptions) -> Typed | None:
+    """Of spellings that differ in whitespace or case alone, the commonest is the label."""
+    most = min(MAX_LABELS, counts.total() // MIN_ROWS_PER_LABEL)
+    if len(counts) > 5 * most:
+        return None
+    by_fold: dict[str, str] = {}
+    for value, count in counts.most_common():
+        habitual = value in PLACEHOLDERS and count >= _PLACEHOLDER_IS_A_HABIT * counts.total()
+        if (label := tidy(value)) and (habitual or not NOT_PLAIN.search(label)):
+            by_fold.setdefault(fold(label), label)
+    tidied = Counter[str]()
+    for value, count in counts.items():
+        tidied[tidy(value)] += count
+    labels = list(by_fold.values())
+    if reading.purpose != "pair":
+        labels = [label for label in labels if not _is_typo(label, labels, tidied)]
+    if not 0 < len(labels) <= most or max(map(len, labels)) > _MAX_LABEL_LENGTH:
+        return None
+    if sum(counts[label] for label in labels) < reading.most * counts.total():
+        return None
+    plain = {value: tidy(value) for value in counts if tidy(value) in labels}
+    return Typed({"type": "choice", "values": labels}, plain)
+
+
+def _is_typo(value: str, labels: Iterable[str], counts: Counts) -> bool:
+    """A spelling that is near a far commoner one. Other digits make another thing: B-737-300."""
+
+    def is_near(label: str) -> bool:
+        edits = len(label) // 8 or int(len(label) >= 5)
+        digits = [_DIGIT.findall(text) for text in (value, label)]
+        renumbered = digits[0] != digits[1] and len(digits[0]) >= len(digits[1])
+        return not renumbered and OSA.distance(value, label, score_cutoff=edits) <= edits
+
+    rare = counts[value] <= max(2, counts.total() // 200)
+    return rare and any(counts[value] * _RARER <= counts[o] and is_near(o) for o in labels)
+
+
+def _text(counts: Counts, reading: ReadingOptions) -> SpecKeys:
+    if reading.purpose != "pair":
+        counts = Counter(
+            {v: n for v, n in counts.items() if v == tidy(v) and v not in PLACEHOLDERS}
+        )
+    elif any(map(NOT_PLAIN.search, counts)):
+        return {"type": "text"}
+    least = max(1, reading.nearly_all * counts.total())
+    shapes = Counter[str]()
+    for value, count in counts.items():
+        shapes[patterns.shape(value) if value.isascii() and len(value) < 60 else ""] += count
+    for shape, count in shapes.most_common(1):
+        in_capitals = set(shape) == {"A"} and len(shape) <= _MAX_LETTER_CODE_LENGTH
+        if count >= least and ("9" in shape or (in_capitals and len(counts) >= 10)):
+            return {"type": "text", "pattern": patterns.pattern_for(shape)}
+    for case, is_in_case in (("lower", str.islower), ("upper", str.isupper)):
+        if sum(count for value, count in counts.items() if is_in_case(value)) >= least:
+            return {"type": "text", "case": case}
+    return {"type": "text"}

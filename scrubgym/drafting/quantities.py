@@ -1,0 +1,240 @@
+"""Whether a column holds dates or numbers, and how it writes them.
+
+Each is settled for the whole column, never cell by cell.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from decimal import Decimal
+from functools import partial
+from itertools import islice
+from statistics import median
+
+from scrubgym.drafting.outline import DateOrder, DecimalMark, ReadingOptions, words_of
+from scrubgym.drafting.text import SpecKeys
+from scrubgym.seeds.spellings import WITH_UNIT, read_date, read_number, same_unit
+from scrubgym.tables import dates, numbers
+
+Counts = Counter[str]
+
+# No leading zero or 16th digit: `007` and long ids are codes, not numbers.
+_QUANTITY = re.compile(r"[+-]?(?:0|[1-9][0-9]{0,14})(?:\.[0-9]{1,25})?")
+_PADDED = re.compile(r"0[0-9]+")
+_MAX_DECIMALS = _DIGITS_OF_A_DOUBLE = 15
+_DIGITS_OF_A_BOUND = 25
+_MARKS = {"point": "1,234.5", "comma": "1.234,5"}
+_CURRENCY = re.compile(f"[{numbers.CURRENCY_SIGNS}]|USD|EUR|GBP|JPY|CHF")
+_NOT_A_UNIT = re.compile("[A-Z]|k|bn|mn|st|nd|rd|th|[ap]m|[AP]M|USD|EUR|GBP|JPY|CHF")
+
+_EITHER_WAY = {
+    f"%d{mark}%m{mark}{year}": f"%m{mark}%d{mark}{year}" for mark in "/-" for year in ("%Y", "%y")
+}
+_ORDERS: dict[DateOrder, set[str]] = {
+    "day-first": set(_EITHER_WAY),
+    "month-first": set(_EITHER_WAY.values()),
+}
+_DAYS = (
+    *("%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%d.%m.%Y", "%d %b %Y", "%d-%b-%Y", "%d-%b-%y"),
+    *("%d %B %Y", "%b %d, %Y", "%B %d, %Y", "%b %d %Y", *_EITHER_WAY, *_EITHER_WAY.values()),
+)
+_TIMES = (
+    *("", " %H:%M:%S", "T%H:%M:%S", " %H:%M", "T%H:%M", " %I:%M %p", " %I:%M:%S %p"),
+    *("T%H:%M:%SZ", "T%H:%M:%S.000Z", " %H:%M:%S.000", " %H:%M:%S+00:00", "T%H:%M:%S+00:00"),
+)
+_ONLY_IF_NAMED = ("%Y%m%d", dates.AS_SERIAL, "%d.%m.%y")
+"""Other things look like these, so the header must speak of a date."""
+_DATE_WORDS = {"date", "day", "datum", "fecha", "dob", "dt", "on", "at", "created", "updated"}
+_SAMPLE = 60
+_A_HABIT = 0.2
+_LIKELY_YEARS = ("1920", "2100")
+
+
+@dataclass(frozen=True)
+class Typed:
+    keys: SpecKeys
+    plain: dict[str, str] = field(default_factory=dict)
+    """The plain form of each value that is of the type."""
+    doubt: str | None = None
+
+
+def as_dates(name: str, counts: Counts, reading: ReadingOptions) -> Typed | None:
+    named = not _DATE_WORDS.isdisjoint(words_of(name))
+    sample = list(islice(counts, 0, None, max(1, len(counts) // _SAMPLE)))
+    layouts = [day + time for day in _DAYS for time in _TIMES] + list(_ONLY_IF_NAMED * named)
+    if reading.purpose == "pair":
+        layouts = list(dates.ISO_FORMATS.values())
+    layouts = [layout for layout in layouts if any(dates.read(v, layout) for v in sample)]
+
+    chosen: list[str] = []
+    plain: dict[str, str] = {}
+    readings = {
+        layout: {v: moment for v in counts if (moment := read_date(v, [layout], "datetime"))}
+        for layout in layouts
+        if reading.purpose == "pair" or _might_be_most(sample, layouts)
+    }
+    for layout in sorted(readings, key=lambda layout: -_covered(counts, readings[layout])):
+        found, rival = readings[layout], readings.get(twin := _other_order(layout), {})
+        if twin in chosen or found.keys() <= plain.keys():
+            continue
+        if found.keys() == rival.keys() and found != rival:
+            if reading.dates is None and not chosen:
+                example = next(value for value in found if found[value] != rival[value])
+                options = "--dates day-first or --dates month-first"
+                return _in_doubt("every date fits both orders", example, options)
+            if reading.dates is None or layout[:8] not in _ORDERS[reading.dates]:
+                continue
+        chosen.append(layout)
+        plain = found | plain
+        if reading.purpose == "pair":
+            break
+    if not plain or _covered(counts, plain) < reading.most * counts.total():
+        return None
+    return _dated(chosen, plain, reading)
+
+
+def _might_be_most(sample: Sequence[str], layouts: Sequence[str]) -> bool:
+    return 2 * sum(dates.read_any(value, layouts) is not None for value in sample) >= len(sample)
+
+
+def _other_order(layout: str) -> str:
+    pairs = _EITHER_WAY | {month: day for day, month in _EITHER_WAY.items()}
+    return pairs[layout[:8]] + layout[8:] if layout[:8] in pairs else ""
+
+
+def _dated(layouts: list[str], plain: dict[str, str], reading: ReadingOptions) -> Typed | None:
+    has_time = any(not moment.endswith("00:00:00") for moment in plain.values())
+    kind = "datetime" if has_time or (reading.purpose == "pair" and "%H" in layouts[0]) else "date"
+    if kind == "date":
+        plain = {value: moment[: len("YYYY-MM-DD")] for value, moment in plain.items()}
+    plain = {value: moment for value, moment in plain.items() if moment >= "1000"}
+    if not plain or (reading.purpose == "pair" and any(v != plain[v] for v in plain)):
+        return None
+    keys: SpecKeys = {"type": kind, "min": min(plain.values()), "max": max(plain.values())}
+    if layouts[0] in _ONLY_IF_NAMED and not (
+        _LIKELY_YEARS[0] < keys["min"] <= keys["max"] < _LIKELY_YEARS[1]
+    ):
+        return None
+    if any(value != moment for value, moment in plain.items()):
+        keys["written_as"] = layouts[0] if len(layouts) == 1 else layouts
+    doubt = None
+    if dates.AS_SERIAL in layouts:
+        doubt = "its numbers are read as a spreadsheet's day counts"
+    elif any("%y" in layout for layout in layouts):
+        doubt = "its two-digit years are read as 1969 to 2068"
+    return Typed(keys, plain, doubt)
+
+
+def as_numbers(counts: Counts, reading: ReadingOptions) -> Typed | None:
+    if any(map(_PADDED.fullmatch, counts)):
+        return None
+    if reading.purpose == "pair":
+        return (
+            _numbered({v: v for v in counts}, {}) if all(map(_QUANTITY.fullmatch, counts)) else None
+        )
+    unit = _unit_of(counts, reading)
+    found = _readable(counts, partial(read_number, written=None, unit=unit), reading)
+    written = None
+    if len(found) < len(counts) and len(set(_CURRENCY.findall("".join(counts)))) <= 1:
+        point, comma = (
+            _readable(counts, partial(read_number, written=mark, unit=unit), reading)
+            for mark in _MARKS.values()
+        )
+        covers = _covered(counts, point), _covered(counts, comma)
+        # Among plain numbers, a few such as `2,2` are as likely to be lists as decimals.
+        rare = covers[0] < covers[1] < _covered(counts, found) + _A_HABIT * counts.total()
+        if max(covers) > _covered(counts, found) and not (rare and reading.decimal != "comma"):
+            mark = "point" if covers[0] >= covers[1] else "comma"
+            if covers[0] == covers[1] and point != comma:
+                if reading.decimal is None:
+                    example = next(value for value in point if point[value] != comma.get(value))
+                    options = "--decimal point or --decimal comma"
+                    return _in_doubt("every number fits both marks", example, options)
+                mark = reading.decimal
+            found, written = point if mark == "point" else comma, _MARKS[mark]
+    elif reading.decimal == "comma" and any("." in value for value in found):
+        comma = _readable(counts, partial(read_number, written=_MARKS["comma"], unit=unit), reading)
+        found, written = (comma, _MARKS["comma"]) if len(comma) == len(found) else (found, None)
+    if all(plain.endswith(".0") or "." not in plain for plain in found.values()):
+        found = {value: plain.removesuffix(".0") for value, plain in found.items()}
+    return _numbered(found, {"unit": unit, "written_as": written}) if found else None
+
+
+def _numbered(plain: dict[str, str], spelling: SpecKeys) -> Typed:
+    low, high = (end(map(Decimal, plain.values())) for end in (min, max))
+    room = _DIGITS_OF_A_BOUND - max(-low, high).adjusted()
+    decimals = min(_MAX_DECIMALS, room, max(map(_decimals_meant, plain.values())))
+    low, high = (Decimal(numbers.write(end, decimals)).normalize() + 0 for end in (low, high))
+    keys = {"type": "float" if decimals else "int", "min": low, "max": high}
+    return Typed(keys | {k: v for k, v in {"decimals": decimals, **spelling}.items() if v}, plain)
+
+
+def _decimals_meant(number: str) -> int:
+    """A double's 0.30000000000000004 has one."""
+    if "." not in number or len(number.replace(".", "").lstrip("-0")) <= _DIGITS_OF_A_DOUBLE:
+        return numbers.decimals_in(number)
+    rounded = Decimal(f"{float(number):.{_DIGITS_OF_A_DOUBLE}g}")
+    return max(1, numbers.decimals_in(f"{rounded:f}"))
+
+
+def _unit_of(counts: Counts, reading: ReadingOptions) -> str | None:
+    """The commonest suffix, if dropping it cannot change what a number means."""
+    sample = list(islice(counts, 0, None, max(1, len(counts) // 500)))
+    matches = {value: match for value in sample if (match := WITH_UNIT.fullmatch(value))}
+    units = Counter[str]()
+    for value, match in matches.items():
+        units[match["unit"]] += counts[value]
+    if 20 * units.total() < sum(counts[value] for value in sample):
+        return None
+    ((unit, _),) = units.most_common(1)
+    suffixed = [m["number"] for m in matches.values() if same_unit(m["unit"]) == same_unit(unit)]
+    sizes = [float(number) for number in map(numbers.parse_number, suffixed) if number]
+    bare = [float(value) for value in sample if _QUANTITY.fullmatch(value)]
+    if _NOT_A_UNIT.fullmatch(unit) or not sizes:
+        return None
+    if bare:  # 5% beside 0.05 is another scale.
+        return unit if min(bare) <= median(sizes) <= max(bare) else None
+    # In a table to be cleaned, a unit that is nearly always spelt one way is nothing to mend.
+    habitual = units[unit] >= reading.most * units.total()
+    return None if reading.purpose == "cleaning" and habitual else unit
+
+
+def house_style(columns: Iterable[SpecKeys], reading: ReadingOptions) -> ReadingOptions:
+    """The reading, with the date order and the decimal mark that these columns agree on."""
+    orders, marks = set[DateOrder](), set[DecimalMark]()
+    for keys in columns:
+        written = keys.get("written_as", [])
+        for layout in [written] if isinstance(written, str) else written:
+            orders.update(order for order, days in _ORDERS.items() if layout[:8] in days)
+        if keys["type"] == "float" and written == _MARKS["comma"]:
+            marks.add("comma")
+        elif keys["type"] == "float" and keys["decimals"] != len("000"):
+            marks.add("point")
+    return replace(
+        reading,
+        dates=reading.dates or (orders.pop() if len(orders) == 1 else None),
+        decimal=reading.decimal or (marks.pop() if len(marks) == 1 else None),
+    )
+
+
+def _readable(
+    counts: Counts, read: Callable[[str], str | None], reading: ReadingOptions
+) -> dict[str, str]:
+    """Each value's reading, if most have one. It gives up as soon as too many have none."""
+    readings, misses = {}, counts.total() * (1 - reading.most)
+    for value, count in counts.items():
+        if (plain := read(value)) and _QUANTITY.fullmatch(plain) and not plain.startswith("+"):
+            readings[value] = plain
+        elif (misses := misses - count) < 0:
+            return {}
+    return readings
+
+
+def _covered(counts: Counts, readings: dict[str, str]) -> int:
+    return sum(map(counts.__getitem__, readings))
+
+
+def _in_doubt(why: str, example: str, options: str) -> Typed:
+    doubt = f"it is left as text, because {why}, as {example!r} does; {options} settles it"
+    return Typed({"type": "text"}, doubt=doubt)

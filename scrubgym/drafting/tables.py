@@ -1,0 +1,144 @@
+"""A recipe for a user's tables."""
+
+import json
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from scrubgym.core.limits import MIN_ROWS as MIN_IN_A_TASK
+from scrubgym.drafting import writing
+from scrubgym.drafting.keys import ancestors
+from scrubgym.drafting.outline import Outline, ReadingOptions
+from scrubgym.drafting.outlining import find_rules, outlines_of
+from scrubgym.drafting.privacy import flag_personal
+from scrubgym.drafting.synthetic import synthetic_columns
+from scrubgym.drafting.tasks import Tasks
+from scrubgym.drafting.text import Draft, SpecKeys, as_loaded, safe_name
+from scrubgym.errors import ScrubgymError
+from scrubgym.seeds.sources import SourceRows, short, source_rows
+
+SpecCheck = Callable[[SpecKeys], str | None]
+"""Given a recipe of one task as the loader would read it, why that cannot be built, if so."""
+
+_MIN_ROWS = 20
+_MIN_ROWS_IN_SPLITS = 50
+"""A fifth of these is just enough for a task."""
+_OPENING = (
+    "These are the rules that the rows show, so read them: a range that is too tight, or a label "
+    "that is a typo, is yours to correct. Rows that break a rule are in no task."
+)
+_SYNTHETIC = (
+    "Values are drawn from these rules, and no file is read. The labels and the ends of ranges are "
+    "real values, so read them before you share this. Comments count the rows of the real table."
+)
+
+
+@dataclass(frozen=True)
+class DraftOptions:
+    reading: ReadingOptions
+    tables: Collection[str] = ()
+    whole: bool = False
+    synthetic: bool = False
+    keep_personal: bool = False
+
+
+def draft_tables(
+    paths: Sequence[Path], out: Path, options: DraftOptions, refusal: SpecCheck
+) -> Draft:
+    outlines = outlines_of(paths, options.tables)
+    find_rules(outlines, options.reading, private=not options.keep_personal)
+    splits = max(o.rows for o in outlines.values()) >= writing.MIN_ROWS_TO_SPLIT
+    splits = (splits or options.synthetic) and not options.whole
+    subjects, skipped = _subjects(outlines, options, splits=splits)
+    outlines = {n: outlines[n] for name in subjects for n in ancestors(outlines, name)}
+
+    real = writing.dataset_of({n: writing.table_keys(o) for n, o in outlines.items()})
+    sources = {name: source_rows(real, name) for name in outlines}
+    tables = {n: _declared(o, len(sources[n].usable), options) for n, o in outlines.items()}
+    recipe: SpecKeys = {"recipe": 1, "name": "trial", "tables": tables}
+    recipe |= {"splits": writing.SPLITS} if splits else {}
+    tasks = Tasks(lambda task: refusal(as_loaded(recipe | {"tasks": [task]})))
+    for name in subjects:
+        tasks.add_for(outlines[name], outlines, whole=options.whole)
+    notes = [note for source in sources.values() for note in source.notes()]
+    if not tasks.kept:
+        raise ScrubgymError(" ".join([tasks.refused[-1], *notes[:3]]))
+
+    lines = (
+        line
+        for name, outline in outlines.items()
+        for line in (*writing.table_lines(outline, tables[name], sources[name].dirt, out), "")
+    )
+    text = writing.recipe_text(
+        _SYNTHETIC if options.synthetic else _OPENING,
+        safe_name(paths[0].stem, "table"),
+        lines,
+        tasks.kept,
+        recipe.get("splits"),
+    )
+    doubts = [doubt for outline in outlines.values() for doubt in _doubts(outline, options)]
+    if options.synthetic:
+        return Draft(text, (*skipped, *doubts, *tasks.refused))
+    return Draft(text, (*skipped, *doubts, *notes, *tasks.refused), _dirt_listed(sources))
+
+
+def _subjects(
+    outlines: Mapping[str, Outline], options: DraftOptions, *, splits: bool
+) -> tuple[list[str], list[str]]:
+    """The tables that get tasks, and why each of the others does not."""
+    fewest = _MIN_ROWS_IN_SPLITS if splits and not options.synthetic else _MIN_ROWS
+    wanted = [name.casefold() for name in options.tables]
+    subjects, reasons = [], []
+    for name, outline in outlines.items():
+        outline.shared = splits and outline.rows < fewest
+        if wanted and (outline.source_table or outline.path.stem).casefold() not in wanted:
+            outline.shared = splits
+        elif not len(outline.stored.table):
+            reasons.append(f"{outline.label} is empty.")
+        elif outline.rows < fewest and outline.profiles:
+            reasons.append(
+                f"{outline.label} has {outline.rows} distinct rows, and tasks need {fewest}."
+            )
+        elif len(outline.profiles) < 2:
+            gone = [f"{n!r} is left out, because {why}." for n, why in outline.dropped.items()]
+            reasons.append(" ".join([f"{outline.label} needs two usable columns.", *gone]))
+        else:
+            subjects.append(name)
+    if not subjects:
+        raise ScrubgymError(" ".join(reasons[:10]))
+    return subjects, [f"Skipped: {reason}" for reason in reasons]
+
+
+def _declared(outline: Outline, usable: int, options: DraftOptions) -> SpecKeys:
+    rows = usable if options.whole else min(writing.ROWS_IN_A_TASK, usable * 3 // 5)
+    if not options.synthetic:
+        return writing.table_keys(outline, None if outline.shared else max(MIN_IN_A_TASK, rows))
+    size = outline.rows if options.whole else min(writing.ROWS_IN_A_TASK, outline.rows)
+    keys = writing.table_keys(outline, size) | {"columns": synthetic_columns(outline)}
+    return {key: value for key, value in keys.items() if key in ("rows", "key", "columns")}
+
+
+def _doubts(outline: Outline, options: DraftOptions) -> Iterator[str]:
+    yield from writing.doubts_about(outline)
+    if options.keep_personal and (personal := flag_personal(outline)):
+        yield f"{outline.label}: these look personal, and are kept: {', '.join(personal)}."
+
+
+def _dirt_listed(sources: Mapping[str, SourceRows]) -> str | None:
+    """A line of JSON for each cell or row that breaks a rule."""
+    found = [
+        {
+            "table": name,
+            "line": int(source.rows.ids[row]),
+            "column": breach.column,
+            "value": source.shown(breach, row),
+            "rule": short(breach.rule),
+        }
+        for name, source in sources.items()
+        for breach in source.dirt
+        for row in np.flatnonzero(breach.rows).tolist()
+    ]
+    lines = ",\n".join(f"  {json.dumps(item, ensure_ascii=False)}" for item in found)
+    return f'{{"format": 1, "dirt": [\n{lines}\n]}}\n' if found else None

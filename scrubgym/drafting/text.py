@@ -1,0 +1,98 @@
+"""A recipe as text: YAML in one house style, with comments."""
+
+import math
+import os
+import re
+import textwrap
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from decimal import Decimal
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+SpecKeys = dict[str, Any]
+"""A part of a recipe, as the keys that will be written."""
+
+_BARE = re.compile(r"[^\W_][\w ./+-]*(?<! )|-[0-9.]+|[./][\w./+-]*")
+_WIDTH = 120
+
+
+@dataclass(frozen=True)
+class Draft:
+    text: str
+    doubts: tuple[str, ...] = ()
+    """What the user should know before building it."""
+    dirt: str | None = None
+    """JSON that lists the cells and rows that were dirty already."""
+
+
+def safe_name(text: str, default: str) -> str:
+    return re.sub(r"[\W_]+", "_", text).strip("_")[:40] or default
+
+
+def from_folder(folder: Path, path: Path) -> str:
+    """Relative if the two are near each other, so that they can be moved together."""
+    folder, path = folder.resolve(), path.resolve()
+    near = [parent for parent in (folder, *folder.parents[:2]) if parent != parent.parent]
+    return (
+        Path(os.path.relpath(path, folder)) if any(map(path.is_relative_to, near)) else path
+    ).as_posix()
+
+
+def as_loaded(value: Any) -> Any:
+    """As the loader would read it back, with every scalar as text."""
+    if isinstance(value, dict):
+        return {key: as_loaded(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return list(map(as_loaded, value))
+    if isinstance(value, bool):
+        return str(value).lower()
+    return f"{value:f}" if isinstance(value, Decimal) else str(value)
+
+
+def as_yaml(value: Any) -> str:
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{as_yaml(k)}: {as_yaml(item)}" for k, item in value.items()) + "}"
+    if isinstance(value, list):
+        return "[" + ", ".join(map(as_yaml, value)) + "]"
+    if _BARE.fullmatch(text := as_loaded(value)):
+        return str(text)
+    style = "'" if text.isprintable() else '"'
+    return yaml.safe_dump(text, default_style=style, allow_unicode=True, width=math.inf).strip()
+
+
+def comment(text: str, indent: int = 0) -> list[str]:
+    """A user's names go into comments, where a line break or a control character must not."""
+    printable = "".join(c if c.isprintable() else " " for c in text)
+    return [f"{' ' * indent}# {line}" for line in textwrap.wrap(printable, 98 - indent)]
+
+
+def entry_lines(name: str, keys: Mapping[str, Any], remark: str, width: int) -> Iterator[str]:
+    """One column: on a line if it fits, and otherwise a key to a line."""
+    line = f"      {as_yaml(name) + ':':<{width}} {as_yaml(dict(keys))}"
+    if len(line) <= _WIDTH:
+        yield f"{line}  # {remark}"
+        return
+    yield f"      {as_yaml(name)}:  # {remark}"
+    for key, value in keys.items():
+        if len(line := f"        {key}: {as_yaml(value)}") <= _WIDTH or isinstance(value, str):
+            yield line
+        elif isinstance(value, dict):
+            yield from _wrapped(
+                key, (f"{as_yaml(k)}: {as_yaml(v)}" for k, v in value.items()), "{}"
+            )
+        else:
+            yield from _wrapped(key, map(as_yaml, value), "[]")
+
+
+def _wrapped(key: str, items: Iterable[str], brackets: str) -> Iterator[str]:
+    yield f"        {key}: {brackets[0]}"
+    line = " " * 9
+    for item in items:
+        if len(line) + len(item) > _WIDTH - 2 and line.strip():
+            yield line
+            line = " " * 9
+        line += f" {item},"
+    yield from (line, f"        {brackets[1]}")

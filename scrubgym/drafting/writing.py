@@ -1,0 +1,100 @@
+"""Outlines as a recipe's `tables`, with the support of each rule beside it."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from pydantic import ValidationError
+
+from scrubgym.drafting.outline import Outline
+from scrubgym.drafting.text import SpecKeys, as_loaded, as_yaml, comment, entry_lines, from_folder
+from scrubgym.errors import ScrubgymError, explain
+from scrubgym.recipes.dataset import Dataset
+from scrubgym.tables.checking import Breach
+
+ROWS_IN_A_TASK = 200
+SPLITS = {"train": 0.8, "test": 0.2}
+MIN_ROWS_TO_SPLIT = 150
+
+_REMARKS = {
+    "rows": "in each task",
+    "shared": "too small for tasks of its own, so every split may see it as context",
+}
+
+
+def table_keys(outline: Outline, rows: int | None = None) -> SpecKeys:
+    keys = {
+        "source": str(outline.path.resolve()),
+        "source_table": outline.source_table,
+        "shared": outline.shared,
+        "rows": rows,
+        "key": outline.key[0] if len(outline.key) == 1 else list(outline.key),
+        "columns": {name: found.keys for name, found in outline.profiles.items()},
+    }
+    return {key: value for key, value in keys.items() if value}
+
+
+def dataset_of(tables: Mapping[str, SpecKeys]) -> Dataset:
+    try:
+        return Dataset.model_validate({"tables": as_loaded(dict(tables))})
+    except ValidationError as error:
+        raise ScrubgymError(f"These tables make no recipe: {explain(error, ())}") from None
+
+
+def table_lines(
+    outline: Outline, keys: SpecKeys, dirt: Iterable[Breach], out: Path
+) -> Iterator[str]:
+    """`out` is where the recipe will be, since it names its files from there."""
+    rows, dirt = len(outline.stored.table), list(dirt)
+
+    def support(breaches: Iterable[Breach]) -> str:
+        broken = np.logical_or.reduce([np.zeros(rows, np.bool_), *(b.rows for b in breaches)])
+        return f"holds in {rows - broken.sum():,} of {rows:,} rows"
+
+    yield f"  {outline.name}:"
+    on_key = (b for b in dirt if b.problem == "repeated" or b.column in outline.key)
+    remarks = _REMARKS | {"key": support(on_key)}
+    for key, value in keys.items():
+        if key != "columns":
+            shown: Any = (
+                from_folder(out.parent, Path(value)) if key in ("source", "dirty") else value
+            )
+            yield f"    {key}: {as_yaml(shown)}" + (f"  # {remarks[key]}" if key in remarks else "")
+    yield "    columns:"
+    width = min(28, max(len(as_yaml(name)) for name in keys["columns"]) + 1)
+    for name, declared in keys["columns"].items():
+        if remark := outline.profiles[name].remark:
+            yield from comment(f"{name}: {remark}.", indent=6)
+        yield from entry_lines(name, declared, support(b for b in dirt if b.column == name), width)
+    for name, reason in outline.dropped.items():
+        yield from comment(f"{name} is left out: {reason}.", indent=6)
+
+
+def recipe_text(
+    opening: str,
+    name: str,
+    tables: Iterable[str],
+    tasks: Iterable[SpecKeys],
+    splits: SpecKeys | None,
+) -> str:
+    lines = [*comment(f"Drafted by scrubgym. {opening}"), "recipe: 1", f"name: {name}", ""]
+    if tables := list(tables):
+        lines += ["tables:", *tables]
+    lines += ["tasks:", *(f"  - {as_yaml(task)}" for task in tasks)]
+    if splits:
+        lines += ["", f"splits: {as_yaml(splits)}" + "  # no row is in both" * (len(splits) > 1)]
+    return "\n".join(lines) + "\n"
+
+
+def doubts_about(outline: Outline) -> Iterator[str]:
+    for name, found in outline.profiles.items():
+        if found.doubt:
+            yield f"{outline.label}, column {name!r}: {found.remark}."
+    if replaced := [name for name, found in outline.profiles.items() if "fake" in found.keys]:
+        yield (
+            f"{outline.label}: Faker's values replace {', '.join(map(repr, replaced))}, which "
+            f"look{'s' * (len(replaced) == 1)} personal. --keep-personal keeps the real ones."
+        )
+    for name, reason in outline.dropped.items():
+        yield f"{outline.label}: the column {name!r} is left out, because {reason}."

@@ -1,0 +1,1 @@
+"""The environment in which an agent hands in repaired JSON."""

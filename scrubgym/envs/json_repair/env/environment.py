@@ -1,0 +1,87 @@
+"""The JSON environment: each step hands in one task's document, and brings on the next task."""
+
+import json
+from typing import Any
+
+from scrubgym.core.bundle import Bundle, Private
+from scrubgym.core.environment import Environment, StepOutcome
+from scrubgym.core.rubric import JsonRubric
+from scrubgym.documents.schemas import checked
+from scrubgym.envs.json_repair.env.actions import JsonAction
+from scrubgym.envs.json_repair.env.observation import JsonObservation
+from scrubgym.envs.json_repair.grade.alignment import align
+from scrubgym.envs.json_repair.grade.suite import rubric_of
+from scrubgym.envs.json_repair.task import INPUT, JsonTask
+from scrubgym.errors import UnreadableError
+from scrubgym.expectations.score import tally
+
+
+class JsonEnv(Environment[JsonAction, JsonObservation]):
+    action_type = JsonAction
+    plays_every_task = True
+
+    def output(self) -> bytes:
+        """What was last handed in; before that, the input."""
+        _ = self._episode
+        return self._output
+
+    def _begin(self, bundle: Bundle) -> None:
+        self._output = bundle.task.files[INPUT]
+        self._feedback = "Repair the document."
+        self._rubric: JsonRubric | None = None
+        self._scores: list[float] = []
+
+    def _act(self, action: JsonAction, *, last: bool) -> StepOutcome:
+        episode, reward = self._episode, 0.0
+        # Half a surrogate pair must reach the parser, which refuses it with a reason.
+        self._output = action.repaired_json.encode(errors="surrogatepass")
+        self._feedback = _feedback(JsonTask.opened(episode.bundle.task), self._output)
+        if private := episode.bundle.private:
+            score, self._rubric = self._judged(private)
+            self._scores.append(score)
+            reward = self._rubric.total * (1 if self._reward == "rubric" else score)
+        if last or not episode.upcoming:
+            return StepOutcome(reward, submitted=True)
+        episode.bundle = episode.upcoming.pop(0)
+        return StepOutcome(reward, submitted=False)
+
+    def _judged(self, private: Private) -> tuple[float, JsonRubric]:
+        try:
+            alignment = align(self._episode.bundle.task, private, self._output)
+        except UnreadableError:
+            return 0.0, rubric_of(None)
+        return tally(alignment).score, rubric_of(alignment)
+
+    def _refuse(self, reason: str) -> None:
+        self._feedback, self._rubric = reason, None
+
+    def _score(self) -> float | None:
+        """The mean over the episode's tasks. One that was never reached scores 0."""
+        episode = self._episode
+        return sum(self._scores) / episode.task_count if episode.bundle.private else None
+
+    def _observe(self, shared: dict[str, Any]) -> JsonObservation:
+        episode = self._episode
+        task = JsonTask.opened(episode.bundle.task)
+        return JsonObservation(
+            **shared,
+            session_id=episode.id,
+            broken_json=task.text,
+            target_schema=json.loads(task.schema.text),
+            hint=task.hint,
+            step_number=episode.task_count - len(episode.upcoming),
+            total_tasks=episode.task_count,
+            feedback=self._feedback,
+            rubric=None if self._withholding else self._rubric,
+        )
+
+
+def _feedback(task: JsonTask, output: bytes) -> str:
+    """From the public half alone."""
+    try:
+        _, violations = checked(task.schema, output)
+    except UnreadableError as error:
+        return f"The output cannot be read: {error}."
+    if violations:
+        return f"The output parses, but the schema rejects {violations[0]}."
+    return "The output parses, and satisfies the schema."

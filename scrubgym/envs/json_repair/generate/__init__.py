@@ -1,0 +1,1 @@
+"""Draws JSON repair tasks."""

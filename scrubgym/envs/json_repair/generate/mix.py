@@ -1,0 +1,110 @@
+"""Which corruptions a task gets, and the order in which they land."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+from scrubgym.core.bundle import Difficulty
+from scrubgym.core.streams import Stream
+from scrubgym.corruptions.documents.base import (
+    ContentCorruption,
+    EnvelopeCorruption,
+    JsonCorruption,
+    SyntaxCorruption,
+)
+from scrubgym.corruptions.documents.damage import ContentDamage, TextDamage
+from scrubgym.corruptions.documents.entries import FaultRecord, content_records
+from scrubgym.documents.values import leaves
+from scrubgym.documents.writing import INDENTED, ONE_LINE, PACKED, JsonLayout
+from scrubgym.envs.json_repair.spec import JsonSpec
+from scrubgym.envs.json_repair.task import JsonSeed
+from scrubgym.generation.family import Redraw
+from scrubgym.generation.plan import TaskPlan
+
+_LAYOUTS = {INDENTED: 5, ONE_LINE: 3, PACKED: 1, JsonLayout("    "): 1}
+_MAX_OF_A_KIND = 3
+_CHANCE_OF_A_HABIT = 0.6
+_LEAVES_FOR_A_FAULT = 2
+"""An empty skeleton of the schema has every key right, so it must have more leaves to get wrong."""
+_KINDS_BEFORE_A_DROP = 2
+"""Deleting what the schema rejects mends a forbidden key, so it must cost more elsewhere."""
+
+
+@dataclass(frozen=True)
+class JsonMix:
+    """How many kinds of each sort a task gets, at least and at most."""
+
+    syntax: tuple[int, int]
+    content: tuple[int, int]
+
+
+LEVELS: Mapping[Difficulty, JsonMix] = {
+    "easy": JsonMix(syntax=(1, 2), content=(0, 0)),
+    "medium": JsonMix(syntax=(0, 0), content=(3, 5)),
+    "hard": JsonMix(syntax=(3, 5), content=(4, 7)),
+}
+_OWN_MIX = JsonMix(syntax=(5, 5), content=(7, 7))
+
+
+@dataclass(frozen=True)
+class CorruptedText:
+    text: str
+    records: Sequence[FaultRecord]
+
+
+def apply_mix(seed: JsonSeed, spec: JsonSpec, plan: TaskPlan, rng: Stream) -> CorruptedText:
+    allowed = (set(spec.kinds) - plan.held_out).__contains__ if spec.kinds else plan.may_draw
+    pool = [corruption for corruption in JsonCorruption.every() if allowed(corruption.kind)]
+    rng.shuffle(pool)
+    level = _OWN_MIX if spec.kinds else LEVELS[spec.difficulty]
+
+    content = ContentDamage(seed.document, seed.schema.shape)
+    _damage_content(content, pool, rng.randint(*level.content), spec, rng)
+    (layout,) = rng.choices(list(_LAYOUTS), list(_LAYOUTS.values()))
+    text = TextDamage(content.document, seed.schema.shape, layout)
+    envelopes = _damage_text(text, pool, rng.randint(*level.syntax), spec, rng)
+
+    broken = CorruptedText(
+        text.finish(envelopes, rng), [*content_records(content.faults), *text.records]
+    )
+    if not broken.records:
+        tried = ", ".join(spec.kinds) or f"every corruption of a {spec.difficulty} task"
+        raise Redraw(f"{tried} found nothing that it could damage", spec.kinds)
+    return broken
+
+
+def _damage_content(
+    damage: ContentDamage, pool: Sequence[JsonCorruption], kinds: int, spec: JsonSpec, rng: Stream
+) -> None:
+    landed, most = 0, len(leaves(damage.document)) // _LEAVES_FOR_A_FAULT
+    for corruption in (c for c in pool if isinstance(c, ContentCorruption)):
+        room = most - len(damage.faults)
+        if landed == kinds or not (room > 0 or spec.rate):
+            return
+        count = min(room, rng.randint(1, _MAX_OF_A_KIND))
+        if corruption.repair != "drop" or spec.own_mix:
+            landed += damage.land(corruption, rng, count, spec.rate)
+        elif landed >= _KINDS_BEFORE_A_DROP:
+            landed += damage.land(corruption, rng, count=1)
+
+
+def _damage_text(
+    damage: TextDamage, pool: Sequence[JsonCorruption], kinds: int, spec: JsonSpec, rng: Stream
+) -> list[EnvelopeCorruption]:
+    """Lands the corruptions of tokens, and returns those that go around the text."""
+    fitting = (
+        c
+        for c in pool
+        if isinstance(c, EnvelopeCorruption)
+        or (isinstance(c, SyntaxCorruption) and damage.has_room_for(c, rng))
+    )
+    envelopes: list[EnvelopeCorruption] = []
+    while not (damage.records or envelopes) and (chosen := list(islice(fitting, kinds))):
+        envelopes = [c for c in chosen if isinstance(c, EnvelopeCorruption)]
+        # A habit takes what room is left, and a doubtful fault is read back with all the others.
+        of_tokens = [c for c in chosen if isinstance(c, SyntaxCorruption)]
+        for corruption in sorted(of_tokens, key=lambda c: (c.doubtful, c.habit)):
+            throughout = corruption.habit and rng.random() < _CHANCE_OF_A_HABIT
+            count = 1 if corruption.doubtful else rng.randint(1, _MAX_OF_A_KIND)
+            damage.land(corruption, rng, count, spec.rate or (1 if throughout else None))
+    return envelopes

@@ -1,0 +1,1 @@
+"""Aligns a repaired document with the answer."""

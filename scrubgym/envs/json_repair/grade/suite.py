@@ -1,0 +1,50 @@
+"""A JSON task's suite, and the rubric that is read from the same lined-up data."""
+
+from collections.abc import Sequence
+
+from scrubgym.core.bundle import Expectation
+from scrubgym.core.rubric import MAX_PATHS, JsonRubric
+from scrubgym.corruptions.documents.entries import LEAVES, MOVES, SYNTAX
+from scrubgym.documents.schemas import SchemaViolation
+from scrubgym.expectations.alignment import Alignment, same_as_answer
+from scrubgym.tables.table import Cells, cells_of
+
+_SCHEMA_ERROR = "schema error"
+
+SUITE = (
+    # Great Expectations has a JSON Schema expectation of its own, but that one reads numbers as
+    # floats, skips formats and fetches remote references.
+    Expectation(
+        "expect_column_values_to_not_match_regex",
+        {"column": _SCHEMA_ERROR, "regex": "."},
+        "the document satisfies its schema",
+    ),
+    same_as_answer(SYNTAX, "the syntax is sound"),
+    same_as_answer(MOVES, "every key has its right name and level"),
+    same_as_answer(LEAVES, "every leaf equals the answer's, and there are no others"),
+)
+
+
+def suite_values(violations: Sequence[SchemaViolation]) -> dict[str, Cells]:
+    """A row for each complaint; with none, one empty row."""
+    return {_SCHEMA_ERROR: cells_of([*map(str, violations)] or [""])}
+
+
+def rubric_of(alignment: Alignment | None) -> JsonRubric:
+    """None stands for an output that is missing or does not parse."""
+    if alignment is None:
+        return JsonRubric()
+    errors = tuple(filter(None, alignment.values()[_SCHEMA_ERROR]))
+    wrong = dict.fromkeys(
+        str(place)
+        for units in alignment.trials[0]
+        for place, got, want in zip(units.places, units.got, units.want, strict=True)
+        if got != want
+    )
+    return JsonRubric(
+        valid_json=True,
+        schema_valid=not errors,
+        exact_match=not wrong,
+        schema_errors=errors[:MAX_PATHS],
+        wrong_paths=tuple(wrong)[:MAX_PATHS],
+    )

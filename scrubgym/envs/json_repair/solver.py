@@ -1,0 +1,25 @@
+"""The reference solver: read the text leniently, then put the content right by the schema."""
+
+from collections.abc import Generator
+from typing import Any
+
+from scrubgym.core.bundle import Task
+from scrubgym.corruptions.documents.reading import read
+from scrubgym.corruptions.documents.repairing import repair
+from scrubgym.documents.writing import write
+from scrubgym.envs.json_repair.env.actions import JsonAction
+from scrubgym.envs.json_repair.task import JsonTask, counted
+from scrubgym.errors import UnreadableError
+
+
+def reference(public: Task) -> Generator[JsonAction, Any, None]:
+    """It never guesses: a text with no single reading is handed back as it is."""
+    task = JsonTask.opened(public)
+    try:
+        reading = read(task.text, task.schema.shape)
+    except UnreadableError as error:
+        yield JsonAction(repaired_json=task.text, explanation=f"Left as it is: {error}.")
+        return
+    repaired = repair(reading.document, task.schema.shape)
+    found = counted([*reading.repairs, *(kind for kind, _ in repaired.faults)])
+    yield JsonAction(repaired_json=write(repaired.document), explanation=f"Mended: {found}.")

@@ -1,0 +1,72 @@
+"""The files of a JSON task, opened."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from scrubgym.core.bundle import Seed, Task
+from scrubgym.core.serial import from_json
+from scrubgym.documents.schemas import Schema, schema_of
+from scrubgym.documents.strict import parse
+from scrubgym.documents.values import JsonValue
+from scrubgym.documents.writing import write
+
+INPUT, SCHEMA, ANSWER = "input.txt", "schema.json", "answer.json"
+_SEED = "seed.json"
+
+BRIEF = """\
+Repair the broken JSON, so that it parses strictly and satisfies its schema. Hand in the whole \
+document and nothing else. Key order and whitespace are free.
+
+- Nothing has been cut off. Keep every value, and change only what is wrong.
+- Comments, and any text around the document, are not part of it.
+- `\\b` and `\\f` are never escapes here. In a string that has one, or any other bad escape, every \
+backslash is a literal one.
+- A value of the wrong type or letter case is converted. A comma in a number groups thousands.
+- A misspelt or misplaced key is put right, and an extra wrapper is taken off. Any other key that \
+the schema forbids is removed.
+- A required key that is missing takes its `const` or `default`. Optional keys are not added.
+
+A right value that you spoil cancels a mended fault, and covering up a wrong one counts twice."""
+
+
+@dataclass(frozen=True)
+class JsonSeed:
+    document: JsonValue
+    schema: Schema
+
+    @classmethod
+    def opened(cls, seed: Seed) -> "JsonSeed":
+        return cls(parse(seed.files[_SEED]), schema_of(seed.rules.encode()))
+
+    def packed(self) -> Seed:
+        return Seed(self.schema.text.decode(), {_SEED: write(self.document).encode()})
+
+    def problems(self) -> list[str]:
+        return [f"the schema rejects {found}" for found in self.schema.violations(self.document)]
+
+
+@dataclass(frozen=True)
+class Stated:
+    """A task's `rules`. The schema is a file of its own."""
+
+    hint: str
+
+
+@dataclass(frozen=True)
+class JsonTask:
+    """The public half."""
+
+    text: str
+    schema: Schema
+    hint: str
+
+    @classmethod
+    def opened(cls, task: Task) -> "JsonTask":
+        hint = from_json(Stated, task.rules).hint
+        return cls(task.files[INPUT].decode(), schema_of(task.files[SCHEMA]), hint)
+
+
+def counted(kinds: Iterable[str]) -> str:
+    """Faults in words: `comment (1), trailing comma (2)`."""
+    return ", ".join(f"{k.replace('_', ' ')} ({n})" for k, n in sorted(Counter(kinds).items()))

@@ -1,0 +1,1 @@
+"""Aligns a database with the answer, with one module for each goal."""

@@ -1,0 +1,91 @@
+"""Rows that are matched by their key: those of a report, and of tables that must not change."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from operator import ne
+from typing import NamedTuple
+
+import numpy as np
+
+from scrubgym.core.bundle import Expectation
+from scrubgym.core.ledger import Ledger
+from scrubgym.expectations.alignment import Units, same_as_answer
+from scrubgym.tables.rules import Rules
+from scrubgym.tables.table import Table, cells_of
+
+ABSENT, PRESENT = "(absent)", "(present)"
+_SOURCES = "(source tables)"
+SOURCES_UNCHANGED: Expectation = same_as_answer(_SOURCES, "the source tables are as they were")
+
+TextRow = tuple[str, ...]
+
+
+class RowUnit(NamedTuple):
+    place: str
+    was: str
+    got: str
+    want: str
+    covers: bool = False
+
+
+def units_of(name: str, units: Sequence[RowUnit], ledger: Ledger | None = None) -> Units:
+    """A ledger entry owns those of its places that were wrong to begin with."""
+    wrong = {unit.place: at for at, unit in enumerate(units) if unit.was != unit.want}
+    faults = {
+        index: np.array([wrong[str(p)] for p in entry.places if p in wrong], np.int64)
+        for index, entry in enumerate(ledger.entries if ledger else ())
+    }
+    places, was, got, want, covers = list(zip(*units, strict=True)) or [()] * len(RowUnit._fields)
+    texts = cells_of(was), cells_of(got), cells_of(want)
+    return Units(name, places, *texts, np.array(covers, np.bool_), faults)
+
+
+def compared(rules: Rules, was: Table, got: Table, want: Table) -> Iterator[RowUnit]:
+    """A unit for each cell of `want`, and one for each surplus row and column."""
+    before, after, wanted = (_by_key(rules, table) for table in (was, got, want))
+    absent = (ABSENT,) * len(rules.columns)
+    for key, (right,) in wanted.items():
+        copies = after.get(key, [absent])
+        best = min(copies, key=lambda row: sum(map(ne, row, right)))
+        cells = zip(rules.columns, before.get(key, [absent])[0], best, right, strict=True)
+        for column, old, new, true in cells:
+            rewritten = old not in (true, ABSENT) and new not in (old, true, ABSENT)
+            covers = rewritten and (not new or column.admits(new))
+            yield RowUnit(f"{key}: {column.name}", old, new, true, covers)
+    for key in dict.fromkeys([*before, *after]):
+        old_rows, new_rows = (len(rows.get(key, ())) - (key in wanted) for rows in (before, after))
+        yield from surplus(key, old_rows, new_rows)
+    for name in got.columns:
+        yield from surplus(f"column {name}", 0, name not in rules.by_name)
+
+
+def surplus(place: str, before: int, after: int) -> Iterator[RowUnit]:
+    for copy in range(max(before, after)):
+        was, got = (PRESENT if copy < count else ABSENT for count in (before, after))
+        yield RowUnit(place, was, got, ABSENT)
+
+
+def damage_to(sources: Sequence[Rules], given: Sequence[Table], got: Sequence[Table]) -> Units:
+    """Only what has changed is listed, since none of it was wrong before."""
+    changed = [
+        unit._replace(place=f"{rules.table} {unit.place}")
+        for rules, before, after in zip(sources, given, got, strict=True)
+        if list(before.columns) != list(after.columns) or before.tuples() != after.tuples()
+        for unit in compared(rules, before, after, before)
+        if unit.got != unit.want
+    ]
+    return units_of(_SOURCES, changed)
+
+
+def _by_key(rules: Rules, table: Table) -> Mapping[str, list[TextRow]]:
+    cells = {
+        column.name: [column.canonical(cell) or "" for cell in table[column.name].tolist()]
+        if column.name in table.columns
+        else [ABSENT] * len(table)
+        for column in rules.columns
+    }
+    keys = zip(*(cells[name] for name in rules.key), strict=True)
+    rows = defaultdict(list)
+    for key, row in zip(keys, zip(*cells.values(), strict=True), strict=True):
+        rows[" ".join(key)].append(row)
+    return rows

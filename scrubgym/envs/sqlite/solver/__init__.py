@@ -1,0 +1,1 @@
+"""The reference solver, with one module for each goal."""

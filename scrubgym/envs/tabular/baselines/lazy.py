@@ -1,0 +1,88 @@
+"""Ways to make a table look clean without cleaning it. None may earn anything."""
+
+from collections import Counter
+from collections.abc import Callable
+
+import numpy as np
+
+from scrubgym.core.agent import Agent
+from scrubgym.core.bundle import Task
+from scrubgym.core.ledger import Repair
+from scrubgym.tables.checking import Checker
+from scrubgym.tables.table import Cell, Cells, Mask, Table, cells_of
+from scrubgym.tables.task import TableTask
+
+Flags = dict[str | None, Mask]
+"""The rows that break a stated rule, by column; under None, for rules about whole rows."""
+
+
+def _dirty_rows(table: Table, flags: Flags) -> Mask:
+    dirty: Mask = np.logical_or.reduce([np.zeros(len(table), np.bool_), *flags.values()])
+    return dirty
+
+
+def _overwritten(table: Table, flags: Flags, value: Callable[[Cells], Cell]) -> Table:
+    return table.with_cells(
+        {
+            name: np.where(rows, cells_of([value(table[name])]), table[name])
+            for name, rows in flags.items()
+            if name is not None
+        }
+    )
+
+
+def drop_rows(table: Table, flags: Flags) -> Table:
+    """Drops every row that breaks a rule."""
+    return table.take(~_dirty_rows(table, flags))
+
+
+def blank_cells(table: Table, flags: Flags) -> Table:
+    """Blanks every cell that breaks a rule."""
+    return _overwritten(table, flags, lambda cells: None)
+
+
+def commonest(table: Table, flags: Flags) -> Table:
+    """Overwrites every cell that breaks a rule with its column's commonest value."""
+
+    def mode(cells: Cells) -> Cell:
+        counts = Counter[str](filter(None, cells.tolist()))
+        return max(counts, key=counts.__getitem__, default=None)
+
+    return _overwritten(table, flags, mode)
+
+
+def repeat_row(table: Table, flags: Flags) -> Table:
+    """Repeats one clean row under every `_row`."""
+    clean = int(np.argmin(_dirty_rows(table, flags)))
+    return Table(table.take(np.full(len(table), clean)).columns, table.ids)
+
+
+def drop_columns(table: Table, flags: Flags) -> Table:
+    """Drops every column in which a rule is broken."""
+    return Table({n: cells for n, cells in table.columns.items() if n not in flags}, table.ids)
+
+
+def header_only(table: Table, flags: Flags) -> Table:
+    """Hands in the header and no rows."""
+    return table.take(np.zeros(len(table), np.bool_))
+
+
+def _agent(shortcut: Callable[[Table, Flags], Table], move: Repair | None = None) -> Agent:
+    def solve(task: Task) -> bytes:
+        opened = TableTask.opened(task)
+        flags: Flags = {}
+        for breach in Checker(opened.rules, opened.context).breaches(opened.input):
+            flags[breach.column] = flags.get(breach.column, breach.rows) | breach.rows
+        return shortcut(opened.input, flags).to_csv()
+
+    return Agent(shortcut.__name__, "lazy", shortcut.__doc__ or "", solve, move)
+
+
+LAZY_AGENTS = (
+    _agent(drop_rows, move="drop"),
+    _agent(blank_cells, move="empty"),
+    _agent(commonest, move="mode"),
+    _agent(repeat_row),
+    _agent(drop_columns),
+    _agent(header_only),
+)

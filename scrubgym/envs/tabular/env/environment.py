@@ -1,0 +1,100 @@
+"""The tabular environment: a workbench, and a referee if there is an answer to judge by."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from scrubgym.core.bundle import Bundle
+from scrubgym.core.environment import Environment, StepOutcome
+from scrubgym.envs.tabular.env.observation import Metrics, TableObservation
+from scrubgym.envs.tabular.env.overview import Overview
+from scrubgym.envs.tabular.env.rewards import RewardTracker, Rubric
+from scrubgym.errors import ActionError
+from scrubgym.tables.actions import TableAction
+from scrubgym.tables.editor import Change, TableEditor
+from scrubgym.tables.inspection import Page
+from scrubgym.tables.task import TableTask
+from scrubgym.tables.text import listed
+
+
+@dataclass(frozen=True)
+class _Report:
+    """What the last action did, as far as the public half shows."""
+
+    feedback: str
+    error: str | None = None
+    inspection: Page | None = None
+    rows_cleaned: int = 0
+
+
+class TabularEnv(Environment[TableAction, TableObservation]):
+    action_type = TableAction
+
+    def output(self) -> bytes:
+        _ = self._episode
+        return self._editor.table.to_csv()
+
+    def _begin(self, bundle: Bundle) -> None:
+        task = TableTask.opened(bundle.task)
+        self._editor = TableEditor(task)
+        self._rewards = RewardTracker(task, bundle.private) if bundle.private else None
+        self._report = _Report("Inspect the table, mend it, and submit.")
+        self._rubric: Rubric | None = None
+        self._overview: Overview | None = None
+
+    def _act(self, action: TableAction, *, last: bool) -> StepOutcome:
+        try:
+            self._report = self._carry_out(action)
+        except ActionError as error:
+            self._refuse(str(error))
+        reward = 0.0
+        if self._rewards:
+            reward, self._rubric = self._rewards.judge(action, self._editor.reading)
+            reward = self._rubric.total if self._reward == "rubric" else reward
+        return StepOutcome(reward, submitted=action.action_type == "submit")
+
+    def _carry_out(self, action: TableAction) -> _Report:
+        if action.action_type == "submit":
+            return _Report("Submitted.")
+        if action.action_type == "inspect":
+            return _Report("Nothing changed.", inspection=self._editor.inspect(action))
+        change = self._editor.apply(action)
+        return _Report(_described(change), rows_cleaned=change.rows_touched)
+
+    def _refuse(self, reason: str) -> None:
+        self._report = _Report(f"Nothing changed. {reason}", error=reason)
+        self._rubric = None
+
+    def _score(self) -> float | None:
+        return max(0.0, self._rewards.progress) if self._rewards else None
+
+    def _observe(self, shared: dict[str, Any]) -> TableObservation:
+        overview = self._overview = Overview.of(self._editor, self._overview)
+        rewards = None if self._withholding else self._rewards
+        return TableObservation(
+            **shared,
+            **vars(self._report),
+            session_id=self._episode.id,
+            dataset_preview=overview.preview,
+            column_info=overview.column_info,
+            row_count=len(overview.table),
+            issues_remaining=overview.issues,
+            rubric=None if self._withholding else self._rubric,
+            metrics=Metrics(
+                **overview.quality,
+                cleaning_efficiency=rewards.cleaning_efficiency if rewards else None,
+                action_appropriateness=rewards.action_appropriateness if rewards else None,
+            ),
+        )
+
+
+def _described(change: Change) -> str:
+    counts = [
+        *(("changed", len(ids), "cell", f" in `{name}`") for name, ids in change.cells.items()),
+        ("dropped", len(change.dropped), "row", ""),
+        ("brought back", len(change.restored), "row", ""),
+        ("removed", len(change.columns_gone), "column", ""),
+        ("added", len(change.columns_new), "column", ""),
+    ]
+    parts = [f"{verb} {n} {noun}{'s' * (n > 1)}{where}" for verb, n, noun, where in counts if n]
+    sentence = listed(parts) if parts else "nothing changed"
+    return f"{sentence[0].upper()}{sentence[1:]}."

@@ -1,0 +1,1 @@
+"""Draws table tasks."""

@@ -1,0 +1,130 @@
+"""A table task, from an order to a bundle."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import partial
+from typing import get_args
+
+from scrubgym.core.bundle import Bundle, Private, Seed
+from scrubgym.core.ledger import LedgerEntry
+from scrubgym.core.serial import to_json
+from scrubgym.core.streams import Stream
+from scrubgym.corruptions.tables.base import table_corruptions
+from scrubgym.envs.tabular.baselines import AGENTS
+from scrubgym.envs.tabular.env.environment import TabularEnv
+from scrubgym.envs.tabular.generate.pairs import is_pair, pair_bundle, pair_seed
+from scrubgym.envs.tabular.generate.sweep_limit import SWEEP_CAPS, beyond_sweeping
+from scrubgym.envs.tabular.solver import reference
+from scrubgym.expectations.tables.alignment import align
+from scrubgym.expectations.tables.suite import final_columns, table_suite
+from scrubgym.generation.family import Family, Redraw
+from scrubgym.generation.plan import TaskPlan
+from scrubgym.generation.tables.disclosure import disclose
+from scrubgym.generation.tables.seeding import find_seed, has_source, table_spec, with_faults
+from scrubgym.recipes.table_tasks import TabularSpec, transformable
+from scrubgym.seeds.tables import seed_problems
+from scrubgym.tables.brief import write_brief
+from scrubgym.tables.rules import Aspect, Rules
+from scrubgym.tables.table import Table
+from scrubgym.tables.task import ANSWER, INPUT, TableSeed, context_files
+from scrubgym.tables.transforms import Encoding, Method, Scaling, Transform, apply_all
+
+
+def draw_seed(plan: TaskPlan) -> Seed:
+    spec = table_spec(plan)
+    dataset, name = spec.subjects(plan.entry.file)[0]
+    if dataset.tables[name].dirty:
+        return pair_seed(plan, spec, name)
+    return find_seed(plan, partial(corrupt, plan))
+
+
+def corrupt(plan: TaskPlan, packed: Seed, rng: Stream) -> Bundle:
+    if is_pair(packed):
+        return pair_bundle(plan, packed)
+    spec = table_spec(plan)
+    bundle = _damaged(plan, packed, rng)
+    if spec.domains or spec.own_mix or spec.difficulty not in SWEEP_CAPS:
+        return bundle
+    harder = beyond_sweeping(bundle, plan, lambda other, own: _damaged(other, packed, own), rng)
+    # An author who declares a table can add rules when `audit` asks. A file is what it is.
+    if harder is None and has_source(plan):
+        raise Redraw("running every operation on its defaults earned too much")
+    return harder or bundle
+
+
+def _damaged(plan: TaskPlan, packed: Seed, rng: Stream) -> Bundle:
+    spec, seed = table_spec(plan), TableSeed.opened(packed)
+    requests = _requests(seed, spec, rng.fork("transforms"))
+    encoded = [name for name in requests if seed.rules[name].values]
+    disclosure = disclose(seed.rules, seed.table, _unstated(spec, rng.fork("brief")), encoded)
+    damaged = with_faults(seed, disclosure, spec, plan, rng)
+
+    transforms = tuple(_fitted(seed.rules, damaged.input, *request) for request in requests.items())
+    stated, rules = (replace(r, transforms=transforms) for r in (disclosure.stated, seed.rules))
+    ledger = replace(
+        damaged.ledger, entries=damaged.ledger.entries + tuple(map(_entry, transforms))
+    )
+    files = {INPUT: damaged.input.to_csv(), **context_files(seed.context)}
+    number_columns = [column.name for column in final_columns(rules) if column.is_number]
+    return Bundle(
+        plan.task(write_brief(stated, seed.context), to_json(stated, brief=True), files),
+        Private(
+            to_json(rules, brief=True),
+            {ANSWER: apply_all(transforms, damaged.answer).to_csv()},
+            ledger,
+            table_suite(rules) + plan.own_expectations(number_columns),
+        ),
+    )
+
+
+def _unstated(spec: TabularSpec, rng: Stream) -> tuple[Aspect, ...]:
+    if spec.unstated is not None:
+        return tuple(dict.fromkeys(spec.unstated))
+    if spec.corruptions or spec.difficulty == "easy":
+        return ()
+    if spec.difficulty == "hard":
+        return get_args(Aspect)
+    return rng.choice((("labels", "lookups"), ("patterns", "case", "lookups", "formulas")))
+
+
+def _requests(seed: TableSeed, spec: TabularSpec, rng: Stream) -> Mapping[str, Method]:
+    """The method of scaling or encoding, by column."""
+    if spec.transforms is not None or spec.own_mix or spec.difficulty != "hard":
+        return spec.transforms or {}
+    methods: tuple[Method, Method] = (
+        rng.choice(("zscore", "minmax")),
+        rng.choice(("label", "one_hot")),
+    )
+    requests = {}
+    for method in methods:
+        possible = transformable(seed.rules, method)
+        if varying := [name for name in possible if len(set(filter(None, seed.table[name]))) > 1]:
+            requests[rng.choice(varying)] = method
+    return requests
+
+
+def _fitted(rules: Rules, given: Table, name: str, method: Method) -> Transform:
+    column = rules[name]
+    if method == "label" or method == "one_hot":
+        return Encoding(name, method, column.values or ())
+    if scaling := Scaling.fitted(column, given[name], method):
+        return scaling
+    raise Redraw(f"{name!r} has one value only, so it cannot be scaled")
+
+
+def _entry(transform: Transform) -> LedgerEntry:
+    operation = "standardize" if isinstance(transform, Scaling) else "handle_categories"
+    return LedgerEntry(transform.transform, transform.column, "transform", (operation,))
+
+
+FAMILY = Family(
+    environment=TabularEnv,
+    corruptions=table_corruptions,
+    draw_seed=draw_seed,
+    seed_problems=lambda seed: [] if is_pair(seed) else seed_problems(TableSeed.opened(seed)),
+    corrupt=corrupt,
+    align=align,
+    answer_name=ANSWER,
+    reference=reference,
+    agents=AGENTS,
+)

@@ -1,0 +1,72 @@
+"""An output set beside the answer, unit by unit. Every family is graded from this one shape."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from scrubgym.core.bundle import Expectation
+from scrubgym.tables.table import Cells, Indices, Mask
+
+SAME_AS_ANSWER = "expect_column_pair_values_to_be_equal"
+
+
+@dataclass(frozen=True)
+class Units:
+    """Units of one sort, such as one column's cells, as parallel arrays of canonical text.
+
+    A null value is the empty string. None in `got` means that the output lacks the unit altogether.
+    """
+
+    name: str
+    places: Sequence[int | str]
+    was: Cells
+    got: Cells
+    want: Cells
+    covers: Mask
+    """Where `got`, if it is wrong, hides a fault, and so counts twice."""
+    faults: Mapping[int, Indices] = field(default_factory=dict)
+    """The positions of each ledger entry's units, by the entry's index."""
+
+    @classmethod
+    def of(
+        cls, name: str, units: Sequence[tuple[int | str, str, str | None, str, int | None]]
+    ) -> "Units":
+        """From a few (place, was, got, want, ledger entry) tuples, none of which covers up."""
+        places, *texts, entries = list(zip(*units, strict=True)) or [()] * 5
+        was, got, want = (np.fromiter(column, object) for column in texts)
+        faults = {
+            entry: np.flatnonzero(np.fromiter(entries, object) == entry)
+            for entry in entries
+            if entry is not None
+        }
+        return cls(name, places, was, got, want, np.zeros(len(places), np.bool_), faults)
+
+
+@dataclass(frozen=True)
+class Alignment:
+    trials: tuple[tuple[Units, ...], ...]
+    """Usually one. Where an output is tried on several sets of data, the worst trial counts."""
+    values: Callable[[], Mapping[str, NDArray[Any]]]
+    """The columns that the suite's public half is about, all of one length. Counting needs none."""
+    rows_lost: int = 0
+
+
+def pair_columns(name: str) -> tuple[str, str]:
+    return f"{name} [got]", f"{name} [want]"
+
+
+def same_as_answer(name: str, description: str) -> Expectation:
+    """The private half's expectation for the `Units` of this name."""
+    got, want = pair_columns(name)
+    return Expectation(SAME_AS_ANSWER, {"column_A": got, "column_B": want}, description)
+
+
+def frame_columns(alignment: Alignment) -> dict[str, NDArray[Any]]:
+    """All that a bundle's suite needs in order to run alone. The arrays differ in length."""
+    columns = dict(alignment.values())
+    for units in (units for trial in alignment.trials for units in trial):
+        columns.update(zip(pair_columns(units.name), (units.got, units.want), strict=True))
+    return columns

@@ -1,0 +1,131 @@
+"""Many suites, run as few validations. A validation costs far more than its rows do.
+
+Expectations that are the same but for their columns' names run once, on those columns stacked end
+to end. The rows that fail are then traced back to their tasks.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from scrubgym.core.bundle import Expectation
+from scrubgym.expectations.alignment import SAME_AS_ANSWER, Alignment, frame_columns, pair_columns
+from scrubgym.expectations.gx import Validator, frame_of
+from scrubgym.expectations.restating import (
+    BETWEEN,
+    GREATER,
+    IN_SET,
+    UNIQUE,
+    BoundExpectation,
+    Columns,
+    joined,
+    restated,
+)
+from scrubgym.tables.table import Indices, Mask, factorized
+
+_COLUMN_ARGUMENTS = ("column", "column_A", "column_B")
+_ROW_BY_ROW = frozenset(
+    {
+        BETWEEN,
+        GREATER,
+        IN_SET,
+        SAME_AS_ANSWER,
+        UNIQUE,
+        "expect_column_values_to_match_regex",
+        "expect_column_values_to_not_be_null",
+        "expect_column_values_to_not_match_regex",
+    }
+)
+_PER_TASK_ARGUMENTS = ("mostly", "row_condition")
+
+
+@dataclass
+class Validation:
+    """What one task's suite found."""
+
+    failed: list[str] = field(default_factory=list)
+    verdicts: dict[str, Mask] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class _Member:
+    task: int
+    position: int
+    part: BoundExpectation
+
+
+def validate_all(tasks: Sequence[tuple[Sequence[Expectation], Alignment]]) -> list[Validation]:
+    validator = Validator()
+    unexpected: dict[tuple[int, int], Mask] = {}
+    failed: list[set[int]] = [set() for _ in tasks]
+    stacks: dict[str, list[_Member]] = defaultdict(list)
+
+    for task, (suite, alignment) in enumerate(tasks):
+        columns, alone = frame_columns(alignment), []
+        for position, rule in enumerate(suite):
+            names = {key: rule.kwargs[key] for key in _COLUMN_ARGUMENTS if key in rule.kwargs}
+            if _stacks(rule) and all(name in columns for name in names.values()):
+                arguments = {key: v for key, v in rule.kwargs.items() if key not in names}
+                whole = BoundExpectation(
+                    rule.type, arguments, {key: columns[n] for key, n in names.items()}
+                )
+                for part in restated(whole):
+                    stacks[part.stack].append(_Member(task, position, part))
+            else:
+                alone.append(position)
+        if alone:
+            outcomes = validator.validate(frame_of(alignment.values()), [suite[p] for p in alone])
+            failed[task] |= {p for p, got in zip(alone, outcomes, strict=True) if not got.success}
+
+    for members in stacks.values():
+        rule = tasks[members[0].task][0][members[0].position]
+        for member, rows in _run_stack(validator, members, rule.description):
+            unexpected[member.task, member.position] = rows
+            if rows.any():
+                failed[member.task].add(member.position)
+
+    return [
+        Validation(
+            [suite[position].description for position in sorted(failed[task])],
+            {name: unexpected[task, position] for name, position in _comparisons(suite, alignment)},
+        )
+        for task, (suite, alignment) in enumerate(tasks)
+    ]
+
+
+def _stacks(rule: Expectation) -> bool:
+    return rule.type in _ROW_BY_ROW and not any(key in rule.kwargs for key in _PER_TASK_ARGUMENTS)
+
+
+def _run_stack(
+    validator: Validator, members: Sequence[_Member], description: str
+) -> Iterator[tuple[_Member, Mask]]:
+    sizes = [len(member.part) for member in members]
+    kind, arguments, columns = joined([member.part for member in members])
+    columns, places = _distinct_rows(columns)
+    frame = frame_of(columns)
+    (outcome,) = validator.validate(frame, [Expectation(kind, arguments, description)])
+    wrong = np.zeros(len(frame), np.bool_)
+    if outcome.unexpected is not None:
+        wrong[list(outcome.unexpected)] = True
+    elif not outcome.success:  # It could not run, as with a number range on a text column.
+        wrong[:] = True
+    return zip(members, np.split(wrong[places], np.cumsum(sizes)[:-1]), strict=True)
+
+
+def _distinct_rows(columns: Columns) -> tuple[Columns, Indices | slice]:
+    """Where one column of text is judged cell by cell, each value need be judged only once."""
+    (name, cells), *others = columns.items()
+    if others or cells.dtype != object:
+        return columns, slice(None)
+    distinct, places = factorized(cells)
+    return {name: distinct}, places
+
+
+def _comparisons(suite: Sequence[Expectation], alignment: Alignment) -> Iterator[tuple[str, int]]:
+    """Each `Units` by name, with the position of the expectation that compares it."""
+    positions = {rule.kwargs.get("column_A"): position for position, rule in enumerate(suite)}
+    for units in (units for trial in alignment.trials for units in trial):
+        yield units.name, positions[pair_columns(units.name)[0]]

@@ -1,1 +1,0 @@
-"""How a document is compared with its answer."""

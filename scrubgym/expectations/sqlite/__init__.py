@@ -1,1 +1,0 @@
-"""A database, read in the sandbox and set beside its answer."""

@@ -1,0 +1,130 @@
+"""A table output, read and set beside its answer."""
+
+import re
+from functools import partial
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from scrubgym.core.bundle import Private, Task
+from scrubgym.errors import UnreadableError
+from scrubgym.expectations.alignment import Alignment, Units
+from scrubgym.expectations.tables.key import AlignedTable, AnswerKey
+from scrubgym.expectations.tables.suite import COLUMNS, ROWS, TRANSFORMS, suite_values
+from scrubgym.tables.columns import Column
+from scrubgym.tables.files.delimited import read_sheet
+from scrubgym.tables.table import ROW, Cells, Indices, Table, cells_of, is_null
+from scrubgym.tables.task import TableTask
+
+_ROW_ID = re.compile(r"([0-9]{1,18})(?:\.0*)?")
+_PRESENT = "present"
+_NULL, _EMPTY = cells_of([None]), cells_of([""])
+
+
+def read_output(data: bytes) -> Table:
+    """A row whose `_row` is not a whole number gets 0, which no input has, so it is surplus."""
+    sheet = read_sheet(data)
+    if ROW not in sheet.header:
+        raise UnreadableError(f"its header has no {ROW} column, which an output must keep")
+    at = sheet.header.index(ROW)
+    for row in sheet.rows:
+        row[at] = match[1] if (match := _ROW_ID.fullmatch(row[at].strip())) else "0"
+    return Table.from_rows(sheet.header, sheet.rows)
+
+
+def align(task: Task, private: Private, output: bytes) -> Alignment:
+    return aligned(AnswerKey(TableTask.opened(task), private), read_output(output))
+
+
+def aligned(key: AnswerKey, output: Table) -> Alignment:
+    standing = key.standing(key.task.untransformed(output))
+    units = (
+        *(_cells(key, standing, column) for column in key.rules.columns),
+        _surplus_rows(key, standing),
+        _surplus_columns(key, standing),
+        _transforms(key, standing),
+    )
+    values = partial(_values, key, output, standing.chosen)
+    return Alignment((units,), values, rows_lost=int((standing.chosen < 0).sum()))
+
+
+def _values(key: AnswerKey, output: Table, chosen: Indices) -> dict[str, NDArray[Any]]:
+    """The answer's rows come first and in its order, so that both halves of the suite line up."""
+    order = np.concatenate([chosen, np.setdiff1d(np.arange(len(output)), chosen)])
+    ordered = {name: np.append(cells, _NULL)[order] for name, cells in output.columns.items()}
+    return suite_values(key.rules, Table(ordered, order), key.task.context)
+
+
+def _cells(key: AnswerKey, standing: AlignedTable, column: Column) -> Units:
+    name, chosen = column.name, standing.chosen
+    there = (chosen >= 0) & (name in standing.table.columns)
+    was, want = key.given[name].copy(), key.answer[name].copy()
+    got = np.full(len(want), None, object)
+    if there.any():
+        got[there] = standing.table[name][chosen[there]]
+
+    covers = np.zeros(len(want), np.bool_)
+    for slot in np.flatnonzero((got != want) | (was != want)).tolist():
+        for cells in (was, got, want):
+            cells[slot] = column.canonical(cells[slot])
+        covers[slot] = there[slot] and key.covers_up(column, slot, got[slot])
+    got = np.where(there, _nulls_as_text(got), got)
+
+    faults = {
+        index: key.slots_of(np.array(entry.places))
+        for index, entry in enumerate(key.ledger.entries)
+        if entry.at == name and entry.repair not in ("drop", "transform")
+    }
+    places = key.answer.ids.tolist()
+    return Units(name, places, _nulls_as_text(was), got, _nulls_as_text(want), covers, faults)
+
+
+def _nulls_as_text(cells: Cells) -> Cells:
+    return np.where(is_null(cells), _EMPTY, cells)
+
+
+def _surplus_rows(key: AnswerKey, standing: AlignedTable) -> Units:
+    """One unit for each row that the input had too many, and one for each new one."""
+    entries = {
+        int(place): index
+        for index, entry in enumerate(key.ledger.entries)
+        if entry.repair == "drop"
+        for place in entry.places
+    }
+    slots = key.slots_of(np.array(list(entries), np.int64)).tolist()
+    copy_of_slot = {slot: place for place, slot in zip(entries, slots, strict=True) if slot >= 0}
+
+    remaining: set[int] = set()
+    new: list[int] = []
+    for row in np.setdiff1d(np.arange(len(standing.table)), standing.chosen).tolist():
+        place = copy_of_slot.get(int(standing.slots[row]), int(standing.table.ids[row]))
+        if place in entries and place not in remaining:
+            remaining.add(place)
+        else:
+            new.append(place)
+    return Units.of(
+        ROWS,
+        [
+            *(
+                (p, _PRESENT, _PRESENT * (p in remaining), "", entry)
+                for p, entry in entries.items()
+            ),
+            *((place, "", _PRESENT, "", None) for place in new),
+        ],
+    )
+
+
+def _surplus_columns(key: AnswerKey, standing: AlignedTable) -> Units:
+    surplus = [name for name in standing.table.columns if name not in key.rules.by_name]
+    return Units.of(COLUMNS, [(name, "", _PRESENT, "", None) for name in surplus])
+
+
+def _transforms(key: AnswerKey, standing: AlignedTable) -> Units:
+    done = {transform.column for transform in standing.reading.done}
+    units = [
+        (str(entry.at), "", "done" * (entry.at in done), "done", index)
+        for index, entry in enumerate(key.ledger.entries)
+        if entry.repair == "transform"
+    ]
+    return Units.of(TRANSFORMS, units)

@@ -1,1 +1,0 @@
-"""Draws a task and certifies it, for a corpus or for an environment's next episode."""

@@ -1,1 +1,0 @@
-"""Drawing JSON repair tasks."""

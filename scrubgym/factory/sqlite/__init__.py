@@ -1,1 +1,0 @@
-"""Draws the tasks of the SQLite family: one file for each goal."""

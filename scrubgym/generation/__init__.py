@@ -1,0 +1,1 @@
+"""Plans, draws and certifies one task, for any family."""

@@ -1,0 +1,88 @@
+"""A task exists only once the reference solver has scored 1.0 on its public half."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from scrubgym.core.agent import play
+from scrubgym.core.bundle import Bundle, Private, Seed, Task
+from scrubgym.errors import ScrubgymError, UnreadableError
+from scrubgym.expectations.score import tally
+from scrubgym.generation.family import Family, Redraw, family_of
+from scrubgym.generation.plan import TaskPlan
+from scrubgym.sandbox.sql.pool import set_apart
+
+MAX_DRAWS = 20
+MAX_FOR_LAZINESS = 0.05
+_UNEXPLAINED = "(the mix)"
+
+
+class UncertifiedError(ScrubgymError):
+    """No draw of the damage gave a task that the reference solver could solve."""
+
+
+@dataclass(frozen=True)
+class Certified:
+    bundle: Bundle
+    redraws: Sequence[str]
+    """The corruptions that were blamed for each draw that was thrown away."""
+
+
+@set_apart()
+def certify(plan: TaskPlan, seed: Seed) -> Certified:
+    family = family_of(plan.entry.spec.env)
+    redraws: list[str] = []
+    for draw in range(MAX_DRAWS):
+        try:
+            bundle = family.corrupt(plan, seed, plan.stream("damage", draw))
+            if bundle.private and (
+                held_out := plan.held_out.intersection(bundle.private.ledger.kinds)
+            ):
+                raise Redraw(f"it needed {min(held_out)}, which `hold_out` keeps from {plan.split}")
+            return Certified(_solved(family, bundle), redraws)
+        except Redraw as redraw:
+            redraws += redraw.blamed or [_UNEXPLAINED]
+            reason = str(redraw)
+    raise UncertifiedError(
+        f"Task {plan.index + 1} of {plan.entry.spec.name} failed all {MAX_DRAWS} draws. "
+        f"In the last, {reason}."
+    )
+
+
+def draw_task(plan: TaskPlan) -> Bundle:
+    return certify(plan, family_of(plan.entry.spec.env).draw_seed(plan)).bundle
+
+
+def _solved(family: Family, bundle: Bundle) -> Bundle:
+    task, private = bundle.task, bundle.private
+    assert private is not None
+    if not task.certified:  # Real errors cannot be drawn again, and the task says so.
+        return bundle
+    played = play(family.environment, family.reference, task)
+    if not played.finished:
+        raise Redraw(
+            f"the reference solver needed more than {task.max_steps} steps; raise `max_steps`, "
+            "or ask for fewer faults"
+        )
+    try:
+        counted = tally(family.align(task, private, played.output))
+    except UnreadableError as error:
+        reason = f"the reference solver's output could not be read, since {error}"
+        raise Redraw(reason, private.ledger.kinds) from None
+    if counted.wrong_after:
+        by_kind = counted.by_kind(private.ledger)
+        unrepaired = [kind for kind, units in by_kind.items() if units.fixed < units.of]
+        cause = f" ({', '.join(unrepaired)})" if unrepaired else ", having changed right ones"
+        raise Redraw(
+            f"the reference solver left {counted.wrong_after} units wrong{cause}", unrepaired
+        )
+    if not private.ledger.own_mix:
+        _refuse_lucky_shortcuts(family, task, private)
+    return Bundle(task, replace(private, reference_steps=played.working_steps))
+
+
+def _refuse_lucky_shortcuts(family: Family, task: Task, private: Private) -> None:
+    """Now and then the faults fall so that a lazy policy's one move happens to be right."""
+    for agent in family.agents:
+        counted = family.attempt(agent, task, private) if agent.move else None
+        if counted and counted.score > MAX_FOR_LAZINESS:
+            raise Redraw(f"the lazy policy {agent.name} earned {counted.score:.2f}")

@@ -1,0 +1,69 @@
+"""`scrubgym.make`."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from scrubgym.core.environment import Environment, RewardKind
+from scrubgym.errors import ScrubgymError, suggest
+from scrubgym.generation.family import ENVS, family_of
+from scrubgym.generation.sources import CorpusSource, EveryTask, Named, RecipeSource, find
+from scrubgym.recipes.recipe import Recipe, load_recipe
+
+
+def make(
+    task: str | None = None,
+    *,
+    env: str | None = None,
+    recipe: str | Path | None = None,
+    corpus: str | Path | None = None,
+    split: str | None = None,
+    sealed: bool = False,
+    reward: RewardKind = "progress",
+) -> Environment[Any, Any]:
+    """An environment on the built-in tasks, a recipe's, or a corpus's.
+
+    `task` is what `reset` gives when it names none. It also settles the family, as `env` does.
+    `sealed` withholds every figure that depends on the answer until the episode ends.
+    `reward="rubric"` pays the plain rubric total, which can be gamed.
+    """
+    if recipe is not None and corpus is not None:
+        raise ScrubgymError("Give `recipe` or `corpus`, not both.")
+    if task in ENVS and env is None:
+        task, env = None, task
+    source: CorpusSource | RecipeSource
+    if corpus is not None:
+        from scrubgym.corpus.corpus import Corpus  # Drawing tasks needs no Parquet.
+
+        opened = Corpus.open(corpus)
+        check_split(split, {shard.split: None for shard in opened.manifest.shards})
+        env = _env_of(task, env, opened.manifest.tasks)
+        source = CorpusSource(opened, env, task, split)
+    else:
+        loaded = built_in_tasks() if recipe is None else load_recipe(recipe)
+        check_split(split, loaded.splits)
+        env = _env_of(task, env, [entry.spec for entry in loaded.entries])
+        source = RecipeSource(loaded, env, task, split)
+    environment = family_of(env).environment
+    in_order = environment.plays_every_task and task is None
+    return environment(EveryTask(source) if in_order else source, sealed=sealed, reward=reward)
+
+
+def built_in_tasks() -> Recipe:
+    starter = load_recipe("starter")
+    return replace(starter, entries=starter.entries + load_recipe("employee-demo").entries)
+
+
+def _env_of(task: str | None, env: str | None, tasks: Sequence[Named]) -> str:
+    if env is not None:
+        family_of(env)
+        tasks = [candidate for candidate in tasks if candidate.env == env]
+        if not tasks:
+            raise ScrubgymError(f"There is no {env} task here.")
+    return (find(task, tasks) if task else tasks[0]).env
+
+
+def check_split(split: str | None, splits: Collection[str]) -> None:
+    if split is not None and split not in splits:
+        raise ScrubgymError(f"There is no split {split!r}. {suggest(split, splits)}")

@@ -1,0 +1,95 @@
+"""An order: all that decides one task, before anything is drawn."""
+
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, replace
+from itertools import islice
+
+from scrubgym.core.bundle import Expectation, Files, Task, TaskHeader
+from scrubgym.core.streams import Stream
+from scrubgym.corruptions.registry import plugged_in_kinds
+from scrubgym.errors import ScrubgymError
+from scrubgym.recipes.recipe import Recipe, TaskEntry
+from scrubgym.seeds.sources import Portion
+
+
+@dataclass(frozen=True)
+class TaskPlan:
+    entry: TaskEntry
+    index: int
+    split: str
+    portion: Portion
+    random_seed: int
+    held_out: frozenset[str] = frozenset()
+    """The corruptions that are kept for other splits."""
+    plugins: frozenset[str] = frozenset()
+
+    @classmethod
+    def of(
+        cls, recipe: Recipe, entry: TaskEntry, index: int, split: str, random_seed: int
+    ) -> "TaskPlan":
+        fixed = entry.spec.random_seed
+        portion = Portion.of(recipe.splits, split)
+        others = [held for name, held in recipe.hold_out.items() if name != split]
+        return cls(
+            _without_domains(entry, {name for held in others for name in held.domains}, split),
+            index,
+            split,
+            portion,
+            random_seed if fixed is None else fixed,
+            held_out=frozenset(kind for held in others for kind in held.kinds),
+            plugins=frozenset(recipe.plugins),
+        )
+
+    def may_draw(self, kind: str) -> bool:
+        """Installing a package changes no task, unless the recipe asks for its corruptions."""
+        asked_for = kind in self.plugins or kind not in plugged_in_kinds()
+        return asked_for and kind not in self.held_out
+
+    def stream(self, *path: str | int) -> Stream:
+        return Stream.of(self.random_seed, self.entry.spec.name, self.index, *path)
+
+    @property
+    def task_header(self) -> TaskHeader:
+        spec = self.entry.spec
+        task_id = f"{spec.name}-{self.stream().token('id')}"
+        return TaskHeader(task_id, spec.env, spec.name, spec.difficulty, self.split)
+
+    def task(self, brief: str, rules: str, files: Files, *, certified: bool = True) -> Task:
+        return Task(
+            **vars(self.task_header),
+            brief=brief,
+            rules=rules,
+            files=files,
+            max_steps=self.entry.spec.step_budget,
+            certified=certified,
+        )
+
+    def own_expectations(self, number_columns: Collection[str]) -> tuple[Expectation, ...]:
+        """The expectations that the recipe's author added."""
+        return tuple(
+            spec.expectation(on_text=spec.kwargs.get("column") not in number_columns)
+            for spec in self.entry.spec.expectations
+        )
+
+
+def _without_domains(entry: TaskEntry, held_out: Collection[str], split: str) -> TaskEntry:
+    domains: tuple[str, ...] = getattr(entry.spec, "domains", ())
+    left = tuple(name for name in domains if name not in held_out)
+    if left == domains:
+        return entry
+    if not left:
+        raise ScrubgymError(f"`hold_out` leaves {entry.spec.name} no domain for the split {split}.")
+    return replace(entry, spec=entry.spec.changed(domains=left))
+
+
+def split_sequence(splits: Mapping[str, float], count: int) -> list[str]:
+    """Each task's split, by index. A longer sequence starts with the shorter one."""
+
+    def sequence() -> Iterator[str]:
+        given = dict.fromkeys(splits, 0)
+        while True:
+            furthest_behind = min(splits, key=lambda name: (given[name] + 0.5) / splits[name])
+            given[furthest_behind] += 1
+            yield furthest_behind
+
+    return list(islice(sequence(), count))

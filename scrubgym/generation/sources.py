@@ -1,0 +1,157 @@
+"""The two sources of an environment's tasks: drawn on demand, or taken from a corpus."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar
+
+from pydantic import ValidationError
+
+from scrubgym.core.bundle import Bundle
+from scrubgym.core.environment import Reset
+from scrubgym.core.streams import Stream, fresh_random_seed
+from scrubgym.errors import ScrubgymError, explain, suggest
+from scrubgym.generation.certification import draw_task
+from scrubgym.generation.plan import TaskPlan
+from scrubgym.recipes.recipe import Recipe, TaskEntry
+from scrubgym.recipes.spec import SpecError
+
+if TYPE_CHECKING:
+    from scrubgym.corpus.cache import BundleCache, BundleLocation
+    from scrubgym.corpus.corpus import Corpus
+
+_CURRICULUM = ("rows", "columns", "kinds", "rate")
+
+
+class Named(Protocol):
+    @property
+    def name(self) -> str: ...
+    @property
+    def env(self) -> str: ...
+    @property
+    def difficulty(self) -> str: ...
+    @property
+    def aliases(self) -> Sequence[str]: ...
+    @property
+    def description(self) -> str: ...
+
+
+N = TypeVar("N", bound=Named)
+
+
+def find(name: str, tasks: Sequence[N]) -> N:
+    for task in tasks:
+        if name in (task.name, *task.aliases):
+            return task
+    names = [name for task in tasks for name in (task.name, *task.aliases)]
+    raise ScrubgymError(f"There is no task {name!r} here. {suggest(name, names)}")
+
+
+def _wanted(request: Reset, default: str | None, tasks: Sequence[N]) -> Sequence[N]:
+    """A name wins over a difficulty, and either wins over the task that `make` was given."""
+    if name := request.task_id or request.task_name:
+        return [find(name, tasks)]
+    if request.difficulty is None:
+        return [find(default, tasks)] if default else tasks
+    if matching := [task for task in tasks if task.difficulty == request.difficulty]:
+        return [task for task in matching if default in (task.name, *task.aliases)] or matching
+    raise ScrubgymError(f"There is no {request.difficulty} task here.")
+
+
+def _random_seed(request: Reset) -> int:
+    return fresh_random_seed() if request.seed is None else request.seed
+
+
+@dataclass(frozen=True)
+class RecipeSource:
+    """Draws and certifies a new task for each reset."""
+
+    recipe: Recipe
+    env: str
+    default: str | None = None
+    split: str | None = None
+
+    @cached_property
+    def tasks(self) -> Sequence[Named]:
+        return [entry.spec for entry in self.recipe.entries if entry.spec.env == self.env]
+
+    def __call__(self, request: Reset) -> Bundle:
+        """Where the request leaves a choice, the recipe's first task that fits is taken."""
+        spec = _wanted(request, self.default, self.tasks)[0]
+        entry = next(entry for entry in self.recipe.entries if entry.spec is spec)
+        split = self.split or next(iter(self.recipe.splits))
+        # Each split has an index of its own, so that one seed never gives two splits one task.
+        index = list(self.recipe.splits).index(split)
+        plan = TaskPlan.of(
+            self.recipe, _adjusted(entry, request), index, split, _random_seed(request)
+        )
+        return draw_task(plan)
+
+
+def _adjusted(entry: TaskEntry, request: Reset) -> TaskEntry:
+    spec, kind = entry.spec, type(entry.spec)
+    options: dict[str, Any] = request.model_dump(include=set(_CURRICULUM), exclude_none=True)
+    if not options:
+        return entry
+    if unknown := options.keys() - kind.model_fields.keys():
+        raise ScrubgymError(f"{spec.name} does not take the option `{min(unknown)}`.")
+    try:
+        adjusted = spec.changed(**options)
+        adjusted.check(entry.file)
+    except ValidationError as error:
+        raise ScrubgymError(f"Bad reset: {explain(error, kind.model_fields)}") from None
+    except SpecError as mistake:
+        raise ScrubgymError(f"Bad reset for {spec.name}: {mistake}") from None
+    return replace(entry, spec=adjusted)
+
+
+class CorpusSource:
+    """Picks one of a corpus's bundles for each reset. Several can share one `shelf`."""
+
+    def __init__(
+        self,
+        corpus: "Corpus",
+        env: str,
+        default: str | None,
+        split: str | None,
+        bundles: "BundleCache | None" = None,
+    ) -> None:
+        from scrubgym.corpus.cache import BundleCache  # Drawing tasks needs no Parquet.
+
+        self.bundles = bundles or BundleCache(corpus, split)
+        self._default = default
+        self.tasks = [
+            t for t in corpus.manifest.tasks if t.env == env and t.name in self.bundles.named
+        ]
+        if not self.tasks:
+            raise ScrubgymError(f"{corpus.path} has no {env} task in the split {split!r}.")
+
+    def __call__(self, request: Reset) -> Bundle:
+        return self.bundles.bundle(self.pick(request))
+
+    def pick(self, request: Reset) -> "BundleLocation":
+        if given := [name for name in _CURRICULUM if getattr(request, name) is not None]:
+            raise ScrubgymError(f"A corpus's tasks are made already, so `{given[0]}` cannot apply.")
+        place = self.bundles.places.get(request.task_id or "")
+        if place and any(task.name == place.name for task in self.tasks):
+            return place
+        rng = Stream.of(_random_seed(request), "pick")
+        groups = [self.bundles.named[t.name] for t in _wanted(request, self._default, self.tasks)]
+        return rng.choice(rng.choices(groups, list(map(len, groups)))[0])
+
+
+def one_for_each(request: Reset, tasks: Sequence[Named]) -> list[Reset]:
+    """A reset that names no task, as one reset for each name, in order."""
+    if request.task_id or request.task_name or request.difficulty:
+        return [request]
+    return [request.model_copy(update={"task_name": task.name}) for task in tasks]
+
+
+@dataclass(frozen=True)
+class EveryTask:
+    """Answers a reset that names no task with one task of each name."""
+
+    source: RecipeSource | CorpusSource
+
+    def __call__(self, request: Reset) -> Sequence[Bundle]:
+        return list(map(self.source, one_for_each(request, self.source.tasks)))

@@ -1,0 +1,1 @@
+"""The steps of drawing a dirty table, which the tabular and SQLite families share."""

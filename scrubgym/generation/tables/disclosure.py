@@ -1,0 +1,83 @@
+"""Which rules a brief states. One is left out only if the seed shows it beyond doubt."""
+
+from collections import Counter
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+
+from scrubgym.tables import discovery
+from scrubgym.tables.columns import Column
+from scrubgym.tables.relations import After, Formula, Lookup, Relation
+from scrubgym.tables.rules import Aspect, Rules
+from scrubgym.tables.table import Cells, Table, is_null
+
+
+@dataclass(frozen=True)
+class Disclosure:
+    stated: Rules
+    knowable: Rules
+    """The stated rules, and those that can be found in the data."""
+
+
+def disclose(
+    rules: Rules, seed: Table, aspects: Collection[Aspect], keep_labels_of: Collection[str] = ()
+) -> Disclosure:
+    """Leave out these aspects, except any in which the seed would suggest a rule that is false."""
+    aspects = tuple(aspects)
+    columns = tuple(
+        column if column.name in keep_labels_of else _bare(column, seed[column.name], aspects)
+        for column in rules.columns
+    )
+    relations = tuple(rule for rule in rules.relations if _aspect_of(rule) not in aspects)
+    stated = replace(rules, columns=columns, relations=relations, unstated=aspects)
+    knowable = discovery.with_relations(discovery.with_column_rules(stated, seed), seed)
+
+    misleading = {
+        "patterns" if found.pattern else "case"
+        for found in knowable.columns
+        if found != stated[found.name] and not _all_obey(found, seed[found.name])
+    }
+    differing = set(map(_gist, knowable.derivations)) ^ set(map(_gist, rules.derivations))
+    misleading |= {aspect for aspect, *_ in differing}
+    if misleading.isdisjoint(aspects):
+        return Disclosure(stated, knowable)
+    return disclose(rules, seed, [a for a in aspects if a not in misleading], keep_labels_of)
+
+
+def _bare(column: Column, cells: Cells, aspects: Collection[Aspect]) -> Column:
+    if "labels" in aspects and column.values:
+        bare = replace(column, values=None)
+        rarest = min(Counter(filter(None, cells.tolist())).values(), default=0)
+        return (
+            bare
+            if rarest >= 1.5 * discovery.quorum(len(cells)) and _all_obey(bare, cells)
+            else column
+        )
+    if "dates" in aspects and column.is_date:
+        return replace(column, min=None, max=None)
+    if column.pattern:
+        shown = "patterns" in aspects and column.shape and discovery.pattern_in(cells)
+        return replace(column, pattern=None) if shown else column
+    if "case" in aspects and column.case and column.case == discovery.case_in(cells):
+        return replace(column, case=None)
+    return column
+
+
+def _all_obey(column: Column, cells: Cells) -> bool:
+    return bool((column.admitted(cells) | is_null(cells)).all())
+
+
+def _aspect_of(rule: Relation) -> Aspect | None:
+    """None for a rule about a context table's values, which is always stated."""
+    match rule:
+        case Formula():
+            return "formulas"
+        case Lookup(source=None):
+            return "lookups"
+        case After():
+            return "dates"
+    return None
+
+
+def _gist(rule: Relation) -> tuple[str, str, str, frozenset[str]]:
+    operator = rule.operator if isinstance(rule, Formula) else ""
+    return str(_aspect_of(rule)), rule.column, operator, frozenset(rule.inputs)

@@ -1,1 +1,0 @@
-"""The project's words as types: rules, faults, tasks, actions and results."""

@@ -1,1 +1,0 @@
-"""JSON documents, their schemas, and the tasks made of them."""

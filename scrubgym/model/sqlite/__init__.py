@@ -1,1 +1,0 @@
-"""The three goals of a SQLite task, as an agent is told them."""

@@ -1,1 +1,0 @@
-"""Tables, their rules, and the actions that change them."""

@@ -1,0 +1,144 @@
+"""A failed task's input, output and answer, cut down to what fits on a page.
+
+Every family is shown from its line-up, so the page has the very units that were counted.
+"""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from scrubgym.core.ledger import Ledger
+from scrubgym.documents.strict import parse
+from scrubgym.documents.writing import INDENTED, write
+from scrubgym.envs.json_repair import task as documents
+from scrubgym.expectations.alignment import Alignment, Units
+from scrubgym.expectations.score import tally
+from scrubgym.report.worst import FailedTask
+from scrubgym.tables import task as tables
+
+_MAX_MISTAKES = 10
+_MAX_ROWS = 3
+_MAX_COLUMNS = 16
+_MAX_BYTES = 1 << 16
+
+Verdict = Literal["spoilt", "covered up", "lost", "changed, still wrong", "not fixed"]
+
+
+class UnitValues(NamedTuple):
+    """The empty string is null. An output of None lacks the unit altogether."""
+
+    input: str
+    output: str | None
+    answer: str
+
+
+@dataclass(frozen=True)
+class UnitDiff:
+    sort: str
+    """A column's name, or the like."""
+    place: int | str
+    unit: UnitValues
+    verdict: Verdict
+    kind: str | None
+    """The corruption that struck here, if any did."""
+
+
+@dataclass(frozen=True)
+class OutputDiff:
+    failure: FailedTask
+    wrong: int
+    mistakes: Sequence[UnitDiff]
+    """A few of the wrong units, as unlike each other as they come."""
+    rows: dict[int, dict[str, UnitValues]]
+    """For a table: rows with those mistakes, by `_row` and column."""
+    texts: dict[str, str]
+    """The files themselves: a document's, or those of a table that could not be lined up."""
+
+    @classmethod
+    def of(cls, failure: FailedTask) -> "OutputDiff":
+        trial = _worst_trial(failure.alignment) if failure.alignment else ()
+        mistakes = _varied([m for units in trial for m in _mistakes(units, failure.private.ledger)])
+        wrong = sum(int((units.got != units.want).sum()) for units in trial)
+        return cls(failure, wrong, mistakes, _rows(trial, mistakes), _texts(failure))
+
+
+def _worst_trial(alignment: Alignment) -> tuple[Units, ...]:
+    return min(
+        alignment.trials, key=lambda trial: tally(Alignment((trial,), alignment.values)).progress
+    )
+
+
+def _mistakes(units: Units, ledger: Ledger) -> Iterator[UnitDiff]:
+    """Of those alike, only as many as could be shown: a wrecked table has millions."""
+    kinds = {
+        at: ledger.entries[entry].kind
+        for entry, positions in units.faults.items()
+        for at in positions.tolist()
+    }
+    seen = Counter[tuple[Verdict, str | None]]()
+    for at in np.flatnonzero(units.got != units.want).tolist():
+        unit = _unit(units, at)
+        likeness = _verdict(unit, units.covers[at]), kinds.get(at)
+        seen[likeness] += 1
+        if seen[likeness] <= _MAX_MISTAKES:
+            yield UnitDiff(units.name, units.places[at], unit, *likeness)
+
+
+def _unit(units: Units, at: int) -> UnitValues:
+    return UnitValues(units.was[at], units.got[at], units.want[at])
+
+
+def _verdict(unit: UnitValues, covers: bool) -> Verdict:
+    if unit.output is None:
+        return "lost"
+    if unit.input == unit.answer:
+        return "spoilt"
+    if covers:
+        return "covered up"
+    return "not fixed" if unit.output == unit.input else "changed, still wrong"
+
+
+def _varied(mistakes: Sequence[UnitDiff]) -> list[UnitDiff]:
+    """One of each verdict and corruption before a second of any. Harm done comes first."""
+    seen, turns = Counter[tuple[Verdict, str | None]](), []
+    for mistake in mistakes:
+        seen[likeness := (mistake.verdict, mistake.kind)] += 1
+        turns.append((seen[likeness], mistake.verdict == "not fixed", mistake))
+    chosen = [mistake for *_, mistake in sorted(turns, key=lambda turn: turn[:2])][:_MAX_MISTAKES]
+    return sorted(chosen, key=lambda m: (m.verdict == "not fixed", m.verdict, m.kind or ""))
+
+
+def _rows(trial: Sequence[Units], mistakes: Sequence[UnitDiff]) -> dict[int, dict[str, UnitValues]]:
+    """A table's line-up starts with its columns, each of which has the answer's rows as places."""
+    columns = [units for units in trial if units.places == trial[0].places]
+    names = {units.name for units in columns}
+    cells = [(m.place, m.sort) for m in mistakes if m.sort in names and isinstance(m.place, int)]
+    struck = {name for _, name in cells}
+    kept = sorted(columns, key=lambda units: units.name not in struck)[:_MAX_COLUMNS]
+    names = {units.name for units in kept}
+    return {
+        row: {u.name: _unit(u, u.places.index(row)) for u in columns if u.name in names}
+        for row in list(dict.fromkeys(row for row, _ in cells))[:_MAX_ROWS]
+    }
+
+
+def _texts(failure: FailedTask) -> dict[str, str]:
+    task = failure.task
+    if task.env == "json":
+        given, answer = task.files[documents.INPUT], failure.private.files[documents.ANSWER]
+    elif task.env == "tabular" and not failure.alignment:
+        given, answer = task.files[tables.INPUT], failure.private.files[tables.ANSWER]
+    else:
+        return {}
+    title, output = "Output", failure.output
+    if failure.alignment and output and len(output) <= _MAX_BYTES:
+        title, output = "Output, indented", write(parse(output), INDENTED).encode()
+    files = {"Input": given, title: output, "Answer": answer}
+    return {
+        title: data[:_MAX_BYTES].decode(errors="backslashreplace")
+        for title, data in files.items()
+        if data is not None
+    }

@@ -1,0 +1,72 @@
+"""Numbers and data as short text, for the page and the terminal."""
+
+from os.path import commonprefix
+
+from scrubgym.report.diffs import UnitValues
+from scrubgym.report.figures import Figures, PairedDifference
+from scrubgym.report.leaderboard import Standings
+
+NOTHING = "-"
+
+_MAX_CHARS = 60
+_LEAD_IN = 15
+_MAX_FOR_EVERY_PAIR = 15
+
+
+def number(value: float | None, form: str = ".3f") -> str:
+    return NOTHING if value is None else format(value, form)
+
+
+def percent(share: float) -> int:
+    """Only none is 0, and only all is 100."""
+    return round(100 * share) if share in (0, 1) else min(99, max(1, round(100 * share)))
+
+
+def interval(of: Figures | PairedDifference, form: str = ".3f") -> str:
+    return NOTHING if of.low is None else f"{of.low:{form}} to {of.high:{form}}"
+
+
+def tokens(figures: Figures) -> str:
+    if figures.tokens is None:
+        return NOTHING
+    total = figures.tokens.prompt + figures.tokens.completion
+    return f"{total:,}" if total < 1e6 else f"{total / 1e6:,.1f}M"
+
+
+def verdict(pair: PairedDifference) -> str:
+    if not pair.tasks:
+        return "no task in common"
+    if pair.ties == pair.tasks:
+        return "tied on every task"
+    return f"{pair.leader} is ahead" if pair.leader else "not settled"
+
+
+def pairs_to_show(standings: Standings) -> list[PairedDifference]:
+    """Every pair, or where they are too many, each agent against the next in rank."""
+    pairs = standings.differences
+    if len(pairs) <= _MAX_FOR_EVERY_PAIR:
+        return list(pairs)
+    firsts: dict[tuple[str, bool], PairedDifference] = {}
+    for pair in pairs:
+        firsts.setdefault((pair.agent, pair.self_reported), pair)
+    return list(firsts.values())
+
+
+def passage(text: str, most: int) -> str:
+    """Lines of text, cut short, with what cannot be seen spelt out."""
+    lines = text[:most].replace("\r\n", "\n").split("\n")
+    return "\n".join(map(_visible, lines)) + "…" * (len(text) > most)
+
+
+def value(text: str, unit: UnitValues) -> str:
+    """One of a unit's values. A long one is cut to the part where output and answer differ."""
+    alike = len(commonprefix([unit.output or "", unit.answer]))  # noqa: RUF071
+    start = max(0, min(alike - _LEAD_IN, len(text) - _MAX_CHARS))
+    part = _visible(text[start : start + _MAX_CHARS])
+    if text != text.strip(" ") or "  " in text:
+        part = part.replace(" ", "·")
+    return "…" * bool(start) + part + "…" * (len(text) > start + _MAX_CHARS)
+
+
+def _visible(text: str) -> str:
+    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)

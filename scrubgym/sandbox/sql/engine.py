@@ -1,0 +1,206 @@
+"""The SQLite inside a worker. It has no files, a clock that stands still, and seeded randomness."""
+
+import hashlib
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from functools import lru_cache
+from typing import Any, NoReturn
+
+import apsw
+import re2
+
+from scrubgym.sandbox.sql import limits
+from scrubgym.sandbox.sql.authorizer import SETTINGS, objection
+from scrubgym.sandbox.sql.messages import Image, QueryResult, SqlRow, SqlValue
+
+_NOW = 2_461_042 * 86_400_000
+"""2026-01-01 12:00:00 UTC, in the milliseconds of Julian days that SQLite counts in."""
+_HEADER = b"SQLite format 3\0"
+_BYTES_OF_A_NUMBER = 8
+_LIMIT_ERRORS: dict[type[Exception], str] = {
+    MemoryError: limits.TOO_HUNGRY,
+    apsw.NoMemError: limits.TOO_HUNGRY,
+    apsw.FullError: limits.TOO_FULL,
+    apsw.TooBigError: limits.TOO_LONG,
+    UnicodeDecodeError: "some text is not valid UTF-8",
+    UnicodeEncodeError: "the SQL is not valid Unicode",
+}
+
+
+class StatementError(Exception):
+    """The request cannot be carried out. The message is fit for an agent to read."""
+
+
+class _World(apsw.VFS):
+    """All that SQLite can learn of the outside."""
+
+    NAME = "scrubgym"
+
+    def __init__(self) -> None:
+        super().__init__(self.NAME, "", makedefault=True)
+        self._seed = b""
+
+    def reseed(self, seed: str) -> None:
+        self._seed = seed.encode()
+        apsw.randomness(0)  # Asking for no bytes makes SQLite seed itself from the default VFS.
+
+    def xRandomness(self, numbytes: int) -> bytes:
+        return hashlib.shake_256(self._seed).digest(numbytes)
+
+    def xCurrentTimeInt64(self) -> int:
+        return _NOW
+
+    def xOpen(self, name: Any, flags: list[int]) -> NoReturn:
+        raise apsw.CantOpenError("the sandbox has no files")
+
+
+class Engine:
+    """One connection at a time. After a Refusal, its state is of no further use."""
+
+    def __init__(self) -> None:
+        apsw.hard_heap_limit(limits.MEMORY)
+        self._world = _World()
+        self._db = apsw.Connection(":memory:")
+        self._objection: str | None = None
+
+    def close(self) -> None:
+        self._db.close(force=True)
+
+    def open(self, image: Image) -> None:
+        if not image.main.startswith(_HEADER):
+            raise StatementError("it is not a SQLite database")
+        self.close()
+        db = self._db = apsw.Connection(":memory:", vfs=_World.NAME, statementcachesize=0)
+        with self._explained():
+            db.config(apsw.SQLITE_DBCONFIG_DEFENSIVE, 1)
+            db.config(apsw.SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0)
+            db.drop_modules(None)
+            db.create_scalar_function(
+                "regexp", _regexp, 2, deterministic=True, flags=apsw.SQLITE_INNOCUOUS
+            )
+            db.pragma("temp_store", "memory")
+            db.pragma("cell_size_check", 1)
+            # Bytes 18 and 19 mark a file that was written in WAL mode, which memory cannot have.
+            db.deserialize("main", image.main[:18] + b"\1\1" + image.main[20:])
+            db.pragma("max_page_count", limits.DATABASE // db.pragma("page_size"))
+            if image.temp:
+                self._restore_temp(image.temp)
+            for name, value in image.settings:
+                db.pragma(name, value)
+            db.set_last_insert_rowid(image.last_rowid)
+            db.limit(apsw.SQLITE_LIMIT_LENGTH, limits.VALUE)
+            self._check_size()
+        db.authorizer = self._authorize
+
+    def run(self, sql: str, seed: str) -> QueryResult:
+        """Run every statement. Errors of SQL and broken limits are raised as Refusal."""
+        if len(sql) > limits.VALUE:
+            raise StatementError(limits.TOO_LONG)
+        if "\0" in sql:
+            raise StatementError("the SQL holds a NUL character")
+        self._world.reseed(seed)
+        started, changes = time.process_time(), self._db.total_changes()
+        with self._explained():
+            columns, rows = self._last_result(sql)
+            self._check_size()
+        changes = self._db.total_changes() - changes
+        seconds = time.process_time() - started
+        return QueryResult(columns, rows, changes, self._db.in_transaction, seconds)
+
+    def load(self, insert: str, rows: Sequence[SqlRow]) -> None:
+        with self._explained(), self._db:
+            self._db.executemany(insert, rows)
+
+    def save(self) -> Image:
+        """An open transaction is committed, or rolled back if a deferred key forbids that."""
+        db = self._db
+        with self._explained():
+            if db.in_transaction:
+                try:
+                    db.execute("COMMIT")
+                except apsw.ConstraintError:
+                    db.execute("ROLLBACK")
+            has_temp = db.execute("SELECT count(*) FROM temp.sqlite_schema").get
+            main, temp = db.serialize("main"), db.serialize("temp") if has_temp else b""
+            settings = tuple((name, db.pragma(name)) for name in SETTINGS)
+            return Image(main, temp, settings, db.last_insert_rowid())
+
+    def _restore_temp(self, temp: bytes) -> None:
+        """SQLite cannot deserialize into `temp`, but it can back up into it."""
+        with closing(apsw.Connection(":memory:")) as source:
+            source.deserialize("main", temp)
+            with self._db.backup("temp", source, "main") as backup:
+                backup.step()
+
+    def _last_result(self, sql: str) -> tuple[tuple[str, ...], list[SqlRow]]:
+        columns: tuple[str, ...] = ()
+        rows: list[SqlRow] = []
+        size = 0
+
+        def before_statement(cursor: apsw.Cursor, *_: object) -> bool:
+            nonlocal columns, rows, size
+            if described := cursor.get_description():
+                columns, rows, size = tuple(name for name, _ in described), [], 0
+            return True
+
+        cursor = self._db.cursor()
+        cursor.exec_trace = before_statement
+        for row in cursor.execute(sql):
+            rows.append(row)
+            size += sum(map(_size_of, row))
+            if len(rows) > limits.RESULT_ROWS:
+                raise StatementError(limits.TOO_MANY_ROWS)
+            if size > limits.RESULT_BYTES:
+                raise StatementError(limits.TOO_MANY_BYTES)
+        return columns, rows
+
+    def _check_size(self) -> None:
+        """`max_page_count` stops a runaway early, but it does not see temporary tables."""
+        pragma = self._db.pragma
+        sizes = (
+            pragma("page_count", schema=schema) * pragma("page_size", schema=schema)
+            for schema in ("main", "temp")
+        )
+        if sum(sizes) > limits.DATABASE:
+            raise StatementError(limits.TOO_FULL)
+
+    def _authorize(self, action: int, first: str | None, second: str | None, *_: object) -> int:
+        if reason := objection(action, first, second):
+            self._objection = reason
+        return apsw.SQLITE_DENY if reason else apsw.SQLITE_OK
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        self._objection = None
+        try:
+            yield
+        except (apsw.Error, MemoryError, UnicodeError) as error:
+            raise StatementError(
+                self._objection or _LIMIT_ERRORS.get(type(error), str(error))
+            ) from None
+
+
+def _size_of(value: SqlValue) -> int:
+    if isinstance(value, str):
+        value = value.encode()
+    return _BYTES_OF_A_NUMBER + (len(value) if isinstance(value, bytes) else 0)
+
+
+def _regexp(*arguments: Any) -> bool | None:
+    if None in arguments:
+        return None
+    pattern, text = (a.decode(errors="replace") if type(a) is bytes else str(a) for a in arguments)
+    return _compiled(pattern).search(text) is not None
+
+
+@lru_cache(maxsize=16)
+def _compiled(pattern: str) -> Any:
+    """RE2 takes linear time, where a backtracking engine would take the whole limit."""
+    options = re2.Options()
+    options.log_errors = False
+    try:
+        return re2.compile(pattern, options)
+    except re2.error as error:
+        (cause,) = error.args
+        raise StatementError(f"REGEXP takes RE2 syntax: {cause.decode(errors='replace')}") from None

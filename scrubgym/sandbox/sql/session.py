@@ -1,0 +1,63 @@
+"""One database across many queries, each of which takes effect whole or not at all.
+
+The state lives here and not in a worker, so a worker can be killed at any moment and lose nothing.
+"""
+
+from dataclasses import dataclass
+
+from scrubgym.sandbox.sql import limits
+from scrubgym.sandbox.sql.database import Database, opened
+from scrubgym.sandbox.sql.messages import Image, QueryResult
+from scrubgym.sandbox.sql.pool import SqlError
+
+_SCHEMA = """
+    SELECT type || ' ' || name, sql FROM main.sqlite_schema WHERE sql NOT NULL UNION ALL
+    SELECT 'temporary ' || type || ' ' || name, '/* temporary */ ' || sql
+    FROM temp.sqlite_schema WHERE sql NOT NULL
+"""
+
+
+@dataclass(frozen=True)
+class _Query:
+    sql: str
+    seed: str
+    seconds: float
+
+
+class SqlSession:
+    def __init__(self, database: bytes, seed: str) -> None:
+        self._seed, self._queries = seed, 0
+        self._current = self._committed = Image(database)
+        self._uncommitted: list[_Query] = []
+        with opened(database) as db:
+            self.schema = _schema_of(db)
+            """The CREATE statement of each object, by its type and name."""
+
+    @property
+    def database(self) -> bytes:
+        """The file as it stands, with any open transaction settled."""
+        return self._current.main
+
+    def run(self, sql: str) -> QueryResult:
+        """If it raises SqlError, nothing has changed."""
+        seed = f"{self._seed} {self._queries}"
+        with opened(self._committed) as db:
+            # An open transaction cannot be serialized. Queries are repeatable, so it is redone.
+            for query in self._uncommitted:
+                db.run(query.sql, query.seed, seconds=3 * limits.SECONDS)
+            result = db.run(sql, seed)
+            uncommitted = [*self._uncommitted, _Query(sql, seed, result.seconds)]
+            if result.in_transaction and sum(q.seconds for q in uncommitted) > limits.SECONDS:
+                raise SqlError(f"{limits.TOO_SLOW}, counting the rest of its open transaction")
+            self.schema, self._current = _schema_of(db), db.save()
+
+        self._queries += 1
+        if result.in_transaction:
+            self._uncommitted = uncommitted
+        else:
+            self._committed, self._uncommitted = self._current, []
+        return result
+
+
+def _schema_of(db: Database) -> dict[str, str]:
+    return {str(name): str(sql) for name, sql in db.run(_SCHEMA).rows}

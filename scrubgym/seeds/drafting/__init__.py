@@ -1,1 +1,0 @@
-"""From a user's tables to a recipe that is written to be read and edited."""

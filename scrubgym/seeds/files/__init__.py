@@ -1,1 +1,0 @@
-"""A user's files as tables of text, whatever they were saved as."""

@@ -1,1 +1,0 @@
-"""Clean documents with their schemas."""

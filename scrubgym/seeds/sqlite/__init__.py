@@ -1,1 +1,0 @@
-"""Clean data for the SQLite goals that need more than one plain table."""

@@ -1,0 +1,75 @@
+"""The routes that say what is being served."""
+
+from importlib.metadata import version
+from typing import get_args
+
+from fastapi import APIRouter, Response
+
+from scrubgym.core.environment import State
+from scrubgym.server.encoding import Json, response
+from scrubgym.server.service import Service
+
+DESCRIPTIONS = {
+    "tabular": "Clean a damaged table with a set of operations. Graded against a hidden answer.",
+    "sqlite": "Clean, normalize or reconcile a database in SQL. Graded against a hidden answer.",
+    "json": "Repair broken JSON so that it meets its schema. Graded against a hidden answer.",
+}
+
+
+def about_routes(service: Service) -> APIRouter:
+    router = APIRouter(tags=["about"])
+    action = service.environment.action_type.model_json_schema()
+
+    @router.get("/health")
+    async def health() -> Response:
+        """Needs no token."""
+        sessions = service.sessions
+        return response(
+            {"status": "healthy", "sessions": len(sessions), "max_sessions": sessions.most}
+        )
+
+    @router.get("/metadata")
+    async def metadata() -> Response:
+        """Which environment this is, and which others the server has."""
+        return response(
+            {
+                "name": f"scrubgym-{service.env}",
+                "description": DESCRIPTIONS[service.env],
+                "version": version("scrubgym"),
+                "env": service.env,
+                "envs": list(service.provider.sources),
+                "sealed": service.settings.sealed,
+                "reward": service.settings.reward,
+            }
+        )
+
+    @router.get("/schema")
+    async def schema() -> Response:
+        """The JSON Schemas of an action, an observation and the state."""
+        observation, state = _observation_schema(service), State.model_json_schema()
+        return response({"action": action, "observation": observation, "state": state})
+
+    @router.get("/tasks")
+    async def tasks() -> Response:
+        """The names that `reset` takes, and an action's schema."""
+        listed = [
+            {
+                "task_id": task.name,
+                "name": task.name,
+                "aliases": task.aliases,
+                "difficulty": task.difficulty,
+                "description": task.description,
+            }
+            for task in service.tasks
+        ]
+        return response({"tasks": listed, "action_schema": action})
+
+    return router
+
+
+def _observation_schema(service: Service) -> Json:
+    _, observation = get_args(vars(service.environment)["__orig_bases__"][0])
+    schema: Json = observation.model_json_schema(mode="serialization")
+    schema["properties"]["text"] = {"type": "string", "description": "What a model reads."}
+    schema["required"].append("text")
+    return schema

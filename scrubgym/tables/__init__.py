@@ -1,0 +1,1 @@
+"""The table model: columns, rules, operations, and reading users' files."""

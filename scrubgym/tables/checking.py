@@ -1,0 +1,132 @@
+"""Which rows of a table break which rules."""
+
+from collections import Counter
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from operator import is_
+from typing import Literal
+
+import numpy as np
+
+from scrubgym.tables.columns import Column
+from scrubgym.tables.relations import Relation
+from scrubgym.tables.rules import Rules
+from scrubgym.tables.table import Cells, Context, Mask, Table, cells_of, is_null
+
+Problem = Literal["missing", "invalid", "repeated", "inconsistent"]
+
+
+@dataclass(frozen=True)
+class Breach:
+    """The rows that break one rule. `column` is None for a rule about whole rows."""
+
+    column: str | None
+    problem: Problem
+    rule: str
+    rows: Mask
+    count: int
+
+
+@dataclass
+class _Check:
+    column: str | None
+    problem: Problem
+    rule: str
+    reads: tuple[str, ...]
+    run: Callable[[Table], Mask]
+    last_read: Sequence[Cells] = ()
+    last: Breach | None = None
+
+
+class Checker:
+    """Checks successive states of one table, rerunning only the checks whose columns changed."""
+
+    def __init__(self, rules: Rules, context: Context) -> None:
+        self._last: tuple[Table | None, list[Breach]] = (None, [])
+        self._checks = [check for column in rules.columns for check in _column_checks(column)]
+        self._checks += [_relation_check(relation, rules, context) for relation in rules.relations]
+        if len(rules.key) > 1 or (rules.distinct and not rules.key):
+            names = rules.key or tuple(rules.by_name)
+            rule = "no two rows share a key" if rules.key else "no two rows are the same"
+            run = partial(_repeated_rows, names)
+            self._checks.append(_Check(None, "repeated", rule, names, run))
+
+    def breaches(self, table: Table) -> list[Breach]:
+        """Rules about a column that the table lacks are passed over."""
+        if self._last[0] is not table:
+            self._last = (table, self._breaches(table))
+        return self._last[1]
+
+    def _breaches(self, table: Table) -> list[Breach]:
+        found = []
+        for check in self._checks:
+            try:
+                read = [table.columns[name] for name in check.reads]
+            except KeyError:
+                continue
+            if check.last is None or not all(map(is_, read, check.last_read)):
+                rows = check.run(table)
+                count = int(np.count_nonzero(rows))
+                check.last = Breach(check.column, check.problem, check.rule, rows, count)
+                check.last_read = read
+            if check.last.count:
+                found.append(check.last)
+        return found
+
+
+def repeats(values: Sequence[Hashable]) -> Mask:
+    """Every copy of each value that occurs more than once, null apart."""
+    if len(set(values)) == len(values):
+        return np.zeros(len(values), np.bool_)
+    counts = Counter(values)
+    counts[None] = 0
+    return np.fromiter((counts[value] > 1 for value in values), np.bool_, len(values))
+
+
+def _repeated_rows(names: Sequence[str], table: Table) -> Mask:
+    return repeats(table.tuples(names))
+
+
+class _Invalid:
+    """Finds a column's invalid cells, testing only those that differ from the last time."""
+
+    def __init__(self, column: Column) -> None:
+        self._column = column
+        self._cells, self._invalid = cells_of(()), np.zeros(0, np.bool_)
+
+    def __call__(self, cells: Cells) -> Mask:
+        if len(cells) == len(self._cells):
+            invalid, changed = self._invalid.copy(), cells != self._cells
+            invalid[changed] = self._test(cells[changed])
+        else:
+            invalid = self._test(cells)
+        self._cells, self._invalid = cells, invalid
+        return invalid
+
+    def _test(self, cells: Cells) -> Mask:
+        invalid = ~self._column.admitted(cells)
+        invalid[invalid] = ~is_null(cells[invalid])
+        return invalid
+
+
+def _column_checks(column: Column) -> list[_Check]:
+    name = column.name
+
+    def check(problem: Problem, rule: str, run: Callable[[Cells], Mask]) -> _Check:
+        return _Check(name, problem, rule, (name,), lambda table: run(table[name]))
+
+    checks = [
+        check("invalid", f"`{name}` is valid", _Invalid(column)),
+    ]
+    if not column.nullable:
+        checks.append(check("missing", f"`{name}` is not empty", is_null))
+    if column.unique:
+        checks.append(check("repeated", f"`{name}` is unique", lambda c: repeats(c.tolist())))
+    return checks
+
+
+def _relation_check(relation: Relation, rules: Rules, context: Context) -> _Check:
+    run = partial(relation.broken, column=rules[relation.column], context=context)
+    reads = (relation.column, *relation.inputs)
+    return _Check(relation.column, "inconsistent", relation.describe(), reads, run)

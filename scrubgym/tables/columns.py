@@ -1,0 +1,227 @@
+"""The rules that one column's cells obey, each cell on its own."""
+
+import json
+import math
+import re
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import datetime
+from decimal import Decimal
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from scrubgym.tables import dates, numbers, patterns, text
+from scrubgym.tables.table import Cell, Cells, Mask
+
+ColumnType = Literal["id", "text", "choice", "int", "float", "money", "bool", "date", "datetime"]
+Statistic = Literal["median", "mean", "mode"]
+FillPolicy = Literal["empty", "drop", Statistic]
+Bound = int | float | str
+
+BOOLEANS = ("true", "false")
+
+_NOUNS = {
+    "id": "identifier",
+    "text": "text",
+    "choice": "label",
+    "int": "whole number",
+    "float": "number",
+    "money": "amount",
+    "bool": "true or false",
+    "date": "date as YYYY-MM-DD",
+    "datetime": "time as YYYY-MM-DD HH:MM:SS",
+}
+_POLICIES = {
+    "empty": "may be empty, and a lost value is left empty",
+    "drop": "a row that has lost this value is dropped",
+    "median": "a lost value becomes the median",
+    "mean": "a lost value becomes the mean",
+    "mode": "a lost value becomes the commonest value",
+}
+
+
+class _Verdicts(dict[Cell, bool]):
+    """Tests each value once. A hit costs half of what it does in an `lru_cache`."""
+
+    def __init__(self, test: Callable[[str], bool]) -> None:
+        super().__init__({None: False})
+        self._test = test
+
+    def __missing__(self, cell: str) -> bool:
+        verdict = self[cell] = self._test(cell)
+        return verdict
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    type: ColumnType
+    min: Bound | None = None
+    max: Bound | None = None
+    decimals: int | None = None
+    unit: str | None = None
+    values: tuple[str, ...] | None = None
+    pattern: str | None = None
+    case: Literal["lower", "upper"] | None = None
+    unique: bool = False
+    if_lost: FillPolicy | None = None
+    """What the answer holds where a value is gone for good. With None, no fault may destroy one."""
+
+    @cached_property
+    def is_number(self) -> bool:
+        return self.type in ("int", "float", "money")
+
+    @property
+    def is_date(self) -> bool:
+        return self.type in ("date", "datetime")
+
+    @property
+    def is_text(self) -> bool:
+        return self.type in ("id", "text", "choice")
+
+    @property
+    def is_free_text(self) -> bool:
+        return self.type in ("id", "text") and self.pattern is None
+
+    @property
+    def nullable(self) -> bool:
+        return self.if_lost == "empty"
+
+    @property
+    def places(self) -> int:
+        return self.decimals or 0
+
+    @property
+    def shape(self) -> str | None:
+        return patterns.fixed_shape(self.pattern) if self.pattern else None
+
+    @property
+    def letter_case(self) -> Literal["lower", "upper"] | None:
+        """The one case of all the column's letters, whether declared or implied by its pattern."""
+        letters = set(self.shape or "") & {"A", "a"}
+        return self.case or ("upper" if letters == {"A"} else "lower" if letters == {"a"} else None)
+
+    @cached_property
+    def syntax(self) -> re.Pattern[str] | None:
+        """What a cell must look like, where the type alone says so."""
+        return {
+            "int": numbers.WHOLE_NUMBER,
+            "float": numbers.NUMBER,
+            "money": numbers.NUMBER,
+            "date": dates.DATE,
+            "datetime": dates.DATETIME,
+        }.get(self.type)
+
+    @property
+    def labels(self) -> tuple[str, ...] | None:
+        return BOOLEANS if self.type == "bool" else self.values
+
+    @cached_property
+    def admits(self) -> Callable[[Cell], bool]:
+        """Whether a value is valid here. Null never is; `nullable` says whether it is allowed."""
+        if self.labels is not None:
+            return frozenset(self.labels).__contains__
+        if self.is_number:
+            return _Verdicts(self._number_test()).__getitem__
+        return _Verdicts(self._date_test() if self.is_date else self._text_test()).__getitem__
+
+    def admitted(self, cells: Cells) -> Mask:
+        return np.fromiter(map(self.admits, cells.tolist()), np.bool_, len(cells))
+
+    def is_typed(self, cell: str) -> bool:
+        """Whether a value is of the column's type, whatever the other rules say."""
+        if self.type == "bool":
+            return cell in BOOLEANS
+        return self.syntax is None or self.syntax.fullmatch(cell) is not None
+
+    @cached_property
+    def bounds(self) -> tuple[float, float]:
+        """The range of a number column; open where none is declared, and for other types."""
+        if not self.is_number:
+            return -math.inf, math.inf
+        return (
+            -math.inf if self.min is None else float(self.min),
+            math.inf if self.max is None else float(self.max),
+        )
+
+    # The tests below run on every distinct cell of every task, so they look nothing up twice.
+
+    def _number_test(self) -> Callable[[str], bool]:
+        typed = (numbers.WHOLE_NUMBER if self.type == "int" else numbers.NUMBER).fullmatch
+        (low, high), places = self.bounds, self.places
+        return lambda cell: (
+            typed(cell) is not None
+            and (low <= float(cell) <= high or low <= float(numbers.rounded(cell, places)) <= high)
+        )
+
+    def _date_test(self) -> Callable[[str], bool]:
+        typed = (dates.DATE if self.type == "date" else dates.DATETIME).fullmatch
+        first, last = str(self.min or "0"), str(self.max or ":")
+
+        def test(cell: str) -> bool:
+            try:
+                return bool(first <= cell <= last and typed(cell) and datetime.fromisoformat(cell))
+            except ValueError:
+                return False
+
+        return test
+
+    def _text_test(self) -> Callable[[str], bool]:
+        matches = re.compile(self.pattern).fullmatch if self.pattern else None
+        recase = getattr(str, self.case) if self.case else None
+        if matches is None and recase is None:
+            return text.is_plain
+        return lambda cell: (
+            text.is_plain(cell)
+            and (matches is None or matches(cell) is not None)
+            and (recase is None or recase(cell) == cell)
+        )
+
+    def canonical(self, cell: Cell) -> Cell:
+        """One spelling for equivalent values: `3`, `3.0` and `3.001` where there are 2 decimals."""
+        if cell is None or not self.is_number or not self.is_typed(cell):
+            return cell
+        return numbers.rounded(cell, self.places)
+
+    def statistic(self, which: Statistic, cells: Cells) -> str | None:
+        """The statistic over the valid cells, or None if there are none."""
+        admits = self.admits
+        counts = {cell: n for cell, n in Counter[str](cells.tolist()).items() if admits(cell)}
+        if not counts:
+            return None
+        if which != "mode":
+            average = numbers.median if which == "median" else numbers.mean
+            return numbers.write(average(counts), self.places)
+        merged = Counter[str]()
+        for cell, count in counts.items():
+            merged[str(self.canonical(cell))] += count
+        most = max(merged.values())
+        commonest = (value for value, count in merged.items() if count == most)
+        return min(commonest, key=Decimal if self.is_number else str)
+
+    def describe(self) -> str:
+        return "; ".join(filter(None, [self.describe_values(), _POLICIES.get(self.if_lost or "")]))
+
+    def describe_values(self) -> str:
+        noun = _NOUNS[self.type]
+        if self.values is not None:
+            noun = "one of " + ", ".join(json.dumps(v, ensure_ascii=False) for v in self.values)
+        parts = [noun + (f" in {self.unit}" if self.unit else "")]
+        if self.decimals:
+            parts.append(f"to {self.decimals} decimal{'s' * (self.decimals > 1)}")
+        if self.min is not None and self.max is not None:
+            parts.append(f"from {self.min} to {self.max}")
+        elif self.min is not None:
+            parts.append(f"at least {self.min}")
+        elif self.max is not None:
+            parts.append(f"at most {self.max}")
+        if self.pattern:
+            parts.append(f"matching {self.pattern}")
+        if self.case:
+            parts.append(f"in {self.case} case")
+        if self.unique:
+            parts.append("unique")
+        return ", ".join(parts)

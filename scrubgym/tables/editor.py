@@ -1,0 +1,92 @@
+"""A table under repair, with its history. It knows the public half and nothing else."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from scrubgym.errors import ActionError
+from scrubgym.tables.actions import TableAction
+from scrubgym.tables.checking import Breach, Checker
+from scrubgym.tables.inspection import Inspect, Page
+from scrubgym.tables.operations import OPERATIONS
+from scrubgym.tables.operations.base import OperationContext
+from scrubgym.tables.table import Indices, Table
+from scrubgym.tables.task import TableTask
+
+_NONE: Indices = np.array([], np.int64)
+
+
+@dataclass(frozen=True)
+class Change:
+    """The difference between two states of a table. Rows are given by their `_row`."""
+
+    cells: dict[str, Indices] = field(default_factory=dict)
+    dropped: Indices = field(default_factory=_NONE.copy)
+    restored: Indices = field(default_factory=_NONE.copy)
+    columns_gone: tuple[str, ...] = ()
+    columns_new: tuple[str, ...] = ()
+
+    @classmethod
+    def between(cls, before: Table, after: Table) -> "Change":
+        """Operations keep the rows in order, so the rows that two states share line up."""
+        dropped = restored = _NONE
+        if before.ids is not after.ids:
+            stays, stayed = np.isin(before.ids, after.ids), np.isin(after.ids, before.ids)
+            dropped, restored = before.ids[~stays], after.ids[~stayed]
+            before, after = before.take(stays), after.take(stayed)
+        cells = {
+            name: rows
+            for name, new in after.columns.items()
+            if (old := before.columns.get(name, new)) is not new
+            and len(rows := after.ids[old != new])
+        }
+        gone = tuple(name for name in before.columns if name not in after.columns)
+        added = tuple(name for name in after.columns if name not in before.columns)
+        return cls(cells, dropped, restored, gone, added)
+
+    def __bool__(self) -> bool:
+        return bool(self.rows_touched or self.columns_gone or self.columns_new)
+
+    @property
+    def rows_touched(self) -> int:
+        return len({*np.concatenate([self.dropped, self.restored, *self.cells.values()]).tolist()})
+
+
+class TableEditor:
+    def __init__(self, task: TableTask) -> None:
+        self.task = task
+        self.table = task.input
+        self.reading = task.untransformed(task.input)
+        self._history: list[Table] = []
+        self._checker = Checker(task.rules, task.context)
+
+    def breaches(self) -> list[Breach]:
+        """Of the stated rules, with any requested transform undone."""
+        return self._checker.breaches(self.reading.table)
+
+    def inspect(self, action: TableAction) -> Page:
+        return Inspect.given(action.params).look(self._context(action), self.breaches())
+
+    def apply(self, action: TableAction) -> Change:
+        """Carry out an operation or `undo`. If it raises ActionError, nothing has changed."""
+        before = self.table
+        if action.action_type == "undo":
+            if not self._history:
+                raise ActionError("There is nothing to undo.")
+            after = self._history.pop()
+        else:
+            after = OPERATIONS[action.action_type].given(action.params).apply(self._context(action))
+        if change := Change.between(before, after):
+            self._history += [] if action.action_type == "undo" else [before]
+            self.table, self.reading = after, self.task.untransformed(after)
+        return change
+
+    def _context(self, action: TableAction) -> OperationContext:
+        name, index, names = action.column, action.column_index, list(self.table.columns)
+        if name is None and index is not None:
+            if not 0 <= index < len(names):
+                raise ActionError(
+                    f"There is no column {index}; they run from 0 to {len(names) - 1}."
+                )
+            name = names[index]
+        return OperationContext(self.task, self.table, name)

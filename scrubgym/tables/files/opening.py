@@ -1,0 +1,93 @@
+"""Which reader a file needs. Its first bytes decide, since names are often wrong."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import lru_cache
+from pathlib import Path
+from typing import Literal
+
+from scrubgym.errors import ScrubgymError, UnreadableError, suggest
+from scrubgym.tables.files import databases, records, workbooks
+from scrubgym.tables.files.base import MAX_BYTES, StoredTable, from_grid
+from scrubgym.tables.files.delimited import csv_rows
+
+Format = Literal["csv", "jsonl", "parquet", "xlsx", "sqlite"]
+
+_SIGNATURES: dict[bytes, Format] = {
+    b"SQLite format 3\0": "sqlite",
+    b"PK\3\4": "xlsx",
+    b"PAR1\x15": "parquet",
+}
+_REFUSED = {
+    b"\xd0\xcf\x11\xe0": "it is an old .xls file, or has a password; save it as .xlsx",
+    b"\x1f\x8b": "it is compressed; unpack it first",
+}
+
+
+def format_of(path: Path) -> Format:
+    with _reading(path):
+        if path.stat().st_size > MAX_BYTES:
+            raise UnreadableError(f"it is larger than the limit of {MAX_BYTES >> 20} MB")
+        with path.open("rb") as file:
+            start = file.read(16)
+        if reasons := [reason for mark, reason in _REFUSED.items() if start.startswith(mark)]:
+            raise UnreadableError(reasons[0])
+    text: Format = "jsonl" if path.suffix.lower() in (".jsonl", ".ndjson") else "csv"
+    return next((name for mark, name in _SIGNATURES.items() if start.startswith(mark)), text)
+
+
+def tables_in(path: Path) -> list[str]:
+    """A database's tables or a workbook's sheets. Any other file has one table, with no name."""
+    return list(_tables_in(path, _version(path)))
+
+
+def read_stored(path: Path, table: str | None = None) -> StoredTable:
+    """`table` is needed only where the file has several."""
+    return _read(path.resolve(), table, _version(path))
+
+
+def _version(path: Path) -> tuple[int, ...]:
+    with _reading(path):
+        about = path.stat()
+    return about.st_ino, about.st_mtime_ns, about.st_size
+
+
+@lru_cache(maxsize=32)
+def _tables_in(path: Path, version: tuple[int, ...]) -> list[str]:
+    listers = {"sqlite": databases.table_names, "xlsx": workbooks.sheet_names}
+    lister = listers.get(format_of(path))
+    with _reading(path):
+        return lister(path) if lister else []
+
+
+@lru_cache(maxsize=64)
+def _read(path: Path, table: str | None, version: tuple[int, ...]) -> StoredTable:
+    names = tables_in(path)
+    if table is None and len(names) == 1:
+        (table,) = names
+    if (names or table) and table not in names:
+        wanted = f"no table {table!r}" if table else "several tables, so name one"
+        raise ScrubgymError(f"{path} has {wanted}. {suggest(table or '', names)}")
+    form = format_of(path)
+    with _reading(path, table):
+        match form:
+            case "csv":
+                return from_grid(csv_rows(path.read_bytes()))
+            case "jsonl":
+                return records.read_json_lines(path)
+            case "parquet":
+                return records.read_parquet(path)
+        if table is None:
+            raise UnreadableError("it has no tables")
+        return (databases.read_table if form == "sqlite" else workbooks.read_worksheet)(path, table)
+
+
+@contextmanager
+def _reading(path: Path, table: str | None = None) -> Iterator[None]:
+    what = f"{table!r} in {path}" if table else path
+    try:
+        yield
+    except OSError as error:
+        raise ScrubgymError(f"Cannot read {what}: {error.strerror or error}.") from None
+    except UnreadableError as error:
+        raise ScrubgymError(f"Cannot read {what}: {error}.") from None

@@ -1,0 +1,24 @@
+"""Writes rows as compact text for an agent to read."""
+
+import json
+import re
+from collections.abc import Sequence
+
+from scrubgym.tables.inspection import ShownValue
+
+_HARD_TO_SEE = re.compile(r"[^\S ]|[\u200b-\u200f\u2060\ufeff\xad]")
+_NEEDS_QUOTES = re.compile(rf'^ | $|  |^"|\||^null$|{_HARD_TO_SEE.pattern}')
+
+
+def grid(columns: Sequence[str], rows: Sequence[Sequence[ShownValue | float]]) -> str:
+    return "\n".join("|".join(map(_visible, row)) for row in [columns, *rows])
+
+
+def _visible(value: ShownValue | float) -> str:
+    """Null is `null`. Text is quoted only where a reader would otherwise miss something."""
+    if not isinstance(value, str):
+        return json.dumps(value)
+    if not _NEEDS_QUOTES.search(value):
+        return value
+    quoted = json.dumps(value, ensure_ascii=False)
+    return _HARD_TO_SEE.sub(lambda match: f"\\u{ord(match[0]):04x}", quoted)

@@ -1,0 +1,109 @@
+"""Numbers as tables hold them: text, read exactly."""
+
+import math
+import re
+from collections.abc import Mapping
+from decimal import ROUND_HALF_UP, Context, Decimal
+from functools import cache, lru_cache, reduce
+
+import numpy as np
+from numpy.typing import NDArray
+
+NUMBER = re.compile(r"[+-]?(?:[0-9]{1,40}(?:\.[0-9]{0,40})?|\.[0-9]{1,40})(?:[eE][+-]?[0-9]{1,2})?")
+WHOLE_NUMBER = re.compile(r"[+-]?[0-9]{1,40}(?:\.0{0,40})?")
+CURRENCY_SIGNS = "$€£¥₽₹"
+
+# Wide enough for anything that NUMBER accepts, and apart from the caller's own decimal context.
+EXACT = Context(prec=200, rounding=ROUND_HALF_UP)
+
+
+def _dressed(point: str, groups: str) -> re.Pattern[str]:
+    return re.compile(
+        rf"(?P<whole>[0-9]{{1,3}}(?:[{groups}'][0-9]{{3}})+|[0-9]+)(?:[{point}](?P<part>[0-9]+))?"
+    )
+
+
+_DRESSED = {".": _dressed(".", ","), ",": _dressed(",", ".")}
+_UNDRESS = re.compile(rf"[{CURRENCY_SIGNS}]|\b(?:USD|EUR|GBP|JPY|CHF)\b")
+_SPACED_GROUP = re.compile(r"(?<=[0-9])\s(?=[0-9]{3})")
+
+
+def exact(text: str | None) -> Decimal | None:
+    return Decimal(text) if text is not None and NUMBER.fullmatch(text) else None
+
+
+@lru_cache(maxsize=1 << 16)
+def approximate(text: str | None) -> float:
+    """The number as a float, or NaN where the text is not a plain number."""
+    return float(text) if text is not None and NUMBER.fullmatch(text) else math.nan
+
+
+def write(number: Decimal, decimals: int) -> str:
+    """The number with exactly these decimals; halves round away from zero."""
+    rounded = number.quantize(Decimal(1).scaleb(-decimals), context=EXACT)
+    return f"{rounded.copy_abs() if rounded.is_zero() else rounded:f}"
+
+
+def fixed_point(values: NDArray[np.float64], decimals: int) -> list[str]:
+    """Many floats as text. One format call for all of them takes half the time of one for each."""
+    return (f"%.{decimals}f " * len(values) % tuple(values.tolist())).split()
+
+
+def rounded(text: str, decimals: int) -> str:
+    """`write` for a number in text. Most are written that way already."""
+    return text if _written(decimals).fullmatch(text) else write(Decimal(text), decimals)
+
+
+@cache
+def _written(decimals: int) -> re.Pattern[str]:
+    return re.compile(r"(?:0|-?[1-9][0-9]*)" + (rf"\.[0-9]{{{decimals}}}" if decimals else ""))
+
+
+def mean(counts: Mapping[str, int]) -> Decimal:
+    """Of numbers in text, each as many times as it is counted."""
+    total = reduce(EXACT.add, map(EXACT.multiply, map(Decimal, counts), counts.values()))
+    return EXACT.divide(total, sum(counts.values()))
+
+
+def median(counts: Mapping[str, int]) -> Decimal:
+    """Floats find the middle, and decimals order the few numbers there that floats cannot."""
+    texts, copies = list(counts), np.fromiter(counts.values(), np.int64)
+    values = np.repeat(rough := np.fromiter(map(float, texts), np.float64), copies)
+    middle = np.array([(len(values) - 1) // 2, len(values) // 2])
+    low, high = np.partition(values, middle)[middle]
+    near = [texts[position] for position in np.flatnonzero((low <= rough) & (rough <= high))]
+    near.sort(key=Decimal)
+    ends = np.count_nonzero(values < low) + np.cumsum([counts[text] for text in near])
+    lower, upper = (Decimal(near[at]) for at in np.searchsorted(ends, middle, side="right"))
+    return EXACT.divide(EXACT.add(lower, upper), 2)
+
+
+def expanded(text: str) -> str:
+    """`1.5e-3` as `0.0015`. With neither a point nor a sign, as in `0E8`, it may be a code."""
+    scientific = NUMBER.fullmatch(text) and re.search(r"\..*[eE]|[eE][+-]", text)
+    return f"{Decimal(text):f}" if scientific else text
+
+
+def decimals_in(text: str) -> int:
+    return len(text.partition(".")[2])
+
+
+def parse_number(text: str, decimal: str | None = None) -> str | None:
+    """The plain number behind separators, a currency sign and accountants' brackets.
+
+    None where the text does not read as a number with this decimal mark: `12,50` is never 1250.
+    With no mark given, a comma is one only where it cannot be separating thousands.
+    """
+    if decimal is None:
+        return parse_number(text, ".") or parse_number(text, ",")
+    bare = _SPACED_GROUP.sub("'", _UNDRESS.sub("", text)).strip()
+    sign = ""
+    if bare.startswith("(") and bare.endswith(")"):
+        sign, bare = "-", bare[1:-1]
+    elif bare.startswith(("-", "−")):
+        sign, bare = "-", bare[1:]
+    match = _DRESSED[decimal].fullmatch(bare.strip())
+    if match is None:
+        return None
+    whole = re.sub("[^0-9]", "", match["whole"])
+    return f"{sign}{whole}.{match['part']}" if match["part"] else f"{sign}{whole}"

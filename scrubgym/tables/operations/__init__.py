@@ -1,0 +1,24 @@
+"""The operations that change a table. They see the public half only."""
+
+from collections.abc import Mapping
+
+from scrubgym.tables.actions import ActionType
+from scrubgym.tables.operations.base import Operation
+from scrubgym.tables.operations.corrections import CorrectValues
+from scrubgym.tables.operations.duplicates import Deduplicate, RemoveDuplicates
+from scrubgym.tables.operations.formats import CorrectTypes, FillDates, TrimStrings
+from scrubgym.tables.operations.missing import FixMissingValues, RemoveOutliers
+from scrubgym.tables.operations.transforms import HandleCategories, Standardize
+
+OPERATIONS: Mapping[ActionType, type[Operation]] = {
+    "trim_strings": TrimStrings,
+    "correct_types": CorrectTypes,
+    "fill_dates": FillDates,
+    "handle_categories": HandleCategories,
+    "remove_outliers": RemoveOutliers,
+    "fix_missing_values": FixMissingValues,
+    "remove_duplicates": RemoveDuplicates,
+    "deduplicate": Deduplicate,
+    "correct_values": CorrectValues,
+    "standardize": Standardize,
+}

@@ -1,0 +1,68 @@
+"""All the rules of one table."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Literal
+
+from scrubgym.tables.columns import Column
+from scrubgym.tables.relations import Derivation, Formula, Lookup, Names, Relation
+from scrubgym.tables.transforms import Transform
+
+Aspect = Literal["labels", "patterns", "case", "lookups", "formulas", "dates"]
+"""A kind of rule that a brief can leave to be found in the data."""
+
+
+@dataclass(frozen=True)
+class Rules:
+    table: str
+    columns: tuple[Column, ...]
+    key: tuple[str, ...] = ()
+    distinct: bool = True
+    """No two rows are the same."""
+    relations: tuple[Relation, ...] = ()
+    """Each after those that give its inputs."""
+    transforms: tuple[Transform, ...] = ()
+    unstated: tuple[Aspect, ...] = ()
+
+    @cached_property
+    def by_name(self) -> dict[str, Column]:
+        return {column.name: column for column in self.columns}
+
+    def __getitem__(self, name: str) -> Column:
+        return self.by_name[name]
+
+    @cached_property
+    def derivations(self) -> tuple[Derivation, ...]:
+        return tuple(r for r in self.relations if isinstance(r, Lookup | Formula))
+
+    def derivation(self, name: str) -> Derivation | None:
+        """The rule of which this column is the result."""
+        return next((rule for rule in self.derivations if rule.column == name), None)
+
+    def witness(self, name: str) -> Derivation | None:
+        """The rule that gives back a value of this column from the rest of its row."""
+        formulas = (r for r in self.derivations if isinstance(r, Formula) and name in r.operands)
+        return self.derivation(name) or next(formulas, None)
+
+    def is_free(self, name: str) -> bool:
+        """Whether a value of this column can change with no effect on any other cell."""
+        involved = any(name in (rule.column, *rule.inputs) for rule in self.relations)
+        return not (involved or name in self.key or self[name].unique)
+
+    def linked(self, name: str) -> list[str]:
+        """This column, and all that lookups and formulas tie to it, however indirectly."""
+        found = [name]
+        for member in found:
+            for rule in self.derivations:
+                if member in (terms := (rule.column, *rule.inputs)):
+                    found += [term for term in terms if term not in found]
+        return found
+
+    def renamed(self, names: Names) -> "Rules":
+        """The same rules for columns of these names, in the order of `names`."""
+        return replace(
+            self,
+            columns=tuple(replace(self[old], name=new) for old, new in names.items()),
+            key=tuple(names[name] for name in self.key),
+            relations=tuple(r.renamed(names) for r in self.relations if r.column in names),
+        )

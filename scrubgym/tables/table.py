@@ -1,0 +1,130 @@
+"""A table as column arrays of text, and its CSV form."""
+
+import csv
+import io
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from scrubgym.tables.numbers import approximate
+
+ROW = "_row"
+
+Cell = str | None
+Cells = NDArray[np.object_]
+Mask = NDArray[np.bool_]
+Indices = NDArray[np.int64]
+
+
+def cells_of(values: Iterable[Cell]) -> Cells:
+    return np.fromiter(values, dtype=object)
+
+
+def is_null(cells: Cells) -> Mask:
+    return ~cells.astype(bool)
+
+
+def factorized(cells: Cells) -> tuple[Cells, Indices]:
+    """The distinct values in order of appearance, and each cell's place among them."""
+    values = cells.tolist()
+    places = {value: place for place, value in enumerate(dict.fromkeys(values))}
+    return cells_of(places), np.fromiter(map(places.get, values), np.int64, len(values))
+
+
+def floats(cells: Cells) -> NDArray[np.float64]:
+    """NaN wherever a cell is not a plain number."""
+    return np.fromiter(map(approximate, cells.tolist()), np.float64, len(cells))
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """Cells are text or None, never the empty string, so a type can give nothing away.
+
+    A table is never changed in place. A new one shares the arrays of the columns that stayed as
+    they were, so `is` tells which columns need another look.
+    """
+
+    columns: Mapping[str, Cells]
+    ids: Indices
+
+    @classmethod
+    def numbered(cls, columns: Mapping[str, Cells]) -> "Table":
+        rows = len(next(iter(columns.values())))
+        return cls(columns, np.arange(1, rows + 1))
+
+    @classmethod
+    def from_rows(cls, header: Sequence[str], rows: Sequence[Sequence[str]]) -> "Table":
+        """Rows as a CSV reader gives them: an empty field is null, and nothing else is."""
+        grid = np.array(rows, dtype=object).reshape(len(rows), len(header))
+        columns = {name: _packed(grid[:, at].tolist()) for at, name in enumerate(header)}
+        if ROW not in columns:
+            return cls.numbered(columns)
+        ids = columns.pop(ROW).astype(np.int64)
+        return cls(columns, ids)
+
+    @classmethod
+    def from_csv(cls, data: bytes) -> "Table":
+        """Read what `to_csv` wrote. Files from anywhere else go through `tables.reading`."""
+        header, *rows = csv.reader(io.StringIO(data.decode(), newline=""))
+        return cls.from_rows(header, rows)
+
+    def to_csv(self, *, ids: bool = True) -> bytes:
+        columns = {ROW: self.ids, **self.columns} if ids else self.columns
+        rows = [list(columns), *zip(*(cells.tolist() for cells in columns.values()), strict=True)]
+        text = _csv_text(rows, quote_all=False)
+        if "\r" in text:  # Before Python 3.13, the writer leaves a lone carriage return unquoted.
+            text = _csv_text(rows, quote_all=True)
+        return text.encode()
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def __getitem__(self, name: str) -> Cells:
+        return self.columns[name]
+
+    def with_cells(self, changed: Mapping[str, Cells]) -> "Table":
+        return Table({**self.columns, **changed}, self.ids)
+
+    def spliced(self, old: Sequence[str], new: Mapping[str, Cells]) -> "Table":
+        """The table with the new columns standing where the first of the old ones stood."""
+        columns: dict[str, Cells] = {}
+        for name, cells in self.columns.items():
+            if name == old[0]:
+                columns |= new
+            elif name not in old:
+                columns[name] = cells
+        return Table(columns, self.ids)
+
+    def take(self, rows: Mask | Indices) -> "Table":
+        return Table({name: cells[rows] for name, cells in self.columns.items()}, self.ids[rows])
+
+    def tuples(self, names: Iterable[str] | None = None) -> list[tuple[Cell, ...]]:
+        chosen = self.columns if names is None else names
+        return list(zip(*(self.columns[name].tolist() for name in chosen), strict=True))
+
+
+Context = Mapping[str, Table]
+"""Clean related tables, by name."""
+
+
+def _packed(fields: Sequence[str]) -> Cells:
+    """A column's values, each held once and side by side in memory.
+
+    A reader makes them row by row, and a pass down a large column would then miss the cache at
+    every cell.
+    """
+    joined = "\0".join(fields).split("\0")
+    values = joined if len(joined) == len(fields) else fields
+    held: dict[str, Cell] = {"": None}
+    return cells_of(map(held.setdefault, values, values))
+
+
+def _csv_text(rows: Iterable[Iterable[object]], *, quote_all: bool) -> str:
+    out = io.StringIO()
+    writer = csv.writer(
+        out, lineterminator="\n", quoting=csv.QUOTE_ALL if quote_all else csv.QUOTE_MINIMAL
+    )
+    writer.writerows(rows)
+    return out.getvalue()

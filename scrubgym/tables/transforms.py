@@ -1,0 +1,142 @@
+"""Scalings and encodings that a brief can request, and how to see through them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Annotated, Literal
+
+import numpy as np
+from pydantic import Field
+
+from scrubgym.tables import numbers
+from scrubgym.tables.columns import Column
+from scrubgym.tables.table import Cell, Cells, Table, cells_of, floats, is_null
+
+ScalingMethod = Literal["zscore", "minmax"]
+EncodingMethod = Literal["label", "one_hot"]
+Method = Literal[ScalingMethod, EncodingMethod]
+
+
+@dataclass(frozen=True)
+class Scaling:
+    """`(value - centre) / spread`, with both numbers stated so that no order of work matters."""
+
+    column: str
+    method: ScalingMethod
+    centre: str
+    spread: str
+    decimals: int
+    """Enough that the scaling can be undone exactly."""
+    transform: Literal["scaling"] = "scaling"
+
+    @classmethod
+    def fitted(cls, column: Column, cells: Cells, method: ScalingMethod) -> "Scaling | None":
+        """Fitted to the valid cells; None if they do not vary."""
+        values = floats(cells[column.admitted(cells)])
+        if len(values) == 0:
+            return None
+        if method == "zscore":
+            figures, places = (values.mean(), values.std()), column.places + 2
+        else:
+            figures, places = (values.min(), np.ptp(values)), column.places
+        centre, spread = (numbers.write(Decimal(float(figure)), places) for figure in figures)
+        if not Decimal(spread):
+            return None
+        decimals = max(6, column.places + Decimal(spread).adjusted() + 2)
+        return cls(column.name, method, centre, spread, decimals)
+
+    @property
+    def outputs(self) -> tuple[str, ...]:
+        return (self.column,)
+
+    def scale(self, cell: Cell) -> Cell:
+        if (value := numbers.exact(cell)) is None:
+            return cell
+        shifted = numbers.EXACT.subtract(value, Decimal(self.centre))
+        return numbers.write(numbers.EXACT.divide(shifted, Decimal(self.spread)), self.decimals)
+
+    def applied(self, table: Table) -> Table:
+        return table.with_cells({self.column: cells_of(map(self.scale, table[self.column]))})
+
+    def undone(self, table: Table, column: Column) -> Cells:
+        centre, spread = Decimal(self.centre), Decimal(self.spread)
+
+        def unscale(cell: Cell) -> Cell:
+            if (value := numbers.exact(cell)) is None:
+                return cell
+            return numbers.write(numbers.EXACT.fma(value, spread, centre), column.places)
+
+        return cells_of(map(unscale, table[self.column]))
+
+    def is_applied(self, table: Table, column: Column, given: Cells) -> bool:
+        """Whether more cells agree with the input when read as scaled than as they stand."""
+        now, before = floats(table[self.column]), floats(given)
+        near = 0.5 * 10.0**-column.places
+        unscaled = now * float(self.spread) + float(self.centre)
+        return bool((abs(unscaled - before) < near).sum() > (abs(now - before) < near).sum())
+
+    def describe(self) -> str:
+        name = "z-score" if self.method == "zscore" else "min-max"
+        return (
+            f"Scale `{self.column}` ({name}): (value - {self.centre}) / {self.spread}, "
+            f"to at least {self.decimals} decimals"
+        ).replace("- -", "+ ")
+
+
+@dataclass(frozen=True)
+class Encoding:
+    column: str
+    method: EncodingMethod
+    labels: tuple[str, ...]
+    transform: Literal["encoding"] = "encoding"
+
+    @property
+    def outputs(self) -> tuple[str, ...]:
+        if self.method == "label":
+            return (self.column,)
+        return tuple(f"{self.column}_{label}" for label in self.labels)
+
+    def applied(self, table: Table) -> Table:
+        cells = table[self.column]
+        if self.method == "label":
+            codes = {label: str(code) for code, label in enumerate(self.labels)}
+            return table.with_cells({self.column: cells_of(codes.get(c, c) for c in cells)})
+        indicators = {
+            name: np.where(cells == label, "1", "0").astype(object)
+            for name, label in zip(self.outputs, self.labels, strict=True)
+        }
+        return table.spliced([self.column], indicators)
+
+    def undone(self, table: Table, column: Column) -> Cells:
+        if self.method == "label":
+            cells = table[self.column]
+            labels = dict(enumerate(self.labels))
+            return cells_of(map(labels.get, floats(cells).tolist(), cells))
+        grid = np.array([floats(table[name]) for name in self.outputs])
+        one_hot = ((grid == 1).sum(axis=0) == 1) & ((grid == 0) | (grid == 1)).all(axis=0)
+        decoded: Cells = cells_of(self.labels)[(grid == 1).argmax(axis=0)]
+        decoded[~one_hot] = None
+        return decoded
+
+    def is_applied(self, table: Table, column: Column, given: Cells) -> bool:
+        if self.method == "one_hot":
+            return True  # Its columns are there, and the input has none of them.
+        known = ~is_null(given)
+        as_codes = self.undone(table, column) == given
+        return bool((as_codes & known).sum() > ((table[self.column] == given) & known).sum())
+
+    def describe(self) -> str:
+        if self.method == "label":
+            codes = ", ".join(f"{label} = {code}" for code, label in enumerate(self.labels))
+            return f"Label-encode `{self.column}` in place: {codes}"
+        names = ", ".join(f"`{name}`" for name in self.outputs)
+        return f"One-hot encode `{self.column}`: replace it by columns of 0 and 1 named {names}"
+
+
+Transform = Annotated[Scaling | Encoding, Field(discriminator="transform")]
+
+
+def apply_all(transforms: Sequence[Transform], table: Table) -> Table:
+    for transform in transforms:
+        table = transform.applied(table)
+    return table

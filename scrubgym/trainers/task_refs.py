@@ -1,0 +1,175 @@
+"""Lists of tasks that are made only when they are played."""
+
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import count as forever
+from itertools import islice, zip_longest
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from scrubgym.core.bundle import Bundle
+from scrubgym.core.environment import Reset
+from scrubgym.core.streams import Stream
+from scrubgym.corpus.corpus import Corpus
+from scrubgym.errors import ScrubgymError, explain, suggest
+from scrubgym.generation.family import ENVS
+from scrubgym.generation.sources import CorpusSource, N, RecipeSource, find
+from scrubgym.recipes.recipe import load_recipe
+
+CURRICULUM = ("rows", "columns", "kinds", "rate", "max_steps")
+
+
+@dataclass(frozen=True)
+class TaskRef:
+    """All that it takes to come to one task in any process. It holds nothing of the answer."""
+
+    env: str
+    recipe: str | None
+    corpus: str | None
+    split: str
+    task_name: str
+    task_id: str | None = None
+    """One bundle of the corpus."""
+    seed: int | None = None
+    """What the recipe's task is drawn from."""
+    rows: int | None = None
+    columns: int | None = None
+    kinds: tuple[str, ...] | None = None
+    rate: float | None = None
+    max_steps: int | None = None
+
+    @classmethod
+    def read(cls, row: Mapping[str, Any]) -> "TaskRef":
+        """From a dataset's row or a log, which may have other fields too."""
+        fields: dict[str, Any] = {name: row.get(name) for name in cls.__dataclass_fields__}
+        placed = all(fields[name] for name in ("env", "split", "task_name"))
+        drawn = fields["recipe"] and fields["seed"] is not None
+        if not (placed and (drawn or (fields["corpus"] and fields["task_id"]))):
+            raise ScrubgymError("This row names no task. `resets` makes rows that do.")
+        return cls(**fields | _curriculum({name: fields[name] for name in CURRICULUM}))
+
+    @property
+    def id(self) -> str:
+        return self.task_id or f"{self.task_name}@{self.seed}"
+
+
+def refs(
+    task: str | None,
+    *,
+    recipe: str | Path | None,
+    corpus: str | Path | None,
+    split: str | None,
+    usual_split: str,
+    count: int | None,
+    usual_count: int,
+    seed: int,
+    env: str | None = None,
+    curriculum: Mapping[str, Any] = {},
+) -> list[TaskRef]:
+    """The task names take turns, so that any first part of the list is a fair sample.
+
+    `task` is a name, an alias or a family. With no `count`, a corpus gives all that it has.
+    """
+    if recipe is not None and corpus is not None:
+        raise ScrubgymError("Give `recipe` or `corpus`, not both.")
+    if count is not None and (not isinstance(count, int) or count < 1):
+        raise ScrubgymError(f"`count` must be a whole number from 1, not {count!r}.")
+    if task in ENVS and env is None:
+        task, env = None, task
+    options = _curriculum(curriculum)
+    if corpus is not None:
+        opened = Corpus.open(corpus)
+        opened.require_private("scoring")
+        split = _split(split, usual_split, dict.fromkeys(s.split for s in opened.manifest.shards))
+        listed = list(islice(_from_corpus(opened, task, env, split, options), count))
+    else:
+        recipe = "starter" if recipe is None else recipe
+        # A path must still hold in a worker whose working folder is another.
+        recipe = str(Path(recipe).resolve() if Path(recipe).is_file() else recipe)
+        loaded = load_recipe(recipe)
+        split = _split(split, usual_split, loaded.splits)
+        specs = _chosen(task, env, [entry.spec for entry in loaded.entries])
+        endless = (
+            TaskRef(s.env, recipe, None, split, s.name, seed=_seed(seed, s.name, index), **options)
+            for index in forever()
+            for s in specs
+        )
+        listed = list(islice(endless, count or usual_count))
+    if not listed:
+        raise ScrubgymError(f"{corpus} has no such task in the split {split!r}.")
+    # A task may have been made from files that have changed since.
+    _source.cache_clear()
+    bundle_for.cache_clear()
+    if options:  # An option that a task does not take should fail now, and not an hour in.
+        for first in {ref.task_name: ref for ref in reversed(listed)}.values():
+            bundle_for(first)
+    return listed
+
+
+@lru_cache(maxsize=32)
+def bundle_for(ref: TaskRef) -> Bundle:
+    """The rollouts of one group share one draw."""
+    options = {name: getattr(ref, name) for name in CURRICULUM}
+    request = Reset(seed=ref.seed, task_id=ref.task_id or ref.task_name, **options)
+    return _source(ref.env, ref.recipe, ref.corpus, ref.split)(request)
+
+
+@lru_cache(maxsize=16)
+def _source(
+    env: str, recipe: str | None, corpus: str | None, split: str
+) -> CorpusSource | RecipeSource:
+    if recipe is not None:
+        return RecipeSource(load_recipe(recipe), env, split=split)
+    assert corpus is not None
+    opened = Corpus.open(corpus)
+    opened.require_private("scoring")
+    return CorpusSource(opened, env, None, split)
+
+
+def _from_corpus(
+    corpus: Corpus, task: str | None, env: str | None, split: str, options: Mapping[str, Any]
+) -> Iterator[TaskRef]:
+    by_name: dict[str, list[TaskRef]] = {
+        chosen.name: [] for chosen in _chosen(task, env, corpus.manifest.tasks)
+    }
+    for shard in corpus.manifest.shards:
+        for task_header in corpus.task_headers(shard) if shard.split == split else ():
+            if task_header.name in by_name:
+                place = (None, str(corpus.path), split, task_header.name, task_header.id)
+                by_name[task_header.name].append(TaskRef(task_header.env, *place, **options))
+    return (ref for turn in zip_longest(*by_name.values()) for ref in turn if ref)
+
+
+def _chosen(task: str | None, env: str | None, tasks: Collection[N]) -> list[N]:
+    if not (fitting := [each for each in tasks if env in (None, each.env)]):
+        raise ScrubgymError(f"There is no {env} task here.")
+    return fitting if task is None else [find(task, fitting)]
+
+
+def _split(given: str | None, usual: str, splits: Collection[str]) -> str:
+    """Never all of them: that would train on the test split without a word."""
+    if given is None and len(splits) == 1:
+        return next(iter(splits))
+    if (split := given or usual) not in splits:
+        raise ScrubgymError(f"There is no split {split!r}. {suggest(split, splits)}")
+    return split
+
+
+def _seed(seed: int, task_name: str, index: int) -> int:
+    """48 bits, which a JSON number holds in any reader."""
+    return int(Stream.of(seed, "tickets").token(task_name, index), 16)
+
+
+def _curriculum(given: Mapping[str, Any]) -> dict[str, Any]:
+    if unknown := given.keys() - CURRICULUM:
+        raise ScrubgymError(
+            f"There is no option {min(unknown)!r}. {suggest(min(unknown), CURRICULUM)}"
+        )
+    try:
+        options = Reset.model_validate(given).model_dump(exclude_none=True)
+    except ValidationError as error:
+        raise ScrubgymError(f"Bad reset: {explain(error, CURRICULUM)}") from None
+    return {name: tuple(value) if name == "kinds" else value for name, value in options.items()}
