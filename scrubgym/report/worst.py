@@ -42,7 +42,7 @@ def worst_tasks(corpus: Corpus, cards: Sequence[Scorecard]) -> list[FailedTask]:
 def _bundles(corpus: Corpus, ids: Collection[str]) -> Iterator[Bundle]:
     left = set(ids)
     for shard in corpus.manifest.shards:
-        if left and (here := left & {heading.id for heading in corpus.headings(shard)}):
+        if left and (here := left & {header.id for header in corpus.task_headers(shard)}):
             left -= here
             yield from (bundle for bundle in corpus.bundles(shard) if bundle.task.id in here)
 
