@@ -4,7 +4,7 @@ TORCH ?= torch==2.13.0
 UV := .uv/bin/uv
 BIN := .venv/bin
 
-.PHONY: install demo test test-trl lint bench schema lock
+.PHONY: install demo test test-quick test-trl lint bench schema lock
 
 install: .venv/installed
 
@@ -13,6 +13,10 @@ demo: install
 
 test: install
 	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile
+
+# Leaves out the tests that are marked `slow`. CONTRIBUTING.md says which those are.
+test-quick: install
+	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile -m "not slow"
 
 # Real TRL runs, which download PyTorch and a small model. TORCH is what pip is asked for.
 test-trl: .venv-trl/installed
