@@ -18,7 +18,7 @@ from scrubgym.tables.inspection import Inspect
 from scrubgym.tables.operations import OPERATIONS
 from tests.manual import ROOT, code_blocks, page
 
-PAGES = ["README.md", *sorted(f"docs/{path.name}" for path in (ROOT / "docs").glob("*.md"))]
+PAGES = ["README.md", "CONTRIBUTING.md", *sorted(f"docs/{p.name}" for p in ROOT.glob("docs/*.md"))]
 
 
 def unmentioned(names, *pages):
@@ -63,8 +63,8 @@ def test_links_lead_somewhere(name):
         target = (ROOT / name).parent / path if path else ROOT / name
         assert target.is_file(), path
         if anchor:
-            task_headers = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE)
-            assert anchor in [task_header.lower().replace(" ", "-") for task_header in task_headers]
+            headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE)
+            assert anchor in [heading.lower().replace(" ", "-") for heading in headings]
     assert name == "README.md" or f"({name})" in page("README.md")
 
 
