@@ -4,12 +4,20 @@ TORCH ?= torch==2.13.0
 UV := .uv/bin/uv
 BIN := .venv/bin
 
-.PHONY: install demo test test-quick test-trl lint bench schema lock
+.PHONY: install demo demo-lowest test test-quick test-trl lint bench schema lock
 
 install: .venv/installed
 
 demo: install
 	$(BIN)/scrubgym demo
+
+# The demo, and a start of the server, on the lowest version that pyproject.toml allows of each
+# dependency. Run it after you add a dependency or use a newer feature of one.
+demo-lowest: | $(UV)
+	$(UV) venv --clear --python $(PYTHON) .venv-lowest
+	$(UV) pip install --python .venv-lowest --resolution lowest-direct --editable .
+	.venv-lowest/bin/scrubgym demo
+	.venv-lowest/bin/python -c "from scrubgym.server import app"
 
 test: install
 	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile
