@@ -15,7 +15,7 @@ PUBLIC, PRIVATE = "public", "private"
 
 @dataclass(frozen=True)
 class Corpus:
-    """Every shard is held to its checksum as it is read."""
+    """A corpus folder. Every shard is verified against its checksum when it is read."""
 
     path: Path
     manifest: Manifest
@@ -41,7 +41,7 @@ class Corpus:
         return shards.read_headers(self.read(f"{PUBLIC}/{shard.name}"))
 
     def tasks(self, shard: Shard) -> list[Task]:
-        """The public halves. This never opens `private/`."""
+        """Return the public halves of a shard's tasks. This never opens `private/`."""
         return shards.read_public(self.read(f"{PUBLIC}/{shard.name}"))
 
     def bundles(self, shard: Shard) -> list[Bundle]:
@@ -68,7 +68,7 @@ class Corpus:
         return len(names)
 
     def read(self, name: str) -> bytes:
-        """A file, by its path within the corpus."""
+        """Read a file by its path within the corpus, and verify its checksum."""
         path = self.path / name
         if not is_inside(name):
             raise ScrubgymError(f"The manifest of {self.path} names {name}, which is outside it.")

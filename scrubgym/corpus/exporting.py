@@ -1,4 +1,4 @@
-"""A corpus in other forms."""
+"""Exports a corpus in other forms."""
 
 from pathlib import Path
 
@@ -8,7 +8,7 @@ from scrubgym.corpus.manifest import MANIFEST
 
 
 def export_public(corpus: Corpus, out: Path) -> None:
-    """The manifest and the public half. `out` must be new or empty."""
+    """Copy the manifest and the public half to `out`, which must be new or empty."""
     with staged(out, ours=lambda _: ()) as folder:
         write_whole(folder / MANIFEST, (corpus.path / MANIFEST).read_bytes())
         for shard in corpus.manifest.shards:

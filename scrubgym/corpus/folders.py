@@ -1,4 +1,4 @@
-"""Files and folders that appear whole or not at all, and never on top of someone else's."""
+"""Writes files and folders atomically, and never replaces files that scrubgym did not write."""
 
 import os
 import shutil
@@ -11,10 +11,10 @@ from filelock import FileLock, Timeout
 from scrubgym.errors import ScrubgymError
 
 ListFiles = Callable[[Path], Collection[str]]
-"""The files that we wrote in a folder, by their paths within it. Empty if it is not ours."""
+"""Lists the files that scrubgym wrote in a folder, by relative path. It may find none."""
 
 _LOCK = "lock"
-_CLUTTER = (".DS_Store", "Thumbs.db")
+_OS_METADATA_FILES = (".DS_Store", "Thumbs.db")
 
 
 def is_inside(name: str) -> bool:
@@ -24,7 +24,10 @@ def is_inside(name: str) -> bool:
 
 
 def write_whole(path: Path, data: bytes, scratch: Path | None = None) -> None:
-    """A kill can leave a partial file behind: in `scratch`, or else beside the path."""
+    """Write a file atomically.
+
+    If the process is killed, a partial file can remain in `scratch`, or else beside the path.
+    """
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = (scratch or path.parent) / f".{path.name}.{os.getpid()}.partial"
     try:
@@ -35,13 +38,16 @@ def write_whole(path: Path, data: bytes, scratch: Path | None = None) -> None:
 
 
 def staging_of(target: Path) -> Path:
-    """Beside the target, so that a rename never crosses file systems."""
+    """Return the staging folder.
+
+    It is beside the target, so that no rename crosses file systems.
+    """
     return target.with_name(f".{target.name}.staging")
 
 
 @contextmanager
 def claimed(target: Path) -> Iterator[None]:
-    """One writer at a time. The lock dies with its process, so a kill never leaves it held."""
+    """Lock the target against other writers. The lock is released even if the process is killed."""
     staging = staging_of(target)
     staging.mkdir(parents=True, exist_ok=True)
     lock = FileLock(staging / _LOCK, timeout=0, thread_local=False)
@@ -78,7 +84,7 @@ def check_replaceable(target: Path, ours: ListFiles) -> None:
     known = set(ours(target))
     for path in target.rglob("*"):
         name = path.relative_to(target).as_posix()
-        if not path.is_dir() and name not in known and path.name not in _CLUTTER:
+        if not path.is_dir() and name not in known and path.name not in _OS_METADATA_FILES:
             raise ScrubgymError(
                 f"{target} holds {name}, which is not as scrubgym wrote it, so it is left alone. "
                 "Give a new or empty folder for --out."
@@ -86,7 +92,7 @@ def check_replaceable(target: Path, ours: ListFiles) -> None:
 
 
 def publish(finished: Path, target: Path, ours: ListFiles) -> None:
-    """Put a finished folder in the target's place. `finished` is within the target's staging."""
+    """Replace the target with `finished`, which must be inside the target's staging folder."""
     check_replaceable(target, ours)
     replaced = staging_of(target) / "replaced"
     shutil.rmtree(replaced, ignore_errors=True)
@@ -98,7 +104,7 @@ def publish(finished: Path, target: Path, ours: ListFiles) -> None:
 
 @contextmanager
 def staged(target: Path, ours: ListFiles) -> Iterator[Path]:
-    """A new folder to fill, which becomes the target if the block ends well."""
+    """Yield a new folder to fill, which replaces the target unless the block raises."""
     check_replaceable(target, ours)
     with claimed(target):
         clear_staging(target)

@@ -1,4 +1,7 @@
-"""`manifest.json`: what a corpus holds. It is public, and has no dates or paths in it."""
+"""The model of `manifest.json`, which lists a corpus's contents.
+
+It is public, and holds no dates or paths.
+"""
 
 import hashlib
 import json
@@ -25,46 +28,46 @@ class TaskName(StoredFile):
     aliases: tuple[str, ...] = ()
     description: str = ""
     certified: bool = True
-    """False for real errors, which the reference solver has not been shown to mend."""
+    """This is False for real errors, which the reference solver has not been shown to repair."""
 
 
 class Shard(StoredFile):
-    """A file of this name is in `public/`, and its twin, row for row, in `private/`."""
+    """A pair of files of this name, in `public/` and `private/`, whose rows correspond."""
 
     name: str
     split: str
     tasks: int
     anchor: bool = False
-    """Its tasks carry over from release to release."""
+    """Whether its tasks carry over from release to release."""
 
 
 class Usage(StoredFile):
     tasks: int
-    """Tasks that have this corruption."""
+    """The number of tasks that have this corruption."""
     faults: int
     redraws: int
-    """Draws that were thrown away because the reference solver left its faults unmended."""
+    """The number of draws discarded because the reference solver did not repair its faults."""
 
 
 class Manifest(StoredFile):
     format: Literal[1] = 1
     name: str
     release: str | None = None
-    """A release is never replaced."""
+    """The name of the release, if the corpus is one. A release is never replaced."""
     anchors_from: str | None = None
     """The earlier release from which the anchor shards were copied."""
     recipe_fingerprint: str
     secret_hash: str
     guessable: bool
-    """The random seed was chosen by hand, so anyone who guesses it can rebuild the answers."""
+    """Whether the random seed was chosen by hand, so that guessing it gives away the answers."""
     libraries: dict[str, str]
     tasks: tuple[TaskName, ...]
     counts: dict[str, dict[str, int]]
-    """By task name, then by split."""
+    """The number of tasks, by task name and then by split."""
     corruptions: dict[str, Usage]
     shards: tuple[Shard, ...]
     checksums: dict[str, str]
-    """SHA-256, by path within the corpus."""
+    """The SHA-256 of each file, by its path within the corpus."""
 
     @property
     def size(self) -> int:
@@ -85,7 +88,7 @@ def checksum(data: bytes) -> str:
 
 
 def secret_hash(random_seed: int) -> str:
-    """The prefix keeps this apart from the bare hash, which is the key of every task's stream."""
+    """Hash the seed with a prefix, since its bare hash is the key of every task's random stream."""
     return checksum(f"scrubgym secret {random_seed}".encode())
 
 

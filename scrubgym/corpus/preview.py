@@ -1,4 +1,4 @@
-"""A glimpse of a corpus's damage, for its maintainer."""
+"""Samples of a corpus's faults, for its maintainer."""
 
 import csv
 import io
@@ -14,7 +14,7 @@ _MAX_CHARS = 200
 
 
 def fault_preview(corpus: Corpus) -> Iterator[dict[str, str]]:
-    """For the first task of each name, one fault of each kind, dirty beside clean."""
+    """Yield one fault of each kind, with dirty and clean values, from each name's first task."""
     for bundle in _firsts(corpus):
         faults = bundle.private.ledger.faults() if bundle.private else ()
         for _, (fault, *_) in groupby(faults, lambda fault: fault.kind):
@@ -25,7 +25,7 @@ def fault_preview(corpus: Corpus) -> Iterator[dict[str, str]]:
 
 
 def row_preview(corpus: Corpus, rows: int = 5) -> list[dict[str, str]]:
-    """Damaged rows of the first table task, each above the same row of its answer."""
+    """Return dirty rows of the first table task, each followed by the same row of its answer."""
     for bundle in _firsts(corpus):
         if bundle.private and INPUT in bundle.task.files:
             given, answer = (

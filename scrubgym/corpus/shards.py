@@ -1,4 +1,4 @@
-"""Bundles as Parquet: one row for each task, and the same columns for every family."""
+"""Stores bundles as Parquet, with one row for each task and the same columns for every family."""
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
@@ -123,5 +123,5 @@ def _rows(data: bytes, columns: list[str] | None = None) -> list[ShardRow]:
 
 
 def public_columns() -> dict[str, str]:
-    """The type of each column of a public shard."""
+    """Return the type of each column of a public shard."""
     return {field.name: str(field.type) for field in _PUBLIC}

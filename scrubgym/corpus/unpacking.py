@@ -1,4 +1,4 @@
-"""A folder for each task, for people and for agents that work on files."""
+"""Unpacks a corpus into a folder for each task, for people and for agents that work on files."""
 
 import json
 from collections.abc import Iterator
@@ -12,7 +12,10 @@ from scrubgym.errors import ScrubgymError
 
 
 def unpack_corpus(corpus: Corpus, out: Path, *, answers: bool) -> None:
-    """`out` must be new or empty: people work in an unpacked folder, so it is never replaced."""
+    """Write a folder for each task under `out`, which must be new or empty.
+
+    People work in an unpacked folder, so it is never replaced.
+    """
     if answers:
         corpus.require_private("--answers")
     with staged(out, ours=lambda _: ()) as folder:

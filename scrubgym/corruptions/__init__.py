@@ -1,1 +1,1 @@
-"""The kinds of damage, by family. Each kind is one file in its family's `kinds` folder."""
+"""The corruptions, by family. Each kind is one file in its family's `kinds` folder."""

@@ -18,7 +18,7 @@ _FOLDERS = {"tabular": "tables", "json_repair": "documents"}
 
 
 class Corruption(BaseModel):
-    """One kind of damage. Its fields are the options that a recipe can give it."""
+    """One kind of corruption. Its fields are the options that a recipe can give it."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
 
@@ -26,7 +26,7 @@ class Corruption(BaseModel):
     """The form of data that it corrupts: `tabular` or `json_repair`."""
     kind: ClassVar[str]
     witness: ClassVar[str]
-    """What in the public half shows the right value."""
+    """A description of the evidence in the public half that shows the right value."""
 
     @classmethod
     def summary(cls) -> str:
@@ -37,7 +37,7 @@ C = TypeVar("C", bound=Corruption)
 
 
 def kinds_of(base: type[C]) -> Mapping[str, type[C]]:
-    """The corruptions of the family that has this base class, by kind, in alphabetical order."""
+    """Return the registered subclasses of `base` by kind, in alphabetical order."""
     return {
         kind: found for kind, found in _registry(base.family).items() if issubclass(found, base)
     }
@@ -45,7 +45,7 @@ def kinds_of(base: type[C]) -> Mapping[str, type[C]]:
 
 @cache
 def all_kinds() -> list[str]:
-    """Of every family."""
+    """Return the names of the corruptions of every family, in alphabetical order."""
     return sorted({kind for family in _FOLDERS for kind in _registry(family)})
 
 

@@ -1,4 +1,4 @@
-"""Numbers and booleans, to and from the strings that spell them. None means that it is not one."""
+"""Converts numbers and booleans to and from strings. Other values convert to None."""
 
 import re
 from decimal import Decimal

@@ -39,7 +39,7 @@ class Schema:
             raise UnreadableError("a schema is a JSON object")
         self._draft = draft_of(root)
         self._specification = specification_with(self._draft.META_SCHEMA["$schema"])
-        # On meeting `$schema` again, as through `"$ref": "#"`, jsonschema drops our keywords.
+        # jsonschema drops our keywords if it meets `$schema` again, as through `"$ref": "#"`.
         self._root = {key: value for key, value in root.items() if key != "$schema"}
         self._validator = self._draft(self._root, registry=Registry(), format_checker=FORMATS)
         resource = self._specification.create_resource(self._root)
@@ -61,7 +61,9 @@ class Schema:
         return self._shape_of(self._resolver, self._root)
 
     def check(self) -> None:
-        """Raise UnreadableError unless it is valid, self-contained, and its patterns compile."""
+        """Raise UnreadableError unless the schema is valid, self-contained and its patterns
+        compile.
+        """
         try:
             self._check_part(self._resolver, self._root, set())
         except Unresolvable as error:
@@ -73,7 +75,7 @@ class Schema:
             raise UnreadableError(f"the pattern {error.pattern!r} is refused: {error}") from None
 
     def _check_part(self, resolver: Any, part: JsonValue, seen: set[int]) -> None:
-        """Check a schema and all within it, and then any other part that those refer to."""
+        """Check a schema and its subschemas, and then any other part that they refer to."""
         if not isinstance(part, dict) or id(part) in seen:
             return
         for error in self._draft(self._draft.META_SCHEMA).iter_errors(part):
@@ -107,7 +109,8 @@ class Schema:
         if not isinstance(schema, dict):
             return ANYTHING if schema else NOTHING
         if id(schema) not in self._shapes:
-            self._shapes[id(schema)] = ANYTHING  # What a reference back to it adds.
+            # While the shape is being built, a recursive reference to it adds no constraint.
+            self._shapes[id(schema)] = ANYTHING
             self._shapes[id(schema)] = Shape.all_of(self._parts(resolver, schema))
         return self._shapes[id(schema)]
 
@@ -116,7 +119,8 @@ class Schema:
         if "$ref" in schema:
             target = resolver.lookup(schema["$ref"])
             yield self._shape_of(target.resolver, target.contents)
-            if "unevaluatedItems" not in known:  # Before 2019-09, `$ref` silences its siblings.
+            # Before draft 2019-09, the keywords beside a `$ref` are ignored.
+            if "unevaluatedItems" not in known:
                 return
         keywords = {k: v for k, v in schema.items() if k in known or k in _NOT_VALIDATED}
         yield Shape((Clause(keywords, shape_of),))
@@ -135,12 +139,15 @@ def schema_of(text: bytes) -> Schema:
 
 @lru_cache(maxsize=2)
 def checked(schema: Schema, output: bytes) -> tuple[JsonValue, Sequence[SchemaViolation]]:
-    """An output, parsed and validated. A step asks twice: for its feedback, and for its score."""
+    """Parse and validate an output.
+
+    It is cached, since a step's feedback and score both need it.
+    """
     document = parse(output)
     return document, schema.violations(document)
 
 
 def _shortened(message: str) -> str:
-    """jsonschema starts a message with the whole value, so it is the middle that can go."""
+    """Cut the middle out of a long message, since jsonschema starts it with the whole value."""
     message, half = re.sub(r"Decimal\('([^']*)'\)", r"\1", message), _MAX_MESSAGE_LENGTH // 2
     return message if len(message) <= _MAX_MESSAGE_LENGTH else f"{message[:half]}…{message[-half:]}"

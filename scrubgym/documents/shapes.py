@@ -1,7 +1,7 @@
-"""What a schema says of one place in a document, with references and combinators worked out.
+"""What a schema allows at one path of a document, with references and combinators resolved.
 
-A validator says that a value is wrong; a shape says what belongs there. It errs on one side only:
-what a shape rules out, the schema rules out.
+A validator says that a value is wrong, whereas a shape says what belongs there. A shape may allow
+more than the schema does, but whatever a shape rules out, the schema rules out too.
 """
 
 import re
@@ -17,14 +17,14 @@ TYPES = frozenset({"object", "array", "string", "integer", "number", "boolean", 
 
 @dataclass(frozen=True)
 class Clause:
-    """One schema object's own keywords, and the way to the shapes of the schemas inside it."""
+    """One schema object's own keywords, and a function that gives the shapes of its subschemas."""
 
     keywords: Mapping[str, JsonValue]
     shape_of: Callable[[JsonValue], "Shape"]
 
     @property
     def values(self) -> list[JsonValue] | None:
-        """All that it allows, if it lists them."""
+        """The values that `const` or `enum` allows, or None if the clause has neither."""
         return [self.keywords["const"]] if "const" in self.keywords else self.keywords.get("enum")
 
     @property
@@ -35,7 +35,7 @@ class Clause:
         return types if self.values is None else types.intersection(map(type_of, self.values))
 
     def naming(self, key: str) -> list[JsonValue]:
-        """The schemas that pick this key out, by name or by pattern."""
+        """Return the subschemas that match this key, by name or by pattern."""
         named = self.keywords.get("properties", {})
         patterns = self.keywords.get("patternProperties", {})
         matching = [schema for pattern, schema in patterns.items() if re.search(pattern, key)]
@@ -46,14 +46,14 @@ class Clause:
         if isinstance(step, str):
             return map(self.shape_of, self.naming(step) or [get("additionalProperties", True)])
         first, rest = get("prefixItems", []), get("items", True)
-        if isinstance(rest, list):  # As drafts before 2020-12 write a tuple.
+        if isinstance(rest, list):  # Drafts before 2020-12 write a tuple this way.
             first, rest = rest, get("additionalItems", True)
         return map(self.shape_of, first[step : step + 1] or [rest])
 
 
 @dataclass(eq=False)
 class Shape:
-    """Every clause holds, and at least one branch of each fork."""
+    """A constraint that holds if every clause holds, and at least one branch of each fork does."""
 
     clauses: tuple[Clause, ...] = ()
     forks: tuple[tuple["Shape", ...], ...] = ()
@@ -73,7 +73,7 @@ class Shape:
         return branches[0] if len(branches) == 1 else Shape(forks=(branches,))
 
     def __getitem__(self, step: PathStep) -> "Shape":
-        """The shape of a member or an item."""
+        """Return the shape of an object's member or an array's item."""
         if step not in self._inside:
             forks = self._forks_for("object" if isinstance(step, str) else "array")
             own = [shape for clause in self.clauses for shape in clause.inside(step)]
@@ -87,12 +87,12 @@ class Shape:
         return TYPES.intersection(*(clause.types for clause in self.clauses), *forked)
 
     def takes(self, value: JsonValue) -> bool:
-        """Whether a value of this one's type can stand here."""
+        """Whether the type of this value is allowed here."""
         return type_of(value) in self.types
 
     @cached_property
     def labels(self) -> Sequence[str] | None:
-        """The strings that can stand here, if they are listed."""
+        """The strings that are allowed here, or None if the schema does not list them."""
         lists: list[Sequence[JsonValue]] = [c.values for c in self.clauses if c.values is not None]
         for fork in self._forks_for("string"):
             if all(branch.labels is not None for branch in fork):
@@ -117,7 +117,7 @@ class Shape:
         return list(dict.fromkeys(keys))
 
     def expects(self, key: str) -> bool:
-        """Whether the schema provides for this key, as opposed to merely putting up with it."""
+        """Whether the schema describes this key, as opposed to merely not forbidding it."""
         return any(
             clause.naming(key) or isinstance(clause.keywords.get("additionalProperties"), dict)
             for clause in self.clauses
@@ -128,7 +128,7 @@ class Shape:
 
     @cached_property
     def default(self) -> JsonValue:
-        """Its `const`, or else its `default`. ABSENT if there is none, or two that disagree."""
+        """The `const`, or else the `default`. It is ABSENT if there is none, or if two disagree."""
         for keyword in ("const", "default"):
             given = [c.keywords[keyword] for c in self.clauses if keyword in c.keywords]
             if len(set(map(canonical, given))) == 1:
@@ -136,7 +136,7 @@ class Shape:
         return ABSENT
 
     def keyword(self, name: str, otherwise: Any = None) -> Any:
-        """The first that any clause gives."""
+        """Return the keyword's value from the first clause that has it, or else `otherwise`."""
         return next((c.keywords[name] for c in self.clauses if name in c.keywords), otherwise)
 
     def _forks_for(self, type_: str) -> list[list["Shape"]]:

@@ -1,4 +1,7 @@
-"""JSON as RFC 8259 has it. `json.loads` alone also takes NaN, repeated keys and half characters."""
+"""Parses JSON strictly by RFC 8259.
+
+`json.loads` alone also accepts NaN, repeated keys and unpaired surrogates.
+"""
 
 import json
 import re
@@ -14,7 +17,7 @@ from scrubgym.errors import UnreadableError
 NUMBER = re.compile(r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?:[eE][+-]?[0-9]+)?")
 
 _MAX_EXPONENT = 308
-# The closing quote is optional, so that a text of open strings is still read in one pass.
+# The closing quote is optional, so that a text of unclosed strings is still scanned in one pass.
 _STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"?', re.DOTALL)
 _BRACKET = re.compile(r"[\[\]{}]")
 
@@ -34,7 +37,10 @@ OUTPUT_LIMITS = Limits(kilobytes=1024, depth=64, values=20_000)
 
 
 def parse(data: bytes, limits: Limits = OUTPUT_LIMITS) -> JsonValue:
-    """Raises UnreadableError with the reason. Numbers with a point or an exponent are Decimals."""
+    """Parse JSON, or raise UnreadableError with the reason.
+
+    Numbers with a point or an exponent become Decimals.
+    """
     if len(data) > limits.size:
         raise UnreadableError(f"it is larger than the limit of {limits.kilobytes:,} KB")
     try:
@@ -62,7 +68,7 @@ def parse(data: bytes, limits: Limits = OUTPUT_LIMITS) -> JsonValue:
 
 
 def _check_extent(skeleton: str, limits: Limits) -> None:
-    """Done on the text without its strings, before the parser can recurse."""
+    """Check depth and size on the text without its strings, before the parser can recurse."""
     brackets = _BRACKET.findall(skeleton)
     if max(accumulate(1 if b in "[{" else -1 for b in brackets), default=0) > limits.depth:
         raise UnreadableError(f"it is nested deeper than the limit of {limits.depth} levels")

@@ -1,4 +1,4 @@
-"""jsonschema's validators, made exact with decimals and quick on any output."""
+"""Extends jsonschema's validators to be exact with decimals and fast on any output."""
 
 import re
 from collections.abc import Iterator
@@ -13,7 +13,7 @@ from jsonschema import FormatChecker, ValidationError
 from scrubgym.documents.values import JsonValue, canonical, type_of
 from scrubgym.errors import UnreadableError
 
-# Named one by one, so that no verdict depends on what else happens to be installed.
+# The formats are listed, so that no result depends on which optional packages are installed.
 FORMATS = FormatChecker(
     [
         *("date", "date-time", "email", "hostname", "ipv4", "ipv6"),
@@ -34,7 +34,7 @@ _DRAFT_ADDRESS = re.compile(r"(?:https?://json-schema\.org/(?:(.+)/)?schema#?)?"
 
 
 def draft_of(schema: dict[str, JsonValue]) -> Any:
-    """The validator class for a schema's `$schema`; if that names no draft, for 2020-12."""
+    """Return the validator class for the draft that `$schema` names, by default 2020-12."""
     address = str(schema.get("$schema", ""))
     if not (match := _DRAFT_ADDRESS.fullmatch(address)) or match[1] not in (None, *_DRAFTS):
         raise UnreadableError(f"its $schema is {address[:100]!r}, not a draft from 4 to 2020-12")
@@ -43,7 +43,10 @@ def draft_of(schema: dict[str, JsonValue]) -> Any:
 
 @lru_cache(maxsize=1024)
 def compiled(pattern: str) -> Any:
-    """RE2 runs in linear time and knows `\\p{L}`. Only `re` has lookaround and backreferences."""
+    """Compile a pattern with RE2 if possible, and otherwise with `re`.
+
+    RE2 runs in linear time and supports `\\p{L}`, but only `re` has lookaround and backreferences.
+    """
     options = re2.Options()
     options.log_errors = False
     try:
@@ -82,6 +85,6 @@ def _pattern(
 def _unique_items(
     validator: Any, asked: bool, value: JsonValue, _: JsonValue
 ) -> Iterator[ValidationError]:
-    """The stock keyword compares every pair of objects."""
+    """Check `uniqueItems` by hashing, since jsonschema compares every pair of objects."""
     if asked and isinstance(value, list) and len(set(map(canonical, value))) < len(value):
         yield ValidationError("two items are the same")

@@ -9,14 +9,14 @@ from enum import Enum
 from typing import Any, TypeAlias
 
 JsonValue: TypeAlias = Any
-"""A dict, list, str, bool, int, Decimal or None. Never a float."""
+"""A JSON value is a dict, list, str, bool, int, Decimal or None, and never a float."""
 
 PathStep = str | int
 Path = tuple[PathStep, ...]
 
 
 class Absent(Enum):
-    """Stands where there is no value, since None is JSON's null."""
+    """A sentinel for a missing value, which is needed because None is JSON's null."""
 
     ABSENT = "absent"
 
@@ -32,7 +32,7 @@ _PLAIN_KEY = re.compile(r"[^\W\d][\w-]*")
 
 
 def type_of(value: JsonValue) -> str:
-    """Its JSON Schema type. `3.0` is an integer, and `true` is not."""
+    """Return the value's JSON Schema type. `3.0` is an integer, and `true` is not."""
     return _TYPES.get(type(value)) or ("integer" if value == int(value) else "number")
 
 
@@ -41,7 +41,7 @@ def quoted(text: str) -> str:
 
 
 def canonical(value: JsonValue) -> str:
-    """One text for equal values, whatever the order of their keys or the spelling of numbers."""
+    """Return text that is the same for equal values, whatever their key order or number format."""
     match value:
         case str():
             return quoted(value)
@@ -61,14 +61,14 @@ def children(value: JsonValue) -> list[tuple[PathStep, JsonValue]]:
 
 
 def walk(value: JsonValue, path: Path = ()) -> Iterator[tuple[Path, JsonValue]]:
-    """Every value, each before those inside it."""
+    """Yield every value with its path, parents before their children."""
     yield path, value
     for step, child in children(value):
         yield from walk(child, (*path, step))
 
 
 def leaves(value: JsonValue, path: Path = ()) -> dict[str, str]:
-    """The canonical text of each scalar and each empty container, by its place."""
+    """Return the canonical text of each scalar and each empty container, by its location."""
     found: dict[str, str] = {}
     pending = [] if value is ABSENT else [(place_of(path), value)]
     while pending:
@@ -81,7 +81,7 @@ def leaves(value: JsonValue, path: Path = ()) -> dict[str, str]:
 
 
 def place_of(path: Path) -> str:
-    """A path as people read it: `$.items[0].price`."""
+    """Format a path for people to read, as in `$.items[0].price`."""
     return "$" + "".join(map(_step_text, path))
 
 
@@ -94,7 +94,7 @@ def _step_text(step: PathStep) -> str:
         return f"[{step}]"
     if (
         len(step) > _MAX_KEY_SHOWN_LENGTH
-    ):  # It would be repeated in the place of every leaf under it.
+    ):  # A long key is shortened, since the location of every leaf under it repeats it.
         step = f"{step[:40]}…{hashlib.sha256(step.encode()).hexdigest()[:20]}"
     return f".{step}" if _PLAIN_KEY.fullmatch(step) else f"[{quoted(step)}]"
 
@@ -106,7 +106,7 @@ def value_at(document: JsonValue, path: Path) -> JsonValue:
 
 
 def put(document: JsonValue, path: Path, value: JsonValue) -> JsonValue:
-    """The document with this value at the path. ABSENT deletes what is there."""
+    """Return a copy of the document with this value at the path. ABSENT deletes what is there."""
     if not path:
         return value
     step, copy = path[0], document.copy()
@@ -120,7 +120,7 @@ def put(document: JsonValue, path: Path, value: JsonValue) -> JsonValue:
 
 
 def moved(document: JsonValue, source: Path, target: Path) -> JsonValue:
-    """The document with a value renamed, moved, wrapped in one more level, or unwrapped."""
+    """Return a copy with a value renamed, moved, wrapped in one more level, or unwrapped."""
     value = value_at(document, source)
     if target[:-1] == source:
         return put(document, source, [value] if target[-1] == 0 else {target[-1]: value})

@@ -1,4 +1,4 @@
-"""A value as text, by way of tokens that a corruption can replace one at a time."""
+"""Serializes a value as tokens, which a corruption can replace one at a time."""
 
 import re
 from collections.abc import Iterator
@@ -17,7 +17,7 @@ _SPELT_OUT = {r"\b": r"\u0008", r"\f": r"\u000c"}
 @dataclass(frozen=True)
 class JsonLayout:
     indent: str = ""
-    """With none, the document is on one line."""
+    """The text of one level of indentation. If it is empty, the document is on one line."""
     space: str = " "
 
     def line(self, depth: int) -> str:
@@ -33,13 +33,13 @@ class Token:
     text: str
     path: Path
     lead: str = ""
-    """The whitespace before it."""
+    """The whitespace before the token."""
     value: JsonValue = ABSENT
-    """What a key or a scalar stands for."""
+    """The parsed value, if the token is a key or a scalar."""
 
     @property
     def string(self) -> str:
-        """The content of a key or a string; empty for any other token."""
+        """The content of a key or a string. It is empty for any other token."""
         return self.value if isinstance(self.value, str) else ""
 
 
@@ -48,7 +48,7 @@ def write(value: JsonValue, layout: JsonLayout = ONE_LINE) -> str:
 
 
 def tokens_of(value: JsonValue, layout: JsonLayout) -> list[Token]:
-    """The last is an empty `end`, so that every other token has one that follows it."""
+    """Return the value's tokens and then an empty `end` token, so that each has a successor."""
     return [*_tokens(value, layout, (), ""), Token("end", "", ())]
 
 
@@ -73,6 +73,6 @@ def _tokens(value: JsonValue, layout: JsonLayout, path: Path, lead: str) -> Iter
 
 def _scalar(value: JsonValue) -> str:
     if isinstance(value, str):
-        # The brief promises that `\b` and `\f` are never escapes, which is what shows up `\frac`.
+        # The brief promises that `\b` and `\f` are never escapes, so `\frac` is seen to be a fault.
         return _ESCAPE.sub(lambda escape: _SPELT_OUT.get(escape[0], escape[0]), quoted(value))
     return str(value) if isinstance(value, Decimal) else canonical(value)

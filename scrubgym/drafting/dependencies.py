@@ -1,4 +1,4 @@
-"""The rules that tie a table's columns together: formulas, lookups and the order of dates."""
+"""Infers the rules between a table's columns: formulas, lookups and the order of dates."""
 
 from collections.abc import Iterator
 from itertools import combinations
@@ -27,7 +27,10 @@ def find_dependencies(outline: Outline, reading: ReadingOptions) -> None:
 
 
 def _candidates(outline: Outline, reading: ReadingOptions, *types: str) -> dict[str, Profile]:
-    """A pair's clean side has no dirt, so there an empty cell rules a column out."""
+    """Return the columns of these types that are full enough to take part in a rule.
+
+    The clean side of a pair has no errors, so there one empty cell rules a column out.
+    """
     return {
         name: found
         for name, found in outline.profiles.items()
@@ -57,7 +60,7 @@ def _find_formulas(outline: Outline, reading: ReadingOptions) -> None:
 
 
 def _likely_formulas(values: Numbers, steps: Numbers) -> Iterator[tuple[int, str, tuple[int, ...]]]:
-    """Those that fit most of the fullest rows, since rows of zeros fit any formula."""
+    """Yield the formulas that fit most of the rows with the fewest zeros, since zeros fit any."""
     fullness = np.count_nonzero(np.nan_to_num(values), axis=0)
     trial = values[:, np.argsort(-fullness, kind="stable")[:_TRIAL_ROWS]]
     sizes = (2, 3) if len(values) <= _MAX_COLUMNS_FOR_TRIPLES else (2,)
@@ -76,7 +79,10 @@ def _fits(result: Numbers, expected: Numbers, step: Numbers | float) -> NDArray[
 def _holds(
     result: Numbers, operator: str, operands: Numbers, step: float, reading: ReadingOptions
 ) -> bool:
-    """Each operand must be seen to count, or any column of zeros would be a term of any sum."""
+    """Whether the formula holds and each operand affects the result in enough rows.
+
+    Without the second test, a column of zeros would be a term of every sum.
+    """
     expected = _OPERATORS[operator].reduce(operands)
     telling = ~np.isnan(result + expected) & ((result != 0) | (expected != 0))
     fits = _fits(result, expected, step)
@@ -91,7 +97,7 @@ def _holds(
 
 
 def _find_lookups(outline: Outline, reading: ReadingOptions) -> None:
-    """For each label column, the one with the fewest labels that settles it."""
+    """Make each label column a lookup of the column with the fewest labels that determines it."""
     coded = {}
     for name, found in _candidates(outline, reading, "choice", "int").items():
         if name not in outline.key and (found.type == "choice" or identifies(name)):
@@ -128,7 +134,7 @@ def _declare_lookup(outline: Outline, name: str, source: str, mapping: dict[str,
         retype(outline.profiles[source], type="choice", values=list(mapping))
     retype(outline.profiles[name], type="lookup", of=source, map=mapping)
     outline.require(name, source)
-    # Labels that no row's lookup gives are gone, and the maps that start from here lose them too.
+    # Labels that the lookup never gives are no longer valid, so dependent maps lose them too.
     pending = [name]
     for changed in pending:
         labels = set(outline.profiles[changed].keys["map"].values())
@@ -142,7 +148,7 @@ def _declare_lookup(outline: Outline, name: str, source: str, mapping: dict[str,
 
 
 def retype(found: Profile, **keys: object) -> None:
-    """Another declaration for the column, which keeps what any column may say."""
+    """Replace the column's declaration, keeping the keys that apply to every type."""
     found.keys = keys | {
         k: v for k, v in found.keys.items() if k in ("trim", "empty_as", "nullable")
     }
@@ -155,7 +161,7 @@ def _coded(cells: Cells) -> tuple[list[str], Indices]:
 
 
 def _find_orders(outline: Outline, reading: ReadingOptions) -> None:
-    """Each date follows the nearest one that it is never before."""
+    """Declare each date to be `after` the nearest date column that it never precedes."""
     dated = {n: p for n, p in outline.profiles.items() if p.type in ("date", "datetime")}
     if len(dated) < 2:
         return

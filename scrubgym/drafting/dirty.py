@@ -1,4 +1,4 @@
-"""A really dirty table and the rules to clean it by. Nothing in it is replaced or left out."""
+"""Reads a user's dirty table and the rules to clean it by. No value is replaced or left out."""
 
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -19,9 +19,9 @@ from scrubgym.tables.table import Context, Table
 @dataclass(frozen=True)
 class DirtyTable:
     stored: Table
-    """Every column, as the file has it."""
+    """Every column, exactly as it is in the file."""
     plain: Table
-    """The columns that the rules name, read as they say."""
+    """The columns that the rules name, parsed as the rules describe."""
     rules: Rules
     context: Context
     doubts: tuple[str, ...]
@@ -73,7 +73,7 @@ def _parent_of(rule: Relation) -> str | None:
 
 
 def _declaration(recipe: Recipe, outline: Outline) -> tuple[Dataset, str]:
-    """Of the recipe's tables whose columns the file has, the one with the most."""
+    """Return the recipe's table with the most columns, among those whose columns the file has."""
     header = outline.stored.table.columns.keys()
     tables = [(entry.file, name) for entry in recipe.entries for name in entry.file.tables]
     if not tables:

@@ -1,4 +1,4 @@
-"""Each table's key, and the references and copied columns between tables."""
+"""Infers each table's key, and the references and copied columns between tables."""
 
 from collections.abc import Iterator, Mapping
 from itertools import combinations
@@ -28,7 +28,10 @@ def find_key(outline: Outline, reading: ReadingOptions) -> None:
 
 
 def _likely_keys(outline: Outline) -> Iterator[tuple[str, ...]]:
-    """Amounts can all differ by chance, so a number must come first or be named as an id."""
+    """Yield candidate keys, the likeliest first.
+
+    Amounts can be unique by chance, so a numeric column must come first or be named as an id.
+    """
     names = [
         name
         for position, (name, found) in enumerate(outline.profiles.items())
@@ -45,7 +48,11 @@ def _likely_keys(outline: Outline) -> Iterator[tuple[str, ...]]:
 
 
 def _is_key(outline: Outline, names: tuple[str, ...], reading: ReadingOptions) -> bool:
-    """A few repeats pass as dirt only in a leading id, and never where they would be deleted."""
+    """Whether these columns identify a row.
+
+    A few duplicates are tolerated as errors only in a leading id column, and never where they would
+    be deleted.
+    """
     columns = [outline.profiles[name].valid for name in names]
     filled = ~np.logical_or.reduce(list(map(is_null, columns)))
     named = len(names) == 1 and identifies(names[0]) and names[0] == next(iter(outline.profiles))
@@ -63,7 +70,10 @@ def _is_key(outline: Outline, names: tuple[str, ...], reading: ReadingOptions) -
 
 
 def find_references(outlines: Mapping[str, Outline], reading: ReadingOptions) -> None:
-    """A database's own foreign keys come first. One that would close a circle stays a column."""
+    """Declare the references between tables, starting with a database's own foreign keys.
+
+    A reference that would make a cycle stays an ordinary column.
+    """
     links = [
         (declared, child, name, parent)
         for child in outlines.values()
@@ -86,7 +96,7 @@ def find_references(outlines: Mapping[str, Outline], reading: ReadingOptions) ->
 
 
 def ancestors(outlines: Mapping[str, Outline], name: str) -> list[str]:
-    """The table and all that it refers to, each after its own parents."""
+    """Return the table and all that it refers to, each after its own parents."""
     above = (
         ancestors(outlines, parent) for parent in dict.fromkeys(outlines[name].parents.values())
     )
@@ -103,7 +113,10 @@ def _is_declared(child: Outline, name: str, parent: Outline) -> bool:
 
 
 def _is_likely(child: Outline, name: str, parent: Outline) -> bool:
-    """Small numbers lie within many a range of ids, so for those the names must agree too."""
+    """Whether the column may refer to the parent's key.
+
+    Small numbers fall within many ranges of ids, so for numbers the names must agree too.
+    """
     if name in child.stored.references or child.key == (name,):
         return False
     own, key = "".join(words_of(name)), "".join(words_of(parent.key[0]))
@@ -122,14 +135,14 @@ def _is_generic(key: str) -> bool:
 
 
 def _read_alike(child: Profile, parent: Profile) -> bool:
-    """A reference or a copy is read as its parent is, and replaced only if its parent is."""
+    """Whether the child column can be parsed and anonymized in the same way as its parent."""
     return child.spelling.items() <= parent.spelling.items() and (
         child.spelling.get("written_as") == parent.spelling.get("written_as")
     )
 
 
 def _find_copies(child: Outline, via: str, parent: Outline, reading: ReadingOptions) -> None:
-    """Columns that repeat what the parent's row says, as an order line repeats a price."""
+    """Declare the columns that copy a value of the parent row, as an order line copies a price."""
     if not child.profiles[via].is_filled:
         return
     rows = positions_in(parent.profiles[parent.key[0]].valid, child.profiles[via].valid)

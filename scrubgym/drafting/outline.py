@@ -20,7 +20,7 @@ _FEW_EMPTY = 0.02
 
 @dataclass(frozen=True)
 class ReadingOptions:
-    """How to take what a file shows."""
+    """The options that control how types and rules are inferred from a file."""
 
     purpose: Purpose = "tasks"
     dates: DateOrder | None = None
@@ -28,7 +28,7 @@ class ReadingOptions:
 
     @property
     def most(self) -> float:
-        """The share of a column that must be of a type. A pair's clean side is right throughout."""
+        """The share of a column's values that must be of a type. For a pair it is all of them."""
         return {"tasks": 0.95, "pair": 1.0, "cleaning": 0.75}[self.purpose]
 
     @property
@@ -44,10 +44,10 @@ class ReadingOptions:
 class Profile:
     keys: SpecKeys
     valid: Cells
-    """The cells in plain form, and None where one is empty or breaks the column's own rules."""
+    """The cells in plain form, with None where one is empty or breaks the column's own rules."""
     remark: str | None = None
     doubt: bool = False
-    """The remark is about a guess or a change that the user must not miss."""
+    """Whether the remark is about a guess or a change that the user must not miss."""
 
     @property
     def type(self) -> str:
@@ -55,7 +55,7 @@ class Profile:
 
     @property
     def is_filled(self) -> bool:
-        """So few cells are empty that, if a rule ties the column to another, they are dirt."""
+        """Whether so few cells are empty that they are errors if the column is in a relation."""
         return bool(self.keys.get("nullable", 0) <= _FEW_EMPTY)
 
     @property
@@ -82,7 +82,7 @@ class Outline:
 
     @property
     def rows(self) -> int:
-        """Distinct records."""
+        """The number of distinct records."""
         return max((len(profile.valid) for profile in self.profiles.values()), default=0)
 
     @property
@@ -108,10 +108,13 @@ class Outline:
 
 
 def words_of(name: str) -> list[str]:
-    """`HomePhone`, `home_phone` and `HOME PHONE` are all two words."""
+    """Split a header into words.
+
+    `HomePhone`, `home_phone` and `HOME PHONE` all give the same two.
+    """
     return [word.casefold() for word in _WORDS.findall(name)]
 
 
 def identifies(name: str) -> bool:
-    """Whether a header says that its numbers are names, and not amounts."""
+    """Whether a header says that its numbers are identifiers and not amounts."""
     return not _IDENTIFYING.isdisjoint(words_of(name)[-1:])

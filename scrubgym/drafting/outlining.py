@@ -1,4 +1,4 @@
-"""From files to outlines: which tables there are, and all the rules of each."""
+"""Finds the tables in a user's files, and infers all the rules of each."""
 
 from collections.abc import Collection, Iterator, Sequence
 from itertools import count
@@ -17,7 +17,7 @@ _POLICIES = {"int": "median", "float": "median", "choice": "mode"}
 
 
 def outlines_of(paths: Sequence[Path], wanted: Collection[str]) -> dict[str, Outline]:
-    """The tables that are wanted (all, if none is named), and those that they may refer to."""
+    """Read the wanted tables, or all if none is named, and the tables that they may refer to."""
     places: list[tuple[Path, str | None]] = []
     for path in dict.fromkeys(paths):
         places += [(path, table) for table in tables_in(path)] or [(path, None)]
@@ -65,7 +65,7 @@ def find_rules(
 
 
 def _add_policies(outline: Outline) -> None:
-    """A statistic stands in for a lost value only where nothing else shows what it was."""
+    """Set `if_lost` to a statistic for the columns whose lost values no rule can recover."""
     related = {
         n for name in outline.profiles if (ins := outline.inputs(name)) for n in (name, *ins)
     }

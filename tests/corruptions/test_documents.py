@@ -194,5 +194,5 @@ def test_any_syntax_fault_in_awkward_text_reads_back(document, layout, seed):
     shape = schema({}).shape
     for corruption in SyntaxCorruption.every():
         damage, rng = TextDamage(document, shape, layout), Stream.of(seed)
-        damage.land(corruption, rng, count=1)
+        damage.inject(corruption, rng, count=1)
         assert same(read(damage.finish([], rng), shape).document, document), corruption.kind

@@ -7,7 +7,7 @@ from decimal import ROUND_HALF_UP, Decimal
 
 import pytest
 
-from scrubgym.corruptions.tables.typos import meant_label
+from scrubgym.corruptions.tables.typos import nearest_label
 from tests.drawing import HARD, MEDIUM, answer_of, built_in, drawn, input_of, people, with_faults
 
 
@@ -41,7 +41,7 @@ def test_labels_in_another_script_really_change(kind):
     [("Australla", "Australia"), ("Austrlia", None), ("N/A", None), ("Brazil", None), ("DK", None)],
 )
 def test_a_typo_means_a_label_only_if_that_one_is_nearest(typo, meant):
-    assert meant_label(typo, ["Australia", "Austria", "DE", "NA"]) == meant
+    assert nearest_label(typo, ["Australia", "Austria", "DE", "NA"]) == meant
 
 
 def test_each_style_of_numeric_date_includes_one_that_shows_its_order():

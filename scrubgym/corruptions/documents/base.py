@@ -1,4 +1,4 @@
-"""The three sorts of JSON corruption: of the content, of its tokens, and around the whole text."""
+"""Base classes for JSON corruptions, which change the content, a token or the surrounding text."""
 
 import re
 from abc import abstractmethod
@@ -21,12 +21,12 @@ class JsonCorruption(Corruption):
 
     @classmethod
     def every(cls) -> list[Self]:
-        """One of each kind of this sort."""
+        """Return one instance of each registered subclass of this class."""
         return [corruption for corruption in _instances() if isinstance(corruption, cls)]
 
 
 class JsonStage(IntEnum):
-    """The order of mending at one place. A key is dropped only once nothing else explains it."""
+    """The order of repairs at one node. A key is dropped only if no earlier stage explains it."""
 
     WRAPPING = 1
     LISTING = 2
@@ -38,52 +38,58 @@ class JsonStage(IntEnum):
 
 
 class ContentCorruption(JsonCorruption):
-    """Leaves JSON that parses, and that the schema rejects."""
+    """A corruption whose result still parses as JSON but fails the schema."""
 
     stage: ClassVar[JsonStage]
 
     @abstractmethod
     def corrupt(self, node: Node, rng: Stream) -> ContentFault | None:
-        """A fault at this place in a clean document. It is used only if `diagnose` finds it."""
+        """Propose a fault at this node of a clean document.
+
+        It is used only if `diagnose` finds it.
+        """
 
     @abstractmethod
     def diagnose(self, node: Node) -> ContentFault | None:
-        """A fault of this kind, if the schema shows one here, and shows just one way to mend it."""
+        """Return a fault of this kind if the schema shows one here and allows only one repair."""
 
 
 class SyntaxCorruption(JsonCorruption):
-    """Rewrites a token, and teaches the lenient reader to see through that."""
+    """A corruption that rewrites a token, and tells the lenient parser how to repair it."""
 
     expects: ClassVar[tuple[Expects, ...]]
-    """The points in the grammar at which the reader looks for it."""
+    """The points in the grammar at which the parser looks for this fault."""
     pattern: ClassVar[re.Pattern[str]]
-    """The damaged token. It matches the empty string where the token is gone."""
-    habit: ClassVar[bool] = False
-    """Whoever does it once tends to do it throughout."""
-    doubtful: ClassVar[bool] = False
-    """In some places it can be read in two ways, so each fault is read back before it is used."""
+    """The pattern of the corrupted token. It matches the empty string if the token was deleted."""
+    systematic: ClassVar[bool] = False
+    """Whether a writer who makes this error once tends to make it throughout the document."""
+    ambiguous: ClassVar[bool] = False
+    """Whether the result can be ambiguous, so that each fault must be parsed back before use."""
 
     @abstractmethod
     def corrupt(self, token: Token, following: Token, rng: Stream) -> str | tuple[str, str] | None:
-        """New text for the token, or for it and the following one. None where it does not fit."""
+        """Return new text for the token, or for it and the next.
+
+        Return None if it does not apply.
+        """
 
     @abstractmethod
     def meant(self, match: re.Match[str]) -> Iterator[tuple[str, int]]:
-        """Each reading of a match: the strict JSON that it stands for, and where it ends."""
+        """Yield each interpretation of a match, as strict JSON and the offset at which it ends."""
 
 
 class EnvelopeCorruption(JsonCorruption):
-    """Puts the whole text inside something else."""
+    """A corruption that wraps the whole text in something else, such as a code fence."""
 
     layer: ClassVar[int]
-    """The higher, the further out."""
+    """The nesting order. An envelope with a higher layer is applied further out."""
 
     @abstractmethod
     def wrap(self, text: str, rng: Stream) -> str: ...
 
     @abstractmethod
     def unwrap(self, text: str) -> str:
-        """The text as it was, if it is not wrapped in this way."""
+        """Remove this envelope. A text that does not have it is returned unchanged."""
 
 
 def json_corruptions() -> Mapping[str, type[JsonCorruption]]:

@@ -1,4 +1,4 @@
-"""Lands faults on a document, and then on its text, only where they leave one answer."""
+"""Injects faults into a document and then its text, only where the repair is unambiguous."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
@@ -19,9 +19,9 @@ from scrubgym.documents.writing import JsonLayout, tokens_of
 from scrubgym.errors import UnreadableError
 
 _MAX_TRIALS = 30
-"""Of one kind. Each costs a pass over the whole document."""
+"""The number of sites to try for one kind. Each trial costs a pass over the whole document."""
 _CLEARANCE = 2
-"""Tokens left whole on either side of a fault, to show where it starts and ends."""
+"""The number of tokens left intact on each side of a fault, to show where it starts and ends."""
 
 
 def _quota(sites: int, count: int, rate: float | None) -> int:
@@ -35,20 +35,20 @@ class ContentDamage:
         self._root, self._answer = Node(clean, shape), canonical(clean)
         self._nodes = list(self._root.walk())
 
-    def land(
+    def inject(
         self, corruption: ContentCorruption, rng: Stream, count: int, rate: float | None = None
     ) -> bool:
-        """Up to `count` faults, or else `rate` of those that there is room for."""
+        """Inject up to `count` faults, or `rate` of the possible ones. Return whether any were."""
         sites = [fault for node in self._nodes if (fault := corruption.corrupt(node, rng))]
         rng.shuffle(sites)
-        landed = (fault for fault in sites[:_MAX_TRIALS] if self._try(corruption.kind, fault))
-        return bool(list(islice(landed, _quota(len(sites), count, rate))))
+        injected = (fault for fault in sites[:_MAX_TRIALS] if self._try(corruption.kind, fault))
+        return bool(list(islice(injected, _quota(len(sites), count, rate))))
 
     def _try(self, kind: str, fault: ContentFault) -> bool:
         if any(fault.claims & other.claims for _, other in self.faults):
             return False
         faults, document = [*self.faults, (kind, fault)], self._root.value
-        # Deepest first, so that each fault's path still leads where it did in the clean document.
+        # The deepest go first, so that each fault's path in the clean document is still valid.
         for _, each in sorted(faults, key=lambda pair: -len(pair[1].path)):
             document = each.do(document)
         if canonical(repair(document, self._root.shape).document) != self._answer:
@@ -68,15 +68,15 @@ class TextDamage:
     def has_room_for(self, corruption: SyntaxCorruption, rng: Stream) -> bool:
         return any(self._sites(corruption, rng))
 
-    def land(
+    def inject(
         self, corruption: SyntaxCorruption, rng: Stream, count: int, rate: float | None = None
     ) -> bool:
-        """Up to `count` faults, or else `rate` of those that there is room for."""
+        """Inject up to `count` faults, or `rate` of the possible ones. Return whether any were."""
         sites = list(self._sites(corruption, rng))
         rng.shuffle(sites)
-        tried = sites[:_MAX_TRIALS] if corruption.doubtful else sites
-        landed = (edits for edits in tried if self._try(corruption, edits))
-        return bool(list(islice(landed, _quota(len(sites), count, rate))))
+        tried = sites[:_MAX_TRIALS] if corruption.ambiguous else sites
+        injected = (edits for edits in tried if self._try(corruption, edits))
+        return bool(list(islice(injected, _quota(len(sites), count, rate))))
 
     def finish(self, envelopes: Sequence[EnvelopeCorruption], rng: Stream) -> str:
         text = self._text(self._edits)
@@ -87,15 +87,15 @@ class TextDamage:
 
     def _sites(self, corruption: SyntaxCorruption, rng: Stream) -> Iterator[dict[int, str]]:
         for at, token in enumerate(self._tokens[:-1]):
-            if (spoilt := corruption.corrupt(token, self._tokens[at + 1], rng)) is not None:
-                yield dict(enumerate([spoilt] if isinstance(spoilt, str) else spoilt, at))
+            if (corrupted := corruption.corrupt(token, self._tokens[at + 1], rng)) is not None:
+                yield dict(enumerate([corrupted] if isinstance(corrupted, str) else corrupted, at))
 
     def _try(self, corruption: SyntaxCorruption, edits: dict[int, str]) -> bool:
         if not self._taken.isdisjoint(edits):
             return False
-        if corruption.doubtful and not self._reads_back(self._edits | edits):
+        if corruption.ambiguous and not self._reads_back(self._edits | edits):
             return False
-        clearance = 0 if corruption.habit else _CLEARANCE
+        clearance = 0 if corruption.systematic else _CLEARANCE
         self._taken.update(range(min(edits) - clearance, max(edits) + clearance + 1))
         self._edits |= edits
         clean, dirty = "".join(self._tokens[at].text for at in edits), "".join(edits.values())
@@ -110,6 +110,6 @@ class TextDamage:
             return False
 
     def _text(self, edits: Mapping[int, str]) -> str:
-        """A token that is gone takes its whitespace with it."""
+        """Return the text with these edits. A deleted token loses its leading whitespace too."""
         texts = (edits.get(at, token.text) for at, token in enumerate(self._tokens))
         return "".join(t.lead + text for t, text in zip(self._tokens, texts, strict=True) if text)

@@ -1,4 +1,4 @@
-"""JSON faults as ledger entries. An entry's `at` names the sort of unit that its faults are."""
+"""Converts JSON faults to ledger entries, whose `at` is `syntax`, `leaves` or `moves`."""
 
 from collections.abc import Iterable, Iterator
 from itertools import groupby
@@ -11,14 +11,24 @@ from scrubgym.documents.values import leaves, place_of
 SYNTAX, LEAVES, MOVES = "syntax", "leaves", "moves"
 
 FaultRecord = tuple[str, str, str, str | None, str | None]
-"""A fault's kind, its sort of unit, its place, and what was there when clean and when dirty."""
+"""A fault's kind, its type of unit, its location, its clean value and its dirty value."""
 
 
 def content_records(faults: Iterable[tuple[str, ContentFault]]) -> Iterator[FaultRecord]:
-    """A move's clean and dirty are places. A leaf's are canonical text, or None if it is absent."""
+    """Yield a record for each moved value and each changed leaf.
+
+    For a move, clean and dirty are locations. For a leaf they are canonical text, or None where the
+    leaf is absent.
+    """
     for kind, fault in faults:
         if isinstance(fault, Moved):
-            yield kind, MOVES, place_of(fault.path), place_of(fault.path), place_of(fault.astray)
+            yield (
+                kind,
+                MOVES,
+                place_of(fault.path),
+                place_of(fault.path),
+                place_of(fault.wrong_path),
+            )
         else:
             clean, dirty = leaves(fault.clean, fault.path), leaves(fault.dirty, fault.path)
             yield from ((kind, LEAVES, at, clean.get(at), dirty.get(at)) for at in clean | dirty)

@@ -10,7 +10,7 @@ from scrubgym.documents.values import JsonValue, Path, PathStep, children, moved
 
 @dataclass(frozen=True)
 class Changed:
-    """Either value may be ABSENT."""
+    """A fault that replaces the value at `path`. Either value may be ABSENT."""
 
     path: Path
     clean: JsonValue
@@ -30,20 +30,20 @@ class Changed:
 
 @dataclass(frozen=True)
 class Moved:
-    """The value that belongs at `path` is at `astray`."""
+    """A fault that moves the value that belongs at `path` to `wrong_path`."""
 
     path: Path
-    astray: Path
+    wrong_path: Path
 
     @property
     def claims(self) -> set[Path]:
-        return {self.path, self.astray, self.astray[: len(self.path)]}
+        return {self.path, self.wrong_path, self.wrong_path[: len(self.path)]}
 
     def do(self, document: JsonValue) -> JsonValue:
-        return moved(document, self.path, self.astray)
+        return moved(document, self.path, self.wrong_path)
 
     def undo(self, document: JsonValue) -> JsonValue:
-        return moved(document, self.astray, self.path)
+        return moved(document, self.wrong_path, self.path)
 
 
 ContentFault = Changed | Moved
@@ -51,7 +51,7 @@ ContentFault = Changed | Moved
 
 @dataclass(frozen=True)
 class Node:
-    """A value, where it is, and what the schema says of that place."""
+    """A value in a document, with its path and the shape that the schema gives that path."""
 
     value: JsonValue
     shape: Shape
@@ -67,7 +67,7 @@ class Node:
 
     @property
     def is_object(self) -> bool:
-        """It is one, and one belongs here."""
+        """Whether the value is an object and the schema allows an object here."""
         return isinstance(self.value, dict) and "object" in self.shape.types
 
     @property
@@ -76,14 +76,17 @@ class Node:
 
     @cached_property
     def strays(self) -> list[str]:
-        """Its keys that the schema does not provide for."""
+        """The object's keys that the schema does not provide for."""
         return [key for key in self.keys if not self.shape.expects(key)]
 
     def lacks(self, key: str) -> bool:
         return self.is_object and key in self.shape.declared and key not in self.value
 
     def may_claim(self, key: str, holder: "Node", stray: str) -> bool:
-        """Whether the holder's stray may be this object's `key`, and cannot be left as it is."""
+        """Whether the key `stray` of `holder` could be this object's missing `key`.
+
+        That is so only if the schema requires `key` or forbids `stray`.
+        """
         return self.lacks(key) and (key in self.shape.required or holder.shape.forbids(stray))
 
     def changed_to(self, dirty: JsonValue) -> Changed:

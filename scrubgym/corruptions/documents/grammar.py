@@ -1,4 +1,4 @@
-"""JSON's grammar as an automaton that also notes where a text is at odds with its schema."""
+"""JSON's grammar as an automaton that also reports where a text disagrees with its schema."""
 
 import re
 from enum import IntEnum
@@ -21,7 +21,7 @@ class Expects(IntEnum):
     KEY = 2
     COLON = 3
     COMMA = 4
-    """Or the closer."""
+    """A comma or the closing bracket comes next."""
     END = 5
 
 
@@ -34,16 +34,19 @@ class Frame(NamedTuple):
 
 
 class ParserState(NamedTuple):
-    """All that decides how the rest of a text can be read."""
+    """The state that determines how the rest of a text can be parsed."""
 
     expects: Expects
     shape: Shape
-    """Of the value that comes next."""
+    """The shape of the value that comes next."""
     frames: tuple[Frame, ...] = ()
     just_opened: bool = False
 
     def after(self, token: str) -> tuple["ParserState", bool] | None:
-        """The next state, and whether the schema is surprised. None if the token cannot be here."""
+        """Return the next state, and whether the token disagrees with the schema.
+
+        Return None if the grammar does not allow the token here.
+        """
         expects, shape, frames, just_opened = self
         if token in ("}", "]"):
             closes = (just_opened or expects is Expects.COMMA) and token == frames[-1].closer
@@ -57,13 +60,13 @@ class ParserState(NamedTuple):
             return ParserState(Expects.COLON, shape[key], frames), not shape.expects(key)
         if expects is not Expects.VALUE or token in (",", ":"):
             return None
-        surprise = _TYPES.get(token[0], "integer") not in shape.types
+        mismatch = _TYPES.get(token[0], "integer") not in shape.types
         if token in ("{", "["):
             if len(frames) == OUTPUT_LIMITS.depth:
                 return None
             frame = Frame("}" if token == "{" else "]", shape)
-            return _at_member((*frames, frame), just_opened=True), surprise
-        return _after_value(shape, frames), surprise
+            return _at_member((*frames, frame), just_opened=True), mismatch
+        return _after_value(shape, frames), mismatch
 
 
 def _at_member(frames: tuple[Frame, ...], just_opened: bool = False) -> ParserState:

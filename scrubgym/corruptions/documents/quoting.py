@@ -1,4 +1,4 @@
-"""What all corruptions that swap a string's quotation marks share."""
+"""The base class for corruptions that replace a string's quotation marks."""
 
 import re
 from collections.abc import Iterator
@@ -11,14 +11,14 @@ from scrubgym.documents.writing import Token
 
 
 def between(marks: str) -> re.Pattern[str]:
-    """A string in these opening and closing marks."""
+    """Return a pattern that matches a string between these opening and closing marks."""
     return re.compile(rf'{marks[0]}((?:[^{marks}"\\\n]|\\.)*+){marks[1]}')
 
 
 class Requoting(SyntaxCorruption):
     witness = "the marks themselves, which come in pairs"
     expects = STRINGS
-    habit = True
+    systematic = True
     marks: ClassVar[str]
 
     def corrupt(self, token: Token, following: Token, rng: Stream) -> str | None:

@@ -1,8 +1,8 @@
-"""A lenient reader: the reading of a broken text that takes the fewest repairs.
+"""A lenient JSON parser that finds the parse of a broken text with the fewest repairs.
 
-Strict JSON moves it on for nothing, and each syntax corruption offers its own repairs at a cost of
-one. Between readings with equally few, the one that surprises the schema least wins. If two are
-still level, the text has no single answer, and the reader says so rather than guess.
+A valid token costs nothing, and each syntax corruption offers its own repairs at a cost of one.
+Among parses with equally few repairs, the one that disagrees least with the schema wins. If two are
+still tied, the text has no single answer, and the parser raises an error instead of guessing.
 """
 
 import heapq
@@ -21,45 +21,45 @@ from scrubgym.documents.values import JsonValue
 from scrubgym.errors import UnreadableError
 
 _SPACE = re.compile(r"[ \t\r\n]*")
-_MAX_BEHIND = 2
-"""A reading is given up once it has taken this many more repairs than another to get as far."""
+_BEAM_WIDTH = 2
+"""A parse is pruned if it needs over this many more repairs than another to reach an offset."""
 
 
 @dataclass(frozen=True)
 class ParsedText:
     document: JsonValue
     repairs: tuple[str, ...]
-    """The kind of each fault that it saw through."""
+    """The kind of each fault that the parser repaired."""
 
 
 class _Attempt(NamedTuple):
-    """The best way yet found to reach some position in some state."""
+    """The cheapest partial parse found so far that reaches a given offset and state."""
 
     repairs: tuple[str, ...] = ()
-    surprises: int = 0
+    mismatches: int = 0
     written: str = ""
-    rivalled: bool = False
+    tied: bool = False
 
     @property
     def cost(self) -> tuple[int, int]:
-        return len(self.repairs), self.surprises
+        return len(self.repairs), self.mismatches
 
 
 def read(text: str, shape: Shape) -> ParsedText:
-    """Raises UnreadableError where there is no reading, or no single best one."""
+    """Parse a broken text. Raise UnreadableError if it has no parse, or no single best one."""
     envelopes = []
     for envelope in sorted(EnvelopeCorruption.every(), key=lambda e: -e.layer):
         if (inner := envelope.unwrap(text)) != text:
             text = inner
             envelopes.append(envelope.kind)
     best = _Search(text.strip(), shape).best()
-    if best.rivalled:
+    if best.tied:
         raise UnreadableError("it can be read in two ways that are as good as each other")
     return ParsedText(parse(best.written.encode()), (*envelopes, *best.repairs))
 
 
 class _Search:
-    """Goes through the text once, carrying every state that is still in the running."""
+    """A beam search that goes through the text once, keeping every state that is not pruned."""
 
     def __init__(self, text: str, shape: Shape) -> None:
         self._text = text
@@ -77,8 +77,8 @@ class _Search:
             attempt = self._attempts[at, state]
             if at == len(self._text) and state.expects is Expects.END:
                 return attempt
-            in_the_running = cost[0] <= fewest + _MAX_BEHIND or at == len(self._text)
-            if in_the_running and cost == attempt.cost:
+            within_beam = cost[0] <= fewest + _BEAM_WIDTH or at == len(self._text)
+            if within_beam and cost == attempt.cost:
                 for kind, tokens, end in self._moves(at, state):
                     self._follow(state, attempt, kind, tokens, end)
         raise UnreadableError(f"no known repair gets past {self._text[position:][:30]!r}")
@@ -102,22 +102,22 @@ class _Search:
         tokens: list[str],
         end: int,
     ) -> None:
-        repairs, surprises, written, rivalled = attempt
+        repairs, mismatches, written, tied = attempt
         for token in tokens:
             if (step := state.after(token)) is None:
                 return
-            state, surprises, written = step[0], surprises + step[1], written + token
+            state, mismatches, written = step[0], mismatches + step[1], written + token
         space = _SPACE.match(self._text, end)
         assert space is not None
-        self._offer(space.end(), state, _Attempt(repairs + kind, surprises, written, rivalled))
+        self._offer(space.end(), state, _Attempt(repairs + kind, mismatches, written, tied))
 
     def _offer(self, at: int, state: ParserState, attempt: _Attempt) -> None:
         known = self._attempts.get((at, state))
         if known is None or attempt.cost < known.cost:
             self._attempts[at, state] = attempt
             heapq.heappush(self._queue, (at, attempt.cost, next(self._arrivals), state))
-        elif attempt.cost == known.cost and (attempt.rivalled or attempt.written != known.written):
-            self._attempts[at, state] = known._replace(rivalled=True)
+        elif attempt.cost == known.cost and (attempt.tied or attempt.written != known.written):
+            self._attempts[at, state] = known._replace(tied=True)
 
 
 @cache

@@ -1,4 +1,4 @@
-"""What all corruptions of a key's spelling share."""
+"""The base class for corruptions that misspell a key."""
 
 from abc import abstractmethod
 

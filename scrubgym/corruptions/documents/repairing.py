@@ -1,4 +1,4 @@
-"""Puts a parsed document right by its schema, from the outside in."""
+"""Repairs a parsed document from its schema, outermost values first."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -13,11 +13,11 @@ from scrubgym.documents.values import JsonValue, children, value_at
 class RepairedDocument:
     document: JsonValue
     faults: Sequence[tuple[str, ContentFault]]
-    """Each with its kind."""
+    """The faults that were repaired, each with its kind."""
 
 
 def repair(document: JsonValue, shape: Shape) -> RepairedDocument:
-    """A document that satisfies its schema comes back as it is."""
+    """Repair every fault that can be diagnosed. A valid document is returned unchanged."""
     corruptions = sorted(ContentCorruption.every(), key=lambda corruption: corruption.stage)
     faults: list[tuple[str, ContentFault]] = []
     pending = [Node(document, shape)]

@@ -1,4 +1,4 @@
-"""What all corruptions of a scalar's type share."""
+"""The base class for corruptions that change a scalar's type."""
 
 from abc import abstractmethod
 
@@ -9,7 +9,7 @@ from scrubgym.documents.values import JsonValue
 
 
 class Retyping(ContentCorruption):
-    """Both conversions give None for a value that is not of their form."""
+    """Changes a scalar's type. `mistype` and `restore` return None where they do not apply."""
 
     witness = "the schema's `type`"
     stage = JsonStage.TYPING

@@ -1,4 +1,4 @@
-"""What a table corruption declares: where it fits, its damage, and how it is mended."""
+"""Base classes for table corruptions, which say where they apply and how to corrupt and repair."""
 
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator, Mapping
@@ -22,11 +22,11 @@ Topic = Literal[
 Mending = Iterator[TableAction]
 
 _SPELLINGS = 40
-"""A value that is damaged more often than this repeats its faults, as it would in real data."""
+"""The number of corrupted variants of one value. Beyond that they repeat, as in real data."""
 
 
 class Stage(IntEnum):
-    """The order of mending. Each stage may rely on the ones before it being done."""
+    """The order of repairs. Each stage may assume that the earlier ones are complete."""
 
     STRAY_ROWS = auto()
     LAYOUT = auto()
@@ -43,13 +43,13 @@ class Stage(IntEnum):
 
 
 class Candidates:
-    """The rows in which faults may land, in the order in which to try them."""
+    """The rows into which faults may be injected, in the order in which to try them."""
 
     def __init__(self, runs: Iterator[Indices]) -> None:
         self._runs, self._ready = runs, next(runs)
 
     def take(self, count: int) -> Indices:
-        """The next rows. There are fewer than `count` only at the end."""
+        """Return the next `count` rows, or fewer if there are no more."""
         while len(self._ready) < count and (run := next(self._runs, None)) is not None:
             self._ready = np.concatenate([self._ready, run])
         taken, self._ready = self._ready[:count], self._ready[count:]
@@ -61,27 +61,30 @@ class TableCorruption(Corruption):
 
     stage: ClassVar[Stage]
     topic: ClassVar[Topic]
-    """Decides which difficulties draw it."""
+    """The category of the fault, which decides the difficulties that draw it."""
     operations: ClassVar[tuple[ActionType, ...]]
-    """The operations that suit its faults, for the rubric."""
+    """The operations that the rubric counts as suitable for repairing its faults."""
     routine: ClassVar[bool] = False
-    """An operation on its defaults mends it. Medium and hard tasks draw few of these."""
+    """Whether an operation's defaults repair it. Medium and hard tasks draw few such kinds."""
     share: ClassVar[float] = 1
     """Its number of faults in a drawn mix, relative to other kinds."""
 
     @abstractmethod
     def sites(self, rules: Rules) -> list[str | None]:
-        """The columns in which its faults have a witness; `[None]` if it adds whole rows."""
+        """Return the columns in which its faults have a witness, or `[None]` if it adds rows."""
 
     @abstractmethod
     def inject(
         self, damage: Damage, at: str | None, rows: Candidates, count: int, rng: Stream
     ) -> int:
-        """Leave up to `count` faults, trying `rows` in order. Returns how many it left."""
+        """Inject up to `count` faults, trying `rows` in order, and return their number."""
 
     @abstractmethod
     def mend_all(self, view: View) -> Mending:
-        """Find its faults from public data alone, and mend them. `view` follows each action."""
+        """Find this kind's faults from public data alone, and yield the actions that repair them.
+
+        The caller updates `view` after each action.
+        """
 
     def mark(self) -> Mark:
         return Mark(
@@ -93,23 +96,23 @@ class TableCorruption(Corruption):
 
 
 class ColumnCorruption(TableCorruption):
-    """Damages the cells of one column, a batch of rows at a time."""
+    """A corruption that changes the cells of one column, a batch of rows at a time."""
 
     stacks: ClassVar[bool] = False
-    """It can land on top of another fault, with `where: stacked`."""
+    """Whether it can be applied on top of another fault, with `where: stacked`."""
 
     @abstractmethod
     def fits(self, column: Column, rules: Rules) -> bool: ...
 
     @abstractmethod
     def damage(self, damage: Damage, column: Column, rows: Indices, rng: Stream) -> int:
-        """Damage those of these rows that can take it, and return how many those were."""
+        """Corrupt the column in those of `rows` where that is possible, and return their number."""
 
     @abstractmethod
     def mend(self, view: View, column: Column) -> Mending: ...
 
     def settled(self, column: Column, rules: Rules, rng: Stream) -> Self:
-        """This corruption with its open options drawn, so that one column gets one habit."""
+        """Return a copy with its unset options drawn, so that one column gets one style."""
         return self
 
     def sites(self, rules: Rules) -> list[str | None]:
@@ -132,39 +135,39 @@ class ColumnCorruption(TableCorruption):
 
 
 class CellCorruption(ColumnCorruption):
-    """Rewrites each cell on its own, into a value that breaks the column's rules."""
+    """A corruption that rewrites each cell on its own so that it breaks the column's rules."""
 
     @abstractmethod
     def spoil(self, value: str, column: Column, rng: Stream) -> str | None:
-        """The damaged value, or None if this one cannot take the fault."""
+        """Return the corrupted value, or None if the corruption does not apply to this value."""
 
     def damage(self, damage: Damage, column: Column, rows: Indices, rng: Stream) -> int:
         values = damage.cells(column, rows)
         distinct, places = factorized(values)
         if len(values) > _SPELLINGS * len(distinct):
-            spellings = self._spoilt(np.tile(distinct, _SPELLINGS), column, rng)
+            spellings = self._corrupted(np.tile(distinct, _SPELLINGS), column, rng)
             chosen = rng.numpy.integers(_SPELLINGS, size=len(values))
-            spoilt = spellings.reshape(_SPELLINGS, -1)[chosen, places]
+            corrupted = spellings.reshape(_SPELLINGS, -1)[chosen, places]
         else:
-            spoilt = self._spoilt(values, column, rng)
-        visible = ~is_null(spoilt)
-        return damage.write(self.mark(), column, Changes(rows[visible], spoilt[visible]))
+            corrupted = self._corrupted(values, column, rng)
+        visible = ~is_null(corrupted)
+        return damage.write(self.mark(), column, Changes(rows[visible], corrupted[visible]))
 
-    def _spoilt(self, values: Iterable[str], column: Column, rng: Stream) -> Cells:
-        """None for each value that did not take the fault, or that does not show it."""
-        spoilt = (self.spoil(value, column, rng) for value in values)
-        return cells_of(None if column.admits(value) else value for value in spoilt)
+    def _corrupted(self, values: Iterable[str], column: Column, rng: Stream) -> Cells:
+        """Corrupt each value, giving None where that fails or the result still passes the rules."""
+        corrupted = (self.spoil(value, column, rng) for value in values)
+        return cells_of(None if column.admits(value) else value for value in corrupted)
 
 
 class RowCorruption(TableCorruption):
-    """Adds rows that do not belong."""
+    """A corruption that adds rows which do not belong in the table."""
 
     @abstractmethod
     def fits(self, rules: Rules) -> bool: ...
 
     @abstractmethod
     def add(self, damage: Damage, row: int, rng: Stream) -> None:
-        """Add one row. `row` is an undamaged one that it may copy."""
+        """Add one row. `row` is the position of a clean row that may be copied."""
 
     def sites(self, rules: Rules) -> list[str | None]:
         return [None] if self.fits(rules) else []

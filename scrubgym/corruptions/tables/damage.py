@@ -1,4 +1,4 @@
-"""A seed while it is being damaged. It keeps the ledger, and keeps faults off their witnesses."""
+"""A table that is being corrupted. It records each fault, and protects the faults' witnesses."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
@@ -24,7 +24,7 @@ class Mark:
     kind: str
     operations: tuple[str, ...]
     destroys: bool
-    """The cell no longer shows its own clean value, so its witnesses must stay."""
+    """Whether the clean value cannot be read from the cell, so that its witnesses must be kept."""
     bears_stacking: bool
 
 
@@ -51,7 +51,7 @@ class Changes:
 
 @dataclass
 class _Faults:
-    """A ledger entry in the making. Rows are positions in the seed, then in the added rows."""
+    """A ledger entry under construction. Rows are positions in the seed, then in the added rows."""
 
     rows: list[int] = field(default_factory=list)
     clean: list[Cell] = field(default_factory=list)
@@ -69,7 +69,11 @@ def can_lose(column: Column, rules: Rules) -> bool:
 
 class Damage:
     def __init__(self, seed: TableSeed, stated: Rules, knowable: Rules) -> None:
-        """`knowable` is `stated` plus what the seed shows. Nothing else can be a witness."""
+        """Start from a clean seed.
+
+        `knowable` is `stated` plus the rules that can be inferred from the seed. No other rule can
+        be a witness.
+        """
         self.rules = knowable
         self.clean = seed.table
         self._seed, self._stated = seed, stated
@@ -87,7 +91,7 @@ class Damage:
             self._hit[decoy.at][int(decoy.place)] = True
 
     def open_rows(self, mark: Mark, at: str | None) -> Mask:
-        """The rows in which this corruption may still land."""
+        """Return a mask of the rows that this corruption may still change."""
         if at is None:
             return self._untouched()
         taken = self._hit[at] | self._reserved
@@ -99,7 +103,7 @@ class Damage:
         return self._stackable[at]
 
     def guessable_share(self, mark: Mark, at: str | None) -> float:
-        """How many such faults would be mended by writing the column's commonest value."""
+        """Return the share of such faults that the column's commonest value would repair."""
         if at is None:
             return 0
         column, cells = self.rules[at], self.clean[at]
@@ -121,17 +125,17 @@ class Damage:
         dirty: Changes | Mapping[int, Cell],
         repair: Repair = "restore",
     ) -> int:
-        """Change cells by row, and return how many changed. Those that must stay are left."""
+        """Change cells by row and return how many changed. Cells needed as evidence are skipped."""
         changes, name = Changes.of(dirty), column.name
         changes = changes.where(changes.values != self.cells(column, changes.rows))
-        if self._evidence.is_rationed(name):
+        if self._evidence.has_budget(name):
             spend = self._evidence.spend
             changes = changes.where([spend(row, {name: value}) for row, value in changes.items()])
         self._put(mark, name, changes, repair)
         return len(changes.rows)
 
     def write_together(self, mark: Mark, row: int, dirty: Mapping[str, Cell]) -> bool:
-        """Change several cells of one row, or none of them."""
+        """Change several cells of one row, either all or none, and return whether they changed."""
         if any(self._hit[name][row] for name in dirty) or not self._evidence.spend(row, dirty):
             return False
         for name, value in dirty.items():
@@ -139,7 +143,10 @@ class Damage:
         return True
 
     def destroy(self, mark: Mark, column: Column, dirty: Changes | Mapping[int, Cell]) -> int:
-        """Overwrite values for good. The answer follows their witness, or the column's policy."""
+        """Overwrite values so that they cannot be read back, and return how many changed.
+
+        The answer takes each value from its witness, or else from the column's `if_lost` policy.
+        """
         changes = Changes.of(dirty)
         if witness := self.rules.witness(column.name):
             if isinstance(witness, Formula):
@@ -173,7 +180,7 @@ class Damage:
         return units
 
     def finish(self, rng: Stream, *, own_mix: bool) -> Damaged:
-        """Scatter the added rows among the seed's, which are in random order, then number them."""
+        """Insert the added rows at random among the seed's shuffled rows, and number them all."""
         ids, columns = self._ids(rng), self._cells
         if self._added:
             order, added = np.argsort(ids), map(cells_of, zip(*self._added, strict=True))

@@ -1,4 +1,4 @@
-"""A seed once its damage is done, and the answer that follows from the ledger."""
+"""A corrupted table, and the answer that follows from its ledger."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -16,12 +16,12 @@ class Damaged:
     ledger: Ledger
     clean: Table
     ids: Indices
-    """The `_row` of each of the seed's rows, which rise, and then of each added row."""
+    """The `_row` of each of the seed's rows, in ascending order, and then of each added row."""
     stated: Rules
 
     @cached_property
     def answer(self) -> Table:
-        """The seed, with each column's policy followed where a value is gone for good."""
+        """The clean table, with each column's `if_lost` policy applied to unrecoverable values."""
         columns = {name: cells.copy() for name, cells in self.clean.columns.items()}
         ids = self.ids[: len(self.clean)]
         kept = np.ones(len(ids), np.bool_)

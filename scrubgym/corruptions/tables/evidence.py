@@ -1,4 +1,4 @@
-"""Where a rule is left unstated, the undamaged rows are its only witness. This keeps enough."""
+"""Limits the faults so that enough clean rows remain to infer each rule that is not stated."""
 
 from collections import Counter
 from collections.abc import Hashable, Iterator, Mapping
@@ -13,7 +13,7 @@ _RELATION_SHARE = 0.15
 
 
 class Evidence:
-    """An allowance of faults for each column, label and lookup key that shows an unstated rule."""
+    """A budget of faults for each column, label and lookup key that shows an unstated rule."""
 
     def __init__(self, seed: Table, stated: Rules, knowable: Rules) -> None:
         self._seed = seed
@@ -35,11 +35,11 @@ class Evidence:
                 if isinstance(rule, Lookup):
                     self._group(rule.column, by=rule.of, keep=3)
 
-    def is_rationed(self, name: str) -> bool:
+    def has_budget(self, name: str) -> bool:
         return name in self._left
 
     def spend(self, row: int, dirty: Mapping[str, Cell]) -> bool:
-        """Take these changes out of the allowances, unless one has run out."""
+        """Charge these changes to the budgets. If one has run out, charge none and return False."""
         if self._left.keys().isdisjoint(dirty):
             return True
         accounts = [a for name, value in dirty.items() for a in self._accounts(row, name, value)]
@@ -60,6 +60,6 @@ class Evidence:
         for by in self._grouped_by.get(name, ()):
             yield name, by, self._seed[by][row]
         if name in self._labels and value and value not in self._labels[name]:
-            # A wrong spelling that reached the quorum would pass for a label.
+            # A misspelling that reached the quorum would be inferred to be a valid label.
             self._left.setdefault((name, value), self._quorum - 1)
             yield name, value

@@ -1,4 +1,4 @@
-"""Mending values that their own cell no longer shows: from a range, a witness or a policy."""
+"""Repairs values that cannot be read from their own cell, using a range, a witness or a policy."""
 
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
@@ -21,7 +21,7 @@ def has_range(column: Column) -> bool:
 
 
 def restoring_factors(value: str, column: Column) -> list[Decimal]:
-    """Each change of sign or power of ten that brings a number inside its range exactly."""
+    """Return each factor, -1 or a power of ten, that brings a number exactly into range."""
     if (number := numbers.exact(value)) is None:
         return []
     low, high = column.bounds
@@ -35,7 +35,7 @@ def restoring_factors(value: str, column: Column) -> list[Decimal]:
 
 
 def may_be_restored(values: NDArray[np.float64], column: Column) -> Mask:
-    """Which numbers are in range, or have a restoring factor as far as floats can tell."""
+    """Return a mask of the numbers that are in range or, as floats, can be scaled into it."""
     step = 10.0**-column.places
     low, high = (bound / step for bound in column.bounds)
     steps = np.outer([1.0, *map(float, _FACTORS)], values / step)
@@ -47,12 +47,12 @@ def may_be_restored(values: NDArray[np.float64], column: Column) -> Mask:
 
 
 def outside(view: View, column: Column) -> list[str]:
-    """The plain numbers that are outside the column's range, placeholders apart."""
+    """Return the well-formed numbers that are outside the column's range, except placeholders."""
     return [v for v in view.suspects(column) if column.is_typed(v) and not looks_blank(v)]
 
 
 def rescale(view: View, column: Column) -> Iterator[TableAction]:
-    """Mend the numbers outside their range that have a witness, or one way back inside."""
+    """Repair the out-of-range numbers that have a witness or exactly one restoring factor."""
     values = outside(view, column)
     if witness := view.rules.witness(column.name):
         yield from correct_rows(
@@ -70,7 +70,7 @@ def rescale(view: View, column: Column) -> Iterator[TableAction]:
 
 
 def refill(view: View, column: Column, lost: Sequence[Cell]) -> Iterator[TableAction]:
-    """Mend the cells that hold one of these placeholders, or None."""
+    """Repair the cells that hold one of the values in `lost`, which are placeholders or None."""
     if not (rows := view.rows_with(column, lost)):
         return
     witness = view.rules.witness(column.name)
@@ -83,7 +83,7 @@ def refill(view: View, column: Column, lost: Sequence[Cell]) -> Iterator[TableAc
 
 
 def rederive(view: View, column: Column) -> Iterator[TableAction]:
-    """Work a whole column out again, if its formula or lookup fails anywhere."""
+    """Recompute a whole column if its formula or lookup fails in any row."""
     rule = view.rules.derivation(column.name)
     if rule and rule.broken(view.table, column, view.context).any():
         yield act("correct_values", column.name, **derived_by(rule, column))

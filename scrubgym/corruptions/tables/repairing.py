@@ -15,11 +15,16 @@ def _in_repair_order() -> list[TableCorruption]:
 
 
 def repair_actions(view: View) -> Iterator[TableAction]:
-    """The caller carries out each action, and updates `view.table` before it asks for the next."""
+    """Yield the actions that repair the table.
+
+    The caller applies each action, and updates `view.table` before it asks for the next.
+    """
     for stage in Stage:
-        if stage == Stage.LAYOUT:  # Sooner, a much repeated header would pass for a label.
+        # Any earlier, a header that is repeated often would be inferred to be a label.
+        if stage == Stage.LAYOUT:
             view.learn(discovery.with_column_rules(view.rules, view.table))
-        if stage == Stage.MAGNITUDE:  # Lookups and formulas show once the values can be read.
+        # Lookups and formulas can be inferred only once the values parse.
+        if stage == Stage.MAGNITUDE:
             view.learn(discovery.with_relations(view.rules, view.table))
         for corruption in _in_repair_order():
             if corruption.stage == stage:

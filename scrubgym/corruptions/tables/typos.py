@@ -1,4 +1,4 @@
-"""What all typos in labels share: a typo is used only where one label is nearest to it."""
+"""The base class for typos in labels. A typo is used only if exactly one label is nearest."""
 
 from abc import abstractmethod
 from collections.abc import Sequence
@@ -16,8 +16,8 @@ _MIN_LABEL_LENGTH = 4
 _MAX_EDITS = 2
 
 
-def meant_label(value: str, labels: Sequence[str]) -> str | None:
-    """The one label that is nearest to a misspelling, if there is one and it is near."""
+def nearest_label(value: str, labels: Sequence[str]) -> str | None:
+    """Return the label nearest to a misspelling, or None if there is a tie or none is near."""
     if looks_blank(value):
         return None
     near = sorted((OSA.distance(value, label, score_cutoff=_MAX_EDITS), label) for label in labels)
@@ -44,8 +44,8 @@ class Typo(CellCorruption):
         typo = self.misspell(value, rng)
         if typo is None or typo != tidy(typo) or fold(typo) == fold(value):
             return None
-        return typo if meant_label(typo, column.values or [value]) == value else None
+        return typo if nearest_label(typo, column.values or [value]) == value else None
 
     def mend(self, view: View, column: Column) -> Mending:
         if labels := column.values:
-            yield from remap(column, view.corrections(column, lambda v: meant_label(v, labels)))
+            yield from remap(column, view.corrections(column, lambda v: nearest_label(v, labels)))

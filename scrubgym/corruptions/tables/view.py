@@ -1,4 +1,4 @@
-"""All that a corruption can see when it mends: the table as it stands, and the knowable rules."""
+"""What a corruption can see during repair: the current table and the stated or inferred rules."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import islice
@@ -30,7 +30,7 @@ class View:
         self._checker = Checker(rules, self.context)
 
     def columns(self) -> list[Column]:
-        """Each column after those that it is derived from."""
+        """Return the columns, each after those that it is derived from."""
         derived = [self.rules[rule.column] for rule in self.rules.derivations]
         return [c for c in self.rules.columns if not self.rules.derivation(c.name)] + derived
 
@@ -39,7 +39,7 @@ class View:
         return any(breach.column == column.name for breach in self._checker.breaches(self.table))
 
     def suspects(self, column: Column) -> list[str]:
-        """The distinct values that break the column's own rules, in order of appearance."""
+        """Return the distinct values that break the column's own rules, in order of appearance."""
         cells = self.table[column.name]
         seen, found = self._suspects.get(column.name, (None, []))
         if seen is not cells:
@@ -48,7 +48,7 @@ class View:
         return found
 
     def corrections(self, column: Column, correct: Callable[[str], str | None]) -> dict[str, str]:
-        """The suspects that `correct` turns into valid values."""
+        """Map each invalid value to the result of `correct`, where that result is valid."""
         guesses = ((value, correct(value)) for value in self.suspects(column))
         return {value: guess for value, guess in guesses if guess and column.admits(guess)}
 
@@ -68,7 +68,7 @@ def in_batches(items: Iterable[T], size: int = MAX_ITEMS) -> Iterator[list[T]]:
 
 
 def remap(column: Column, corrections: Mapping[str, str]) -> Iterator[TableAction]:
-    """Replace values, with the operation that is meant for the column's type."""
+    """Yield actions that replace values, using the operation that suits the column's type."""
     for batch in in_batches(corrections.items()):
         if column.type == "choice":
             yield act("handle_categories", column.name, mapping=dict(batch))
@@ -87,7 +87,7 @@ def drop_rows(rows: Sequence[int]) -> Iterator[TableAction]:
 
 
 def derived_by(rule: Derivation, column: Column) -> dict[str, Any]:
-    """The parameters with which `correct_values` works a column out from a rule."""
+    """Return the parameters that make `correct_values` compute a column from a rule."""
     if isinstance(rule, Formula):
         return {"formula": rule.expression(column.name)}
     if rule.source is None:

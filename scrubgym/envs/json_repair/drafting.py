@@ -63,7 +63,7 @@ def draft_json(paths: Sequence[Path], out: Path) -> Draft:
 def _has_room(seed: JsonSeed) -> bool:
     damage, rng = ContentDamage(seed.document, seed.schema.shape), Stream.of(0)
     kinds = [corruption for corruption in ContentCorruption.every() if corruption.repair != "drop"]
-    return any(damage.land(corruption, rng, count=1) for corruption in kinds)
+    return any(damage.inject(corruption, rng, count=1) for corruption in kinds)
 
 
 def _name_of(schema: Path) -> str:

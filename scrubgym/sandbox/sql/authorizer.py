@@ -1,4 +1,4 @@
-"""Which statements the sandbox refuses, and in what words."""
+"""Decides which statements the sandbox refuses, and gives the reason."""
 
 import apsw
 
@@ -23,21 +23,22 @@ _READ_ONLY = frozenset(
 _EXTENSION_FUNCTIONS = frozenset({"load_extension", "fts3_tokenizer"})
 
 
-def objection(action: int, first: str | None, second: str | None) -> str | None:
-    """The arguments are those of SQLite's authorizer callback."""
+def denial_reason(action: int, first: str | None, second: str | None) -> str | None:
+    """Return why an action is denied, or None. The arguments are those of SQLite's authorizer."""
     match action:
-        case apsw.SQLITE_ATTACH | apsw.SQLITE_DETACH:  # VACUUM attaches its copy, so it ends here.
+        # VACUUM attaches a copy of the database, so it is refused here too.
+        case apsw.SQLITE_ATTACH | apsw.SQLITE_DETACH:
             return "ATTACH, DETACH and VACUUM are not allowed: there is one database, in memory"
         case apsw.SQLITE_CREATE_VTABLE:
             return "virtual tables are not allowed"
         case apsw.SQLITE_FUNCTION if str(second).lower() in _EXTENSION_FUNCTIONS:
             return "extensions are not allowed"
         case apsw.SQLITE_PRAGMA:
-            return _objection_to_pragma(str(first).lower(), second)
+            return _pragma_denial_reason(str(first).lower(), second)
     return None
 
 
-def _objection_to_pragma(name: str, argument: str | None) -> str | None:
+def _pragma_denial_reason(name: str, argument: str | None) -> str | None:
     if name in _TAKE_AN_ARGUMENT:
         return None
     if name in _READ_ONLY:

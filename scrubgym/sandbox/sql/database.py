@@ -11,12 +11,12 @@ from scrubgym.sandbox.sql.pool import Worker, shared_pool
 
 @dataclass(frozen=True)
 class Database:
-    """Every method may raise SqlError, after which the database is of no further use."""
+    """An open database. Any method may raise SqlError, after which it cannot be used again."""
 
     _worker: Worker
 
     def run(self, sql: str, seed: str = "", seconds: float = limits.SECONDS) -> QueryResult:
-        """`seed` decides what `random()` gives."""
+        """Run the SQL in the worker. `seed` determines the values that `random()` returns."""
         result: QueryResult = self._worker.ask("run", sql, seed, seconds=seconds)
         return result
 
@@ -30,7 +30,7 @@ class Database:
 
 @contextmanager
 def opened(image: Image | bytes) -> Iterator[Database]:
-    """A copy, on a connection of its own. Nothing that is done to it lasts unless it is saved."""
+    """Open a copy of a database on its own connection. Changes are lost unless they are saved."""
     with shared_pool().borrowed() as worker:
         worker.ask("open", Image(image) if isinstance(image, bytes) else image)
         yield Database(worker)

@@ -1,4 +1,4 @@
-"""CREATE statements, worded by sqlite-utils. Only a worker imports this module."""
+"""Generates CREATE statements with sqlite-utils. Only a worker imports this module."""
 
 from collections.abc import Sequence
 from contextlib import closing
@@ -9,7 +9,10 @@ from scrubgym.sandbox.sql.messages import TableLayout
 
 
 def create_statements(layouts: Sequence[TableLayout]) -> list[str]:
-    """Only the text is kept, since sqlite-utils writes pages with the system's own SQLite."""
+    """Return the statements that create these tables and their indexes.
+
+    Only the text is kept, since sqlite-utils writes pages with the system's own SQLite.
+    """
     with closing(Database(memory=True, execute_plugins=False)) as db:
         for layout in layouts:
             table = db.create_table(

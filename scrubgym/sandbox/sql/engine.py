@@ -1,4 +1,4 @@
-"""The SQLite inside a worker. It has no files, a clock that stands still, and seeded randomness."""
+"""The SQLite engine inside a worker. It has no files, a fixed clock and seeded randomness."""
 
 import hashlib
 import time
@@ -11,17 +11,17 @@ import apsw
 import re2
 
 from scrubgym.sandbox.sql import limits
-from scrubgym.sandbox.sql.authorizer import SETTINGS, objection
+from scrubgym.sandbox.sql.authorizer import SETTINGS, denial_reason
 from scrubgym.sandbox.sql.messages import Image, QueryResult, SqlRow, SqlValue
 
 _NOW = 2_461_042 * 86_400_000
-"""2026-01-01 12:00:00 UTC, in the milliseconds of Julian days that SQLite counts in."""
+"""2026-01-01 12:00:00 UTC, as the Julian day number in milliseconds that SQLite uses."""
 _HEADER = b"SQLite format 3\0"
 _BYTES_OF_A_NUMBER = 8
 _LIMIT_ERRORS: dict[type[Exception], str] = {
-    MemoryError: limits.TOO_HUNGRY,
-    apsw.NoMemError: limits.TOO_HUNGRY,
-    apsw.FullError: limits.TOO_FULL,
+    MemoryError: limits.OUT_OF_MEMORY,
+    apsw.NoMemError: limits.OUT_OF_MEMORY,
+    apsw.FullError: limits.DATABASE_FULL,
     apsw.TooBigError: limits.TOO_LONG,
     UnicodeDecodeError: "some text is not valid UTF-8",
     UnicodeEncodeError: "the SQL is not valid Unicode",
@@ -32,8 +32,8 @@ class StatementError(Exception):
     """The request cannot be carried out. The message is fit for an agent to read."""
 
 
-class _World(apsw.VFS):
-    """All that SQLite can learn of the outside."""
+class _IsolatedVfs(apsw.VFS):
+    """A virtual file system that gives SQLite a fixed time, seeded random bytes and no files."""
 
     NAME = "scrubgym"
 
@@ -56,13 +56,13 @@ class _World(apsw.VFS):
 
 
 class Engine:
-    """One connection at a time. After a Refusal, its state is of no further use."""
+    """Holds one connection at a time, which cannot be used again after a StatementError."""
 
     def __init__(self) -> None:
         apsw.hard_heap_limit(limits.MEMORY)
-        self._world = _World()
+        self._vfs = _IsolatedVfs()
         self._db = apsw.Connection(":memory:")
-        self._objection: str | None = None
+        self._denial_reason: str | None = None
 
     def close(self) -> None:
         self._db.close(force=True)
@@ -71,7 +71,7 @@ class Engine:
         if not image.main.startswith(_HEADER):
             raise StatementError("it is not a SQLite database")
         self.close()
-        db = self._db = apsw.Connection(":memory:", vfs=_World.NAME, statementcachesize=0)
+        db = self._db = apsw.Connection(":memory:", vfs=_IsolatedVfs.NAME, statementcachesize=0)
         with self._explained():
             db.config(apsw.SQLITE_DBCONFIG_DEFENSIVE, 1)
             db.config(apsw.SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0)
@@ -81,7 +81,7 @@ class Engine:
             )
             db.pragma("temp_store", "memory")
             db.pragma("cell_size_check", 1)
-            # Bytes 18 and 19 mark a file that was written in WAL mode, which memory cannot have.
+            # Bytes 18 and 19 mark WAL mode. They are reset, as an in-memory database has none.
             db.deserialize("main", image.main[:18] + b"\1\1" + image.main[20:])
             db.pragma("max_page_count", limits.DATABASE // db.pragma("page_size"))
             if image.temp:
@@ -94,12 +94,12 @@ class Engine:
         db.authorizer = self._authorize
 
     def run(self, sql: str, seed: str) -> QueryResult:
-        """Run every statement. Errors of SQL and broken limits are raised as Refusal."""
+        """Run every statement. SQL errors and exceeded limits are raised as StatementError."""
         if len(sql) > limits.VALUE:
             raise StatementError(limits.TOO_LONG)
         if "\0" in sql:
             raise StatementError("the SQL holds a NUL character")
-        self._world.reseed(seed)
+        self._vfs.reseed(seed)
         started, changes = time.process_time(), self._db.total_changes()
         with self._explained():
             columns, rows = self._last_result(sql)
@@ -113,7 +113,10 @@ class Engine:
             self._db.executemany(insert, rows)
 
     def save(self) -> Image:
-        """An open transaction is committed, or rolled back if a deferred key forbids that."""
+        """Serialize the database.
+
+        An open transaction is committed first, or rolled back if a deferred key forbids that.
+        """
         db = self._db
         with self._explained():
             if db.in_transaction:
@@ -127,7 +130,7 @@ class Engine:
             return Image(main, temp, settings, db.last_insert_rowid())
 
     def _restore_temp(self, temp: bytes) -> None:
-        """SQLite cannot deserialize into `temp`, but it can back up into it."""
+        """Restore `temp` through the backup API, since SQLite cannot deserialize into it."""
         with closing(apsw.Connection(":memory:")) as source:
             source.deserialize("main", temp)
             with self._db.backup("temp", source, "main") as backup:
@@ -156,28 +159,28 @@ class Engine:
         return columns, rows
 
     def _check_size(self) -> None:
-        """`max_page_count` stops a runaway early, but it does not see temporary tables."""
+        """Check the total size, since `max_page_count` stops growth early but ignores `temp`."""
         pragma = self._db.pragma
         sizes = (
             pragma("page_count", schema=schema) * pragma("page_size", schema=schema)
             for schema in ("main", "temp")
         )
         if sum(sizes) > limits.DATABASE:
-            raise StatementError(limits.TOO_FULL)
+            raise StatementError(limits.DATABASE_FULL)
 
     def _authorize(self, action: int, first: str | None, second: str | None, *_: object) -> int:
-        if reason := objection(action, first, second):
-            self._objection = reason
+        if reason := denial_reason(action, first, second):
+            self._denial_reason = reason
         return apsw.SQLITE_DENY if reason else apsw.SQLITE_OK
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
-        self._objection = None
+        self._denial_reason = None
         try:
             yield
         except (apsw.Error, MemoryError, UnicodeError) as error:
             raise StatementError(
-                self._objection or _LIMIT_ERRORS.get(type(error), str(error))
+                self._denial_reason or _LIMIT_ERRORS.get(type(error), str(error))
             ) from None
 
 
@@ -196,7 +199,7 @@ def _regexp(*arguments: Any) -> bool | None:
 
 @lru_cache(maxsize=16)
 def _compiled(pattern: str) -> Any:
-    """RE2 takes linear time, where a backtracking engine would take the whole limit."""
+    """Compile with RE2, which takes linear time where backtracking could use up the time limit."""
     options = re2.Options()
     options.log_errors = False
     try:

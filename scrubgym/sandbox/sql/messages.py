@@ -1,4 +1,4 @@
-"""What passes between a worker and its parent."""
+"""The messages that pass between a worker and its parent."""
 
 import io
 import pickle
@@ -9,7 +9,7 @@ SqlRow = tuple[SqlValue, ...]
 
 
 class Image(NamedTuple):
-    """All that a connection remembers between two transactions."""
+    """A snapshot of all the state that a connection keeps between two transactions."""
 
     main: bytes
     temp: bytes = b""
@@ -19,7 +19,7 @@ class Image(NamedTuple):
 
 class QueryResult(NamedTuple):
     columns: tuple[str, ...]
-    """Of the last statement that returns rows. Empty if there is none."""
+    """The columns of the last statement that returns rows. It is empty if there is none."""
     rows: list[SqlRow]
     changes: int
     in_transaction: bool
@@ -39,7 +39,7 @@ class TableLayout(NamedTuple):
     not_null: tuple[str, ...]
     unique: tuple[str, ...]
     references: tuple[tuple[str, str, str], ...]
-    """A column, and the table and column that it refers to."""
+    """Each foreign key, as a column and the table and column that it refers to."""
 
 
 class _ReplyReader(pickle.Unpickler):
@@ -51,5 +51,5 @@ class _ReplyReader(pickle.Unpickler):
 
 
 def read_reply(data: bytes) -> Any:
-    """A worker handles hostile input, so its reply can name no class but the ones above."""
+    """Unpickle a reply, allowing only the reply classes, since a worker handles hostile input."""
     return _ReplyReader(io.BytesIO(data)).load()

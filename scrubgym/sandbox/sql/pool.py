@@ -1,7 +1,7 @@
-"""The worker processes. Any number of threads can borrow from them.
+"""The pool of worker processes, which any number of threads can share.
 
-A worker is a plain subprocess: `multiprocessing` would fork beside threads or import the caller's
-script again, and refuses to start children from within another pool.
+A worker is a plain subprocess, because `multiprocessing` would fork beside threads or import the
+caller's script again, and refuses to start children from within another pool.
 """
 
 import atexit
@@ -23,7 +23,7 @@ from scrubgym.sandbox.sql.messages import FailureReply, read_reply
 
 MAX_WORKERS = 8
 _PATIENCE = 60
-"""Seconds on the clock, for a worker that is stopped and so uses up no processor time."""
+"""The wall-clock timeout, which catches a worker that is suspended and so uses no CPU time."""
 _MAX_REASON_LENGTH = 500
 _INHERITED = ("LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "PYTHONHOME")
 
@@ -31,7 +31,7 @@ _apart = ContextVar("apart", default=False)
 
 
 class SqlError(ScrubgymError):
-    """SQL that is wrong, is not allowed, or passed a limit."""
+    """The SQL is invalid, is not allowed, or exceeded a limit."""
 
 
 class Worker:
@@ -48,7 +48,10 @@ class Worker:
             )
 
     def ask(self, request: str, *arguments: object, seconds: float = limits.SECONDS) -> Any:
-        """Raises SqlError if the worker refuses, runs out of time or dies."""
+        """Send a request and return the reply.
+
+        Raise SqlError if the worker refuses the request, runs out of time or dies.
+        """
         try:
             self._socket.send((request, arguments, seconds))
             if not self._socket.poll(_PATIENCE):
@@ -60,7 +63,8 @@ class Worker:
                 limits.TOO_SLOW if timed_out else "the sandbox's process died during the query"
             ) from None
         except BaseException:
-            self.stop()  # Or its late reply would pass for that of the next request.
+            # Otherwise its late reply would be taken for the reply to the next request.
+            self.stop()
             raise
         if isinstance(reply, FailureReply):
             cut = " [cut]" * (len(reply.reason) > _MAX_REASON_LENGTH)
@@ -68,7 +72,7 @@ class Worker:
         return reply
 
     def is_cleared(self) -> bool:
-        """Make it drop its database. False if it turns out to be dead."""
+        """Make the worker close its database. Return False if it turns out to be dead."""
         with suppress(SqlError):
             self.ask("close")
             return True
@@ -91,7 +95,7 @@ class SqlWorkerPool:
 
     @contextmanager
     def borrowed(self) -> Iterator[Worker]:
-        """Waits while all are in use, so a thread must not borrow two at once."""
+        """Lend a worker, waiting while all are in use. A thread must not borrow two at once."""
         with self._slots:
             worker = self._living()
             self._busy.add(worker)
@@ -106,7 +110,7 @@ class SqlWorkerPool:
             worker.stop()
 
     def disown(self) -> None:
-        """After a fork. Two parents on one socket would read each other's replies."""
+        """Forget the workers after a fork, or both processes would read each other's replies."""
         for worker in (*self._idle, *self._busy):
             worker.disown()
         self._idle, self._busy, self._slots = [], set(), threading.Semaphore(MAX_WORKERS)
@@ -123,7 +127,9 @@ class SqlWorkerPool:
 
 @contextmanager
 def set_apart() -> Iterator[None]:
-    """Use other workers in this block, so that what it solves is never where agents' SQL runs."""
+    """Use a separate pool in this block, so that agents' SQL never runs in a worker that saw
+    answers.
+    """
     token = _apart.set(True)
     try:
         yield

@@ -1,6 +1,6 @@
-"""One database across many queries, each of which takes effect whole or not at all.
+"""One database across many queries, each of which is atomic.
 
-The state lives here and not in a worker, so a worker can be killed at any moment and lose nothing.
+The state is kept here and not in a worker, so a worker can be killed at any moment without loss.
 """
 
 from dataclasses import dataclass
@@ -35,14 +35,15 @@ class SqlSession:
 
     @property
     def database(self) -> bytes:
-        """The file as it stands, with any open transaction settled."""
+        """The current database file, as it would be after ending any open transaction."""
         return self._current.main
 
     def run(self, sql: str) -> QueryResult:
-        """If it raises SqlError, nothing has changed."""
+        """Run the SQL. If this raises SqlError, the database is unchanged."""
         seed = f"{self._seed} {self._queries}"
         with opened(self._committed) as db:
-            # An open transaction cannot be serialized. Queries are repeatable, so it is redone.
+            # An open transaction cannot be serialized, so its queries are replayed with their
+            # seeds.
             for query in self._uncommitted:
                 db.run(query.sql, query.seed, seconds=3 * limits.SECONDS)
             result = db.run(sql, seed)

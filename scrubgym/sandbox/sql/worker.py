@@ -25,7 +25,7 @@ def serve(parent: Connection) -> None:
     }
     while True:
         request, arguments, seconds = parent.recv()
-        # Nothing can interrupt one long `instr`, so the kernel ends the process instead.
+        # SQLite cannot interrupt one long call such as `instr`, so the kernel ends the process.
         signal.setitimer(signal.ITIMER_PROF, seconds)
         try:
             reply = requests[request](*arguments)
@@ -36,7 +36,7 @@ def serve(parent: Connection) -> None:
 
 
 def _create_statements(layouts: Sequence[TableLayout]) -> list[str]:
-    """sqlite-utils imports pandas wherever it finds it. In this process, it can be hidden."""
+    """Hide pandas and NumPy from sqlite-utils, which would import them, and then call it."""
     sys.modules.update(dict.fromkeys(("numpy", "pandas")))  # type: ignore[arg-type]
     from scrubgym.sandbox.sql.ddl import create_statements
 
@@ -44,7 +44,7 @@ def _create_statements(layouts: Sequence[TableLayout]) -> list[str]:
 
 
 def _confine() -> None:
-    """A second wall, behind SQLite's own limits."""
+    """Set the operating system's resource limits, as a second defence behind SQLite's own."""
     signal.signal(signal.SIGPROF, signal.SIG_DFL)
     signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGPROF])
     resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0))

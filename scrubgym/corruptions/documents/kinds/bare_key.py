@@ -17,7 +17,7 @@ class BareKey(SyntaxCorruption):
     witness = "the colon that ends the key"
     expects = (Expects.KEY,)
     pattern = re.compile(rf"{_NAME}(?=\s*:)")
-    habit = True
+    systematic = True
 
     def corrupt(self, token: Token, following: Token, rng: Stream) -> str | None:
         return token.string if token.role == "key" and re.fullmatch(_NAME, token.string) else None

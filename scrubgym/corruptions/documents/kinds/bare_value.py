@@ -19,7 +19,7 @@ class BareValue(SyntaxCorruption):
     witness = "the comma or the closer that ends the value"
     expects = (Expects.VALUE,)
     pattern = re.compile(rf"{_WORDS}(?=\s*(?:[,}}\]]|\Z))")
-    doubtful = True
+    ambiguous = True
 
     def corrupt(self, token: Token, following: Token, rng: Stream) -> str | None:
         return token.string if token.role == "value" and _is_only_text(token.string) else None
@@ -31,6 +31,6 @@ class BareValue(SyntaxCorruption):
 
 def _is_only_text(words: str) -> bool:
     """Whether these words could be nothing but a string."""
-    first = words.partition(" ")[0]  # `[null null]` has lost a comma, and not its quotes.
+    first = words.partition(" ")[0]  # `[null null]` lacks a comma, not quotes.
     is_literal = NUMBER.fullmatch(first) or first.lower() in _LITERALS
     return not is_literal and re.fullmatch(_WORDS, words) is not None

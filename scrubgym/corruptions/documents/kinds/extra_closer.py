@@ -14,7 +14,7 @@ class ExtraCloser(SyntaxCorruption):
     witness = "the other brackets, and the level at which the schema has the keys that follow"
     expects = (Expects.COMMA, Expects.END)
     pattern = re.compile(r"[}\]]")
-    doubtful = True
+    ambiguous = True
 
     def corrupt(self, token: Token, following: Token, rng: Stream) -> str | None:
         return token.text * 2 if token.role == "close" else None

@@ -6,7 +6,7 @@ _WRAPPERS = ("data", "result", "response", "output", "value", "properties", "pay
 
 
 class ExtraWrapper(ContentCorruption):
-    """An object or an array inside one object too many: `{"result": {...}}`."""
+    """An object or an array is wrapped in an extra object: `{"result": {...}}`."""
 
     kind = "extra_wrapper"
     witness = "the schema, which knows what is inside and not the wrapper"

@@ -16,7 +16,7 @@ _EXTRAS: dict[str, JsonValue] = {
 
 
 class ForbiddenKey(ContentCorruption):
-    """A member that nobody asked for: `"confidence": 0.92`."""
+    """An extra member that the schema forbids: `"confidence": 0.92`."""
 
     kind = "forbidden_key"
     witness = "the schema's `additionalProperties: false`"

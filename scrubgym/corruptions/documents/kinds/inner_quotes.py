@@ -16,7 +16,7 @@ class InnerQuotes(SyntaxCorruption):
     witness = "the inner quotes, which pair up around a phrase"
     expects = (Expects.VALUE,)
     pattern = re.compile(rf'"((?:{CHARACTER}*+{_PHRASE})+{CHARACTER}*+)"')
-    doubtful = True
+    ambiguous = True
 
     def corrupt(self, token: Token, following: Token, rng: Stream) -> str | None:
         if token.role != "value" or '"' not in token.string or "\\" in token.string:

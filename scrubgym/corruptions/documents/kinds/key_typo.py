@@ -7,7 +7,7 @@ _MIN_KEY_LENGTH = 4
 
 
 class KeyTypo(Renaming):
-    """A key with a letter dropped, doubled or out of turn: `"adress"`."""
+    """A key with a letter dropped, doubled or transposed: `"adress"`."""
 
     kind = "key_typo"
     witness = "the one declared key that is absent and a single edit away"

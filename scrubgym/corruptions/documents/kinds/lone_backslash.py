@@ -21,7 +21,7 @@ class LoneBackslash(SyntaxCorruption):
     def corrupt(self, token: Token, following: Token, rng: Stream) -> str | None:
         if token.role != "value" or "\\" not in token.string:
             return None
-        # "C:\temp" does not match: it is a sound string that holds a tab.
+        # "C:\temp" does not match, because it is a valid string that holds a tab.
         return raw if self.pattern.fullmatch(raw := f'"{token.string}"') else None
 
     def meant(self, match: re.Match[str]) -> Iterator[tuple[str, int]]:

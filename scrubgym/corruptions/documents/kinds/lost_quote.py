@@ -19,9 +19,9 @@ class LostQuote(SyntaxCorruption):
     kind = "lost_quote"
     witness = "the quote that is left, and the one end at which the rest of the text parses"
     expects = STRINGS
-    # A string that is whole, and followed by what should follow one, needs no second look.
+    # A complete string that is followed by a valid delimiter is not matched.
     pattern = re.compile(rf'(")({_RUN})(?!"\s*[,:}}\]])|{_RUN}')
-    doubtful = True
+    ambiguous = True
 
     def corrupt(self, token: Token, following: Token, rng: Stream) -> str | None:
         if not re.fullmatch(_RUN, token.string) or _MORE_THAN_A_STRING.search(token.string):

@@ -14,7 +14,7 @@ class MissingCloser(SyntaxCorruption):
     witness = "the other brackets, and the level at which the schema has the keys that follow"
     expects = (Expects.COMMA,)
     pattern = re.compile(r"(?=[,}\]]|\Z)")
-    doubtful = True
+    ambiguous = True
 
     def corrupt(self, token: Token, following: Token, rng: Stream) -> str | None:
         return "" if token.role == "close" else None

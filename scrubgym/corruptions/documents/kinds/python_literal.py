@@ -16,7 +16,7 @@ class PythonLiteral(SyntaxCorruption):
     witness = "the word itself"
     expects = (Expects.VALUE,)
     pattern = re.compile(rf"(?:{'|'.join(_IN_JSON)})\b")
-    habit = True
+    systematic = True
 
     def corrupt(self, token: Token, following: Token, rng: Stream) -> str | None:
         return repr(token.value) if token.text in _IN_JSON.values() else None

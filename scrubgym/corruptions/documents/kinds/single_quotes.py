@@ -17,7 +17,7 @@ class SingleQuotes(SyntaxCorruption):
     witness = "the marks themselves, which come in pairs"
     expects = STRINGS
     pattern = re.compile(r"'((?:[^'\\\n]|\\.)*+)'")
-    habit = True
+    systematic = True
 
     def corrupt(self, token: Token, following: Token, rng: Stream) -> str | None:
         if not isinstance(token.value, str):

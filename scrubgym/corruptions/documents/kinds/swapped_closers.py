@@ -14,7 +14,7 @@ class SwappedClosers(SyntaxCorruption):
     witness = "the order of the openers"
     expects = (Expects.COMMA,)
     pattern = re.compile(r"\]\s*}|}\s*\]")
-    doubtful = True
+    ambiguous = True
 
     def corrupt(self, token: Token, following: Token, rng: Stream) -> tuple[str, str] | None:
         return (following.text, token.text) if {token.text, following.text} == {"}", "]"} else None

@@ -9,7 +9,7 @@ _GROUPED = re.compile(r"-?[1-9][0-9]{0,2}(?:,[0-9]{3})+(?:\.[0-9]+)?")
 
 
 class ThousandsSeparator(Retyping):
-    """A number written for people: `"27,450.50"`."""
+    """A number as a string with thousands separators: `"27,450.50"`."""
 
     kind = "thousands_separator"
     witness = "the schema's `type`, and the brief, which says that a comma groups thousands"

@@ -10,7 +10,7 @@ class UnquotedNumber(Retyping):
 
     def mistype(self, value: JsonValue) -> JsonValue:
         number = read_number(value)
-        # As a number, "1.10" is 1.1, and nothing would show that it had the zero.
+        # As a number, "1.10" becomes 1.1, and the trailing zero could not be recovered.
         return number if number is not None and canonical(number) == value else None
 
     def restore(self, value: JsonValue) -> JsonValue:

@@ -30,12 +30,12 @@ class WrongLevel(ContentCorruption):
             for key in holder.strays
             if home.may_claim(key, holder, key)
         ]
-        strays = [move.astray for move in moves]
-        return next((move for move in moves if strays.count(move.astray) == 1), None)
+        strays = [move.wrong_path for move in moves]
+        return next((move for move in moves if strays.count(move.wrong_path) == 1), None)
 
 
 def _neighbours(node: Node) -> Iterator[tuple[Node, Node]]:
-    """An object and each object directly inside it, both ways round."""
+    """Yield the object paired with each object directly inside it, in both orders."""
     for key in node.keys:
         if isinstance(node.value[key], dict) and key not in node.strays and node[key].is_object:
             yield node, node[key]

@@ -32,7 +32,7 @@ class DisguisedBlank(ColumnCorruption):
 
 
 def _tokens(column: Column) -> list[str]:
-    """The placeholders that cannot be taken for a value of this column, however it is read."""
+    """Return the placeholders that cannot be mistaken for a valid value of this column."""
     tokens = list(PLACEHOLDERS)
     if column.is_number:
         tokens += [token for token in ("-999", "-9999") * 3 if not restoring_factors(token, column)]

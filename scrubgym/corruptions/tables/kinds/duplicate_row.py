@@ -8,7 +8,7 @@ from scrubgym.tables.rules import Rules
 
 
 class DuplicateRow(RowCorruption):
-    """A row that stands twice."""
+    """An exact copy of another row."""
 
     kind = "duplicate_row"
     witness = "the key, or the rule that no two rows are the same"

@@ -14,7 +14,7 @@ _BESIDE = {
 
 
 class KeyboardTypo(Typo):
-    """A slip of the fingers in a label: a neighbouring key, or letters swapped, lost or doubled."""
+    """A typing error in a label: a neighbouring key, or letters swapped, lost or doubled."""
 
     kind = "keyboard_typo"
 

@@ -22,7 +22,7 @@ class Mojibake(CellCorruption):
 
     def spoil(self, value: str, column: Column, rng: Stream) -> str | None:
         garbled = _recode(value, "utf-8", "cp1252")
-        # Where a byte shows as a no-break space, trimming would destroy the way back.
+        # If a byte decodes to a no-break space, trimming it would make the value unrecoverable.
         return garbled if garbled and tidy(garbled) == garbled and GARBLED.search(garbled) else None
 
     def mend(self, view: View, column: Column) -> Mending:

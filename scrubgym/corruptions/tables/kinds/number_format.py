@@ -11,7 +11,7 @@ from scrubgym.tables.rules import Rules
 
 
 class NumberFormat(CellCorruption):
-    """Numbers dressed for reading: `1,234.50`, `1.234,50`, `$12.00`, `(45.60)`."""
+    """Numbers formatted for display: `1,234.50`, `1.234,50`, `$12.00`, `(45.60)`."""
 
     kind = "number_format"
     witness = "the value itself; a decimal comma is never followed by exactly three digits"

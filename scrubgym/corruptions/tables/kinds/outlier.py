@@ -13,7 +13,7 @@ from scrubgym.tables.table import Indices
 
 
 class Outlier(ColumnCorruption):
-    """A wild number far outside the range, with the same decimals as the one it replaced."""
+    """A number far outside the range, with the same decimals as the one it replaced."""
 
     kind = "outlier"
     witness = "the range shows it; then as for `blank`"
@@ -34,7 +34,7 @@ class Outlier(ColumnCorruption):
             alike = decimals == places
             wild[alike] = wild[alike].round(places) + 0.0  # Adding zero turns -0.0 into 0.0.
             values[alike] = numbers.fixed_point(wild[alike], places)
-        # One that a power of ten brings inside would read as a wrong scale.
+        # An outlier that a power of ten brings into range would look like a unit error.
         clear = ~may_be_restored(wild, column)
         return damage.destroy(self.mark(), column, Changes(rows, values).where(clear))
 

@@ -23,7 +23,7 @@ from scrubgym.generation.plan import TaskPlan
 
 _LAYOUTS = {INDENTED: 5, ONE_LINE: 3, PACKED: 1, JsonLayout("    "): 1}
 _MAX_OF_A_KIND = 3
-_CHANCE_OF_A_HABIT = 0.6
+_CHANCE_OF_SYSTEMATIC = 0.6
 _LEAVES_FOR_A_FAULT = 2
 """An empty skeleton of the schema has every key right, so it must have more leaves to get wrong."""
 _KINDS_BEFORE_A_DROP = 2
@@ -76,16 +76,16 @@ def apply_mix(seed: JsonSeed, spec: JsonSpec, plan: TaskPlan, rng: Stream) -> Co
 def _damage_content(
     damage: ContentDamage, pool: Sequence[JsonCorruption], kinds: int, spec: JsonSpec, rng: Stream
 ) -> None:
-    landed, most = 0, len(leaves(damage.document)) // _LEAVES_FOR_A_FAULT
+    injected, max_faults = 0, len(leaves(damage.document)) // _LEAVES_FOR_A_FAULT
     for corruption in (c for c in pool if isinstance(c, ContentCorruption)):
-        room = most - len(damage.faults)
-        if landed == kinds or not (room > 0 or spec.rate):
+        room = max_faults - len(damage.faults)
+        if injected == kinds or not (room > 0 or spec.rate):
             return
         count = min(room, rng.randint(1, _MAX_OF_A_KIND))
         if corruption.repair != "drop" or spec.own_mix:
-            landed += damage.land(corruption, rng, count, spec.rate)
-        elif landed >= _KINDS_BEFORE_A_DROP:
-            landed += damage.land(corruption, rng, count=1)
+            injected += damage.inject(corruption, rng, count, spec.rate)
+        elif injected >= _KINDS_BEFORE_A_DROP:
+            injected += damage.inject(corruption, rng, count=1)
 
 
 def _damage_text(
@@ -103,8 +103,8 @@ def _damage_text(
         envelopes = [c for c in chosen if isinstance(c, EnvelopeCorruption)]
         # A habit takes what room is left, and a doubtful fault is read back with all the others.
         of_tokens = [c for c in chosen if isinstance(c, SyntaxCorruption)]
-        for corruption in sorted(of_tokens, key=lambda c: (c.doubtful, c.habit)):
-            throughout = corruption.habit and rng.random() < _CHANCE_OF_A_HABIT
-            count = 1 if corruption.doubtful else rng.randint(1, _MAX_OF_A_KIND)
-            damage.land(corruption, rng, count, spec.rate or (1 if throughout else None))
+        for corruption in sorted(of_tokens, key=lambda c: (c.ambiguous, c.systematic)):
+            throughout = corruption.systematic and rng.random() < _CHANCE_OF_SYSTEMATIC
+            count = 1 if corruption.ambiguous else rng.randint(1, _MAX_OF_A_KIND)
+            damage.inject(corruption, rng, count, spec.rate or (1 if throughout else None))
     return envelopes
