@@ -1,1 +1,1 @@
-"""Each piece of work beside its peer, in one run. `make bench` runs them all."""
+"""Benchmarks that compare scrubgym with other libraries in one run. `make bench` runs them all."""

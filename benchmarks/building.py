@@ -1,4 +1,4 @@
-"""`scrubgym build` as a whole process, beside its own functions with no Dagster around them."""
+"""Times `scrubgym build` as a whole process, against the same functions called without Dagster."""
 
 import shutil
 import subprocess
@@ -16,7 +16,7 @@ SMALL = RECIPES / "small.yaml"
 
 
 def command(*arguments: object) -> Figures:
-    """The time of a command, and the peak of the memory of all its processes together."""
+    """Measure a command's time, and the peak total memory of all its processes."""
     peak = 0
     with timed() as figures:
         process = psutil.Popen([sys.executable, "-m", "scrubgym", *map(str, arguments)])

@@ -24,7 +24,9 @@ CITIES = {"Lyon": "FR", "Paris": "FR", "Köln": "DE", "Berlin": "DE", "Windhoek"
 
 
 def orders(count: int) -> Iterator[tuple[object, ...]]:
-    """With a personal column, day-first dates, a lookup, a product, and one dirty cell in 1,000."""
+    """Generate orders with a personal column, day-first dates, a lookup, a product, and one dirty
+    cell in 1,000.
+    """
     rng = Random(0)
     for number in range(count):
         day, city = date(2020, 1, 1) + timedelta(rng.randrange(1500)), rng.choice(list(CITIES))
@@ -54,7 +56,7 @@ def seconds_to_draft(rows: int, folder: Path) -> float:
 if __name__ == "__main__":
     logging.getLogger("scrubgym").setLevel(logging.ERROR)
     with tempfile.TemporaryDirectory() as scratch:
-        seconds_to_draft(200, Path(scratch))  # Imports are paid here.
+        seconds_to_draft(200, Path(scratch))  # This warm-up keeps the imports out of the timings.
         last = None
         for size in list(map(int, sys.argv[1:])) or [10_000, 100_000, 1_000_000]:
             taken = seconds_to_draft(size, Path(scratch))

@@ -1,4 +1,6 @@
-"""The heuristic's outputs on easy built-in tables, from files to scores, on one core."""
+"""Times grading the heuristic's outputs on easy built-in tables, from files to scores, on
+one core.
+"""
 
 import scrubgym
 from benchmarks.harness import RECIPES, Benchmark, Comparison, Side
@@ -28,7 +30,9 @@ def in_stacks() -> Figures:
 
 
 def one_by_one() -> Figures:
-    """A task costs the same however many there are, so a sample is timed, and scaled up."""
+    """Time a sample and scale it up, since the time per task does not depend on the number of
+    tasks.
+    """
     corpus, outputs, validator = Corpus.open("corpus"), Outputs.open("outputs"), gx.Validator()
     sample = corpus.bundles(corpus.manifest.shards[0])[:_SAMPLE]
     with timed() as figures:

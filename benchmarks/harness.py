@@ -1,4 +1,4 @@
-"""What a comparison is, and how one is run."""
+"""The types that describe a benchmark comparison, and the code that runs one."""
 
 import json
 import os
@@ -60,7 +60,7 @@ class Comparison:
 
 @dataclass(frozen=True)
 class Reading:
-    """A figure that has no peer."""
+    """A measurement that is not compared with another library."""
 
     what: str
     side: Side
@@ -80,7 +80,10 @@ class Benchmark:
         return list(dict.fromkeys([*compared, *(reading.side for reading in self.readings)]))
 
     def run(self, folder: Path, repeats: int) -> list[dict[Side, Figures]]:
-        """The sides take turns, so that a slow spell of the machine falls on both."""
+        """Run a comparison.
+
+        The sides alternate, so that a slow period of the machine affects both.
+        """
         if self.setup:
             self.setup.run(folder)
         return [{side: side.run(folder) for side in self.sides} for _ in range(repeats)]

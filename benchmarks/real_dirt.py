@@ -15,7 +15,7 @@ AGENTS = ("heuristic", "reference")
 
 
 def as_output(cleaned: Path, dropped: set[int], unpacked: Path, out: Path) -> None:
-    """The cleaned copy under the task's header and row ids, so that the same grader counts it."""
+    """Give the cleaned copy the task's header and row ids, so that the same grader can score it."""
     with (unpacked / "input.csv").open(newline="", encoding="utf-8") as file:
         header, *given = csv.reader(file)
     with cleaned.open(newline="", encoding="utf-8") as file:

@@ -1,4 +1,4 @@
-"""Ten times the tasks, through `build` and `grade` on two workers."""
+"""Measures how `build` and `grade` scale to ten times the tasks, on two workers."""
 
 import shutil
 

@@ -1,4 +1,6 @@
-"""A million clean rows of the staff table, from a cold start: the pools are part of the time."""
+"""Times generating a million clean staff rows from a cold start, including filling the
+value pools.
+"""
 
 from datetime import date
 

@@ -1,6 +1,6 @@
-"""Whole episodes over 32 WebSockets, resets included. One client process plays against each server.
+"""Times whole episodes, with resets, over 32 WebSockets. One client process drives each server.
 
-The episodes are those of the soak: the reference solver's, with some blunders.
+The episodes are those of the soak test: the reference solver's, with some wrong actions.
 """
 
 import asyncio
@@ -52,7 +52,7 @@ def idle() -> Figures:
 
 
 def sessions(env: str) -> Figures:
-    """What the server grows by for each session that waits before its last step."""
+    """Measure the server's memory for each session that is paused before its last step."""
 
     async def hold(url: str, server: psutil.Process) -> Figures:
         async with AsyncExitStack() as stack:
@@ -86,7 +86,10 @@ def _rate(url: str, episodes: Episodes) -> Figures:
 
 
 async def _play(url: str, episodes: Iterator[Sequence[str]], seconds: float) -> int:
-    """Returns the number of steps. Resets take time, and are not counted."""
+    """Play the episodes and return the number of steps.
+
+    Resets take time, but do not count as steps.
+    """
     steps, end = 0, time.perf_counter() + seconds
     async with connect(url, proxy=None) as client:
         while time.perf_counter() < end:

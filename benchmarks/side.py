@@ -16,7 +16,7 @@ Figures = dict[str, float]
 
 @contextmanager
 def timed() -> Iterator[Figures]:
-    """Once the block ends, the figures have its `seconds`."""
+    """Time the block, and store the result under `seconds` when it ends."""
     figures: Figures = {}
     start = time.perf_counter()
     yield figures

@@ -1,4 +1,4 @@
-"""Whole processes, from start to exit."""
+"""Times whole processes, from start to exit."""
 
 import subprocess
 import sys

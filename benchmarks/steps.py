@@ -1,4 +1,7 @@
-"""A tabular step with its reward and observation, on the staff table. Resets are not timed."""
+"""Times a tabular step with its reward and observation, on the staff table.
+
+Resets are not timed.
+"""
 
 import io
 from statistics import median
@@ -25,7 +28,7 @@ def _median(cells: pd.Series) -> str:
     return str(round(_numbers(cells).median()))
 
 
-# Each action, with what it comes to in pandas. The two mend alike, though not to the cell.
+# Each action is paired with its pandas equivalent. Their repairs are similar, but not identical.
 _EPISODE = {
     ("trim_strings", "name"): lambda c: c.str.strip().str.replace(r"\s+", " ", regex=True),
     ("handle_categories", "team"): lambda c: c.str.lower().map(_TEAMS),
@@ -77,7 +80,10 @@ def plain_pandas(rows: int, episodes: int) -> Figures:
 
 
 def resets(task: str) -> Figures:
-    """Each reset draws and certifies a new task. The first ones, which fill the pools, are free."""
+    """Time resets, each of which generates and certifies a task.
+
+    The first ones fill the value pools and are not timed.
+    """
     env, seconds = scrubgym.make(task), []
     for seed in range(80):
         with timed() as figures:

@@ -9,11 +9,14 @@ _MAX_CHOICES_LISTED = 16
 
 
 class ScrubgymError(Exception):
-    """A mistake that the user can mend. The message names its cause."""
+    """An error that the user can fix, such as a bad argument or file.
+
+    The message names the cause.
+    """
 
 
 class UnreadableError(ScrubgymError):
-    """Bytes that cannot be read as the kind of file that they should be."""
+    """A file's bytes cannot be parsed in the expected format."""
 
 
 class ActionError(ScrubgymError):
@@ -21,7 +24,7 @@ class ActionError(ScrubgymError):
 
 
 def suggest(given: object, choices: Iterable[str]) -> str:
-    """A sentence that points from a wrong name to the right one, or else lists the right ones."""
+    """Return a sentence that suggests the closest valid name, or else lists the valid names."""
     by_fold = {choice.casefold(): choice for choice in choices}
     if close := get_close_matches(str(given).casefold()[:200], by_fold, n=1):
         return f"Did you mean {by_fold[close[0]]!r}?"
@@ -33,7 +36,9 @@ def suggest(given: object, choices: Iterable[str]) -> str:
 
 
 def explain(error: ValidationError, fields: Iterable[str]) -> str:
-    """The first complaint of a pydantic model with these fields, as one sentence."""
+    """Describe, in one sentence, the first validation error of a pydantic model with these
+    fields.
+    """
     first = error.errors()[0]
     where = ".".join(str(part)[:60] for part in first["loc"])
     if first["type"] == "extra_forbidden":

@@ -1,1 +1,1 @@
-"""Other libraries at the same work. They run in an environment of their own, without scrubgym."""
+"""The same work done by other libraries. They run in their own environment, without scrubgym."""

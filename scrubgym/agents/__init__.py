@@ -1,1 +1,1 @@
-"""The reference solver, the baselines and the lazy policies. None can see a private half."""
+"""Agents that users supply: Python functions and language models. None sees a private half."""

@@ -24,11 +24,11 @@ _MAX_REASON_LENGTH = 300
 
 
 def load_function(name: str) -> Function:
-    """`module:callable`. The current folder is searched too, as `python -m` would."""
+    """Import `module:callable`. The current folder is searched too, as with `python -m`."""
     if not re.fullmatch(r"[\w.]+:[\w.]+", name) or ".py:" in name:
         raise ScrubgymError(f"{name!r} is not like my_agent:clean, a module and a function in it.")
     if (here := str(Path.cwd())) not in sys.path:
-        sys.path.append(here)  # Last, so that no file here stands in for a library that we load.
+        sys.path.append(here)  # It goes last, so that no local file shadows a library.
     try:
         function: Function = pkgutil.resolve_name(name)
     except (Exception, SystemExit) as error:
@@ -41,7 +41,11 @@ def load_function(name: str) -> Function:
 def play_function(
     function: Function, environment: type[Environment[Any, Any]], task: Task, stop: Event
 ) -> Attempt:
-    """A crash scores 0. Were it excused, crashing on the hard tasks would raise the mean."""
+    """Run a function on one task.
+
+    A crash scores 0, because excluding it would let an agent raise its mean by crashing on hard
+    tasks.
+    """
     turns: list[Turn] = []
     try:
         given = function(task)
@@ -64,7 +68,8 @@ def _acted(
         started = time.monotonic()
         given = policy(obs)
         seconds = round(time.monotonic() - started, 3)
-        # Through JSON, so that the transcript holds exactly what the environment was given.
+        # The action goes through JSON, so that the transcript holds exactly what the environment
+        # got.
         action = json.loads(
             env.action_type.model_validate(given).model_dump_json(exclude_defaults=True)
         )

@@ -1,1 +1,4 @@
-"""One function for each command. Each imports what it needs, so none pays for another's."""
+"""One function for each command.
+
+Each imports its dependencies when called, to keep start-up fast.
+"""

@@ -1,4 +1,4 @@
-"""What several commands take."""
+"""Argument handling that several commands share."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING

@@ -1,4 +1,4 @@
-"""Making a corpus, checking it and opening it up."""
+"""Building, auditing, unpacking and verifying a corpus."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -20,10 +20,12 @@ def build(
     workers: int | None = None,
     cluster: str | None = None,
 ) -> "Manifest":
-    """Make a corpus of certified tasks from a recipe file, or a built-in recipe's name.
+    """Build a corpus of certified tasks in the folder `out`, and return its manifest.
 
-    `count` is the number of tasks for each entry of the recipe. With no `seed`, the random seed is
-    128 fresh bits; with one, the corpus can be made again, by anyone who guesses it.
+    `recipe` is a recipe file or the name of a built-in recipe. `count` is the number of tasks for
+    each entry of the recipe. Without `seed`, the random seed is 128 fresh bits. With one, anyone
+    who guesses it can build the same corpus, answers included. The work runs on `workers` processes
+    (by default one for each core), or on the Dask scheduler at the address `cluster`.
     """
     from scrubgym.corpus.corpus import Corpus
 
@@ -33,7 +35,12 @@ def build(
 
 
 def audit(corpus: PathLike, *, workers: int | None = None) -> "Audit":
-    """Play every built-in agent on every task. `problems` lists any promise that does not hold."""
+    """Run every built-in agent on every task of a corpus, and return their scores.
+
+    The result's `problems` is empty if the reference solver solves every certified task and no
+    shortcut scores above its limit. The corpus must have its private half. `workers` is the number
+    of processes.
+    """
     from scrubgym.corpus.corpus import Corpus
     from scrubgym.pipeline.auditing import audit_corpus
 
@@ -41,7 +48,10 @@ def audit(corpus: PathLike, *, workers: int | None = None) -> "Audit":
 
 
 def unpack(corpus: PathLike, out: PathLike, *, answers: bool = False) -> Path:
-    """Write a folder for each task into `out`, which must be new or empty."""
+    """Write a folder of plain files for each task into `out`, and return `out`.
+
+    `out` must be new or empty. With `answers`, the private half is written too.
+    """
     from scrubgym.corpus.corpus import Corpus
     from scrubgym.corpus.unpacking import unpack_corpus
 
@@ -56,10 +66,11 @@ def verify(
     recipe: PathLike | None = None,
     workers: int | None = None,
 ) -> int:
-    """Check each file against the manifest, and return how many were checked.
+    """Check each file of a corpus against its manifest, and return how many were checked.
 
-    `rebuild` also makes the corpus again from its secret, and compares. It uses the copy of the
-    recipe in the private half; a recipe that names other files must be given as `recipe`.
+    A mismatch raises ScrubgymError. `rebuild` also builds the corpus again from its secret random
+    seed, on `workers` processes, and compares the bytes. It uses the copy of the recipe in the
+    private half; a recipe that names other files must be given as `recipe`.
     """
     from scrubgym.corpus.corpus import Corpus
 

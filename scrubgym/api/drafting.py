@@ -1,4 +1,4 @@
-"""From a user's own files to a recipe."""
+"""Drafting a recipe from a user's own files."""
 
 import logging
 from collections.abc import Sequence
@@ -32,11 +32,17 @@ def draft(
     decimal: DecimalMark | None = None,
     force: bool = False,
 ) -> Path:
-    """Write a recipe for tables or a database, or for a JSON Schema and its examples.
+    """Write a recipe to `out` that makes tasks from your own files, and return its path.
 
-    With `pair`, the files are a dirty table or JSON text and then its clean twin. `dates` and
-    `decimal` settle the columns in which every value has two readings. Cells that are dirty already
-    are listed beside the recipe, in `NAME.dirt.json`. Returns the recipe's path.
+    `files` are tables, a database, or a JSON Schema and its examples. `tables` picks tables or
+    sheets by name. With `pair`, the files are a dirty table or JSON text followed by its clean
+    version. `whole` makes tasks of the whole table instead of samples of its rows. `synthetic`
+    generates new values instead of sampling the file's, and `keep_personal` keeps the personal
+    values that would otherwise be replaced.
+
+    `dates` and `decimal` say how to read the columns in which every value is ambiguous. Cells that
+    are already dirty are listed beside the recipe, in `NAME.dirt.json`. An existing recipe that
+    differs is replaced only with `force`.
     """
     from scrubgym.corpus.folders import write_whole
     from scrubgym.drafting.tables import DraftOptions
@@ -67,7 +73,7 @@ def draft(
         write_whole(listing, drafted.dirt.encode())
         _log.warning(f"{listing} lists every cell and row that was dirty already.")
     elif listing.is_file() and listing.read_bytes().startswith(b'{"format": 1, "dirt": ['):
-        listing.unlink()  # It is about an earlier draft.
+        listing.unlink()  # An earlier draft wrote it, so it is out of date.
     return recipe
 
 
@@ -96,7 +102,7 @@ def reading_for(
 
 
 def load_and_warn(recipe: PathLike) -> None:
-    """Find a recipe's mistakes before any slow work, and say which source rows it leaves out."""
+    """Load a recipe to raise its errors before any slow work, and warn of skipped source rows."""
     from scrubgym.recipes.recipe import load_recipe
     from scrubgym.seeds.pairs import load_pair
     from scrubgym.seeds.sources import source_rows

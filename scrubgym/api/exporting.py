@@ -1,4 +1,4 @@
-"""Tasks in the forms that other tools read."""
+"""Exporting tasks in the formats that other tools read."""
 
 from pathlib import Path
 from pkgutil import resolve_name
@@ -6,7 +6,7 @@ from pkgutil import resolve_name
 from scrubgym.api.arguments import PathLike
 from scrubgym.errors import ScrubgymError, suggest
 
-# Each is imported when it is asked for.
+# Each exporter is imported only when it is used.
 _OF_A_CORPUS = {
     "public": "scrubgym.corpus.exporting:export_public",
     "hf": "scrubgym.trainers.exporting:export_hf",
@@ -23,11 +23,11 @@ def export(
     env: str | None = None,
     answers: bool = False,
 ) -> Path:
-    """Write tasks in another form, into a new or empty folder.
+    """Export tasks in the format `to` into the new or empty folder `out`, and return `out`.
 
-    `public` is a corpus's public half. `hf` is that as a Hugging Face dataset, to which `answers`
-    adds the private half. `sft` is the reference solver's episodes as chat transcripts. `space` is
-    a server of `env` for `openenv push`, and takes no corpus.
+    `public` is a corpus's public half. `hf` is the same as a Hugging Face dataset, to which
+    `answers` adds the private half. `sft` is the reference solver's episodes as chat transcripts.
+    `space` is a server of `env` for `openenv push`, and takes no corpus.
     """
     if to not in (forms := [*_OF_A_CORPUS, _SPACE]):
         raise ScrubgymError(f"There is no export to {to!r}. {suggest(to, forms)}")

@@ -24,7 +24,11 @@ def grade(
     workers: int | None = None,
     cluster: str | None = None,
 ) -> "Evaluation":
-    """Grade a folder of outputs. `report` gets an HTML page of all agents graded on this corpus."""
+    """Grade a folder of outputs against a corpus's hidden answers, and return each task's result.
+
+    The corpus must have its private half. If `report` is given, an HTML page of all agents graded
+    on this corpus is written there. `workers` and `cluster` work as in `build`.
+    """
     from scrubgym.corpus.corpus import Corpus
     from scrubgym.corpus.outputs import Outputs
 
@@ -45,10 +49,11 @@ def leaderboard(
     csv: PathLike | None = None,
     data_docs: PathLike | None = None,
 ) -> "Leaderboard":
-    """Rank every agent that has been graded on a corpus.
+    """Rank every agent that has been graded on a corpus, and return the leaderboard.
 
-    What is returned, and `csv`, can be published. `data_docs` shows hidden answers, and so does
-    the HTML `report` unless `answers` is false.
+    `report` and `csv` are files to write, and `data_docs` is a folder for Great Expectations' Data
+    Docs. The return value and `csv` are safe to publish. `data_docs` shows hidden answers, and so
+    does the HTML `report` unless `answers` is false.
     """
     from scrubgym.corpus.corpus import Corpus
     from scrubgym.corpus.folders import write_whole
@@ -70,7 +75,10 @@ def leaderboard(
 
 
 def demo(out: PathLike = "scrubgym-demo") -> "Leaderboard":
-    """Build a small corpus, run and grade the baselines, and write `report.html`, all in `out`."""
+    """Build a small corpus, run and grade the baselines, and return the leaderboard.
+
+    The corpus, the outputs and `report.html` are all written into the folder `out`.
+    """
     folder = Path(out)
     corpus, report = folder / "corpus", folder / "report.html"
     if report.exists() and not corpus.exists():
@@ -84,6 +92,10 @@ def demo(out: PathLike = "scrubgym-demo") -> "Leaderboard":
 
 
 def _check_file(path: PathLike | None, what: str, *suffixes: str) -> None:
-    """Before the slow work. It also keeps a page of answers from passing for an export."""
+    """Check an output path before the slow work.
+
+    The suffix check also keeps a report, which shows answers, from being saved under the name of a
+    file that is safe to publish.
+    """
     if path is not None and (Path(path).is_dir() or Path(path).suffix.lower() not in suffixes):
         raise ScrubgymError(f"{path} cannot be {what}. Name a file that ends in {suffixes[0]}.")

@@ -10,7 +10,11 @@ if TYPE_CHECKING:
 
 
 def init(folder: PathLike) -> Path:
-    """Write a benchmark project: a recipe, its settings, and a Dagster workspace and instance."""
+    """Create a benchmark project in `folder`, and return the folder.
+
+    A project has a recipe, its settings, and a Dagster workspace and instance. If any of those
+    files exists, nothing is written and ScrubgymError is raised.
+    """
     from scrubgym.pipeline.project import init_project
 
     init_project(Path(folder))
@@ -18,7 +22,10 @@ def init(folder: PathLike) -> Path:
 
 
 def ui(project: PathLike | None = None, *, host: str = "127.0.0.1", port: int = 3000) -> None:
-    """Run Dagster's webserver and daemon on a project, or the current one, until stopped."""
+    """Run Dagster's webserver and daemon at `host` and `port` until interrupted.
+
+    `project` is a folder made by `init`, by default the current project. This needs the `ui` extra.
+    """
     from scrubgym.definitions.instance import serve_ui
     from scrubgym.pipeline.project import Project
 
@@ -26,7 +33,10 @@ def ui(project: PathLike | None = None, *, host: str = "127.0.0.1", port: int = 
 
 
 def dagster_definitions(project: PathLike) -> "Definitions":
-    """A project's assets, checks, jobs, schedule and sensors, for `Definitions.merge`."""
+    """Return the Dagster assets, checks, jobs, schedule and sensors of the folder `project`.
+
+    Pass the result to `Definitions.merge` to add them to your own Dagster deployment.
+    """
     from scrubgym.definitions.jobs import definitions
     from scrubgym.pipeline.project import Project
 

@@ -15,7 +15,7 @@ _log = logging.getLogger(__name__)
 
 
 class IncompleteRun(ScrubgymError):
-    """The outputs are written, but they are not to be taken for a whole run of the agent."""
+    """The outputs were written, but some episodes errored or the agent produced no output."""
 
 
 def run(
@@ -30,11 +30,14 @@ def run(
     restart: bool = False,
     workers: int | None = None,
 ) -> Path:
-    """Run an agent on a corpus's public half. Returns the folder of outputs.
+    """Run an agent on a corpus's public half, write its outputs to `out`, and return `out`.
 
     `agent` is a built-in agent's name, `"llm"`, `"module:callable"`, a function, an `LLM` or a
-    `Command`. If any episode errored, this writes the folder and then raises; calling it again
-    plays those episodes alone.
+    `Command`. `name` is its name on the leaderboard. `split` and `limit` select the tasks,
+    `repeats` is the number of episodes for each, and `workers` is how many run at once.
+
+    If any episode errored, this writes the folder and then raises ScrubgymError. Calling it again
+    runs only those episodes, unless `restart` discards the finished ones.
     """
     from scrubgym.corpus.corpus import Corpus
     from scrubgym.corpus.outputs import Outputs

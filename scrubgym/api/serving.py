@@ -1,4 +1,4 @@
-"""The environments as a server."""
+"""Serving the environments over HTTP and WebSockets."""
 
 from typing import TYPE_CHECKING
 
@@ -25,14 +25,15 @@ def serve(
     ping_timeout: float | None = None,
     workers: int | None = None,
 ) -> None:
-    """Serve every environment that has tasks, and `env` also at the root, until interrupted.
+    """Serve every environment that has tasks at `host` and `port`, until interrupted.
 
-    `recipe`, `corpus`, `split`, `sealed` and `reward` are as for `make`. `token` is a bearer token
-    that clients must send. `require_session` refuses a request that names no session. A session
-    ends after `idle_timeout` seconds without a request, or `ping_timeout` without a sign of its
-    socket. `workers` processes draw the tasks.
+    `env` is also served at the root. `recipe`, `corpus`, `split`, `sealed` and `reward` work as in
+    `make`. `token` is a bearer token that clients must send. `require_session` refuses a request
+    that names no session, and `max_sessions` limits how many are open. A session ends after
+    `idle_timeout` seconds without a request, or when its socket has not responded for
+    `ping_timeout` seconds. `workers` is the number of processes that generate tasks.
 
-    An argument left as None is read from its variable, such as SCRUBGYM_MAX_SESSIONS.
+    An argument left as None is read from its environment variable, such as SCRUBGYM_MAX_SESSIONS.
     """
     from scrubgym.server.listening import listen
     from scrubgym.server.settings import ServerSettings

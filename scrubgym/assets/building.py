@@ -50,7 +50,10 @@ def corrupted_data(
     scrubgym_pool: WorkerResource,
     scrubgym_claim: dg.ResourceParam[None],
 ) -> dg.MaterializeResult[None]:
-    """Each seed damaged, and redrawn until the reference solver scores 1.0. Not yet published."""
+    """Each seed with faults injected, redrawn until the reference solver scores 1.0.
+
+    It is not yet published.
+    """
     build = Build.open(scrubgym_catalog.corpus(context.partition_key))
     staged = building.corrupt_seeds(build, scrubgym_pool.get())
     return dg.MaterializeResult(metadata=metadata.of_damage(staged))

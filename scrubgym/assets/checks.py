@@ -1,4 +1,7 @@
-"""The blocking checks. They sit before `task_bundles`, since a failed check undoes nothing."""
+"""The blocking asset checks.
+
+They run before `task_bundles`, since a failed check undoes nothing.
+"""
 
 from collections.abc import Iterable
 
@@ -47,14 +50,14 @@ def lazy_policies_earn_nothing(
 def splits_share_no_content(
     context: CheckContext, scrubgym_catalog: Catalog
 ) -> dg.AssetCheckResult:
-    """No clean data stands in two splits."""
+    """No clean data appears in two splits."""
     build = _build(context, scrubgym_catalog)
     return _verdict(build, building.shared_contents(build))
 
 
 @dg.asset_check(asset=corrupted_data, blocking=True)
 def no_release_is_repeated(context: CheckContext, scrubgym_catalog: Catalog) -> dg.AssetCheckResult:
-    """The anchors apart, no task has the clean data of one in an earlier release."""
+    """Except for the anchors, no task has the clean data of a task in an earlier release."""
     build = _build(context, scrubgym_catalog)
     earlier = scrubgym_catalog.earlier(context.op_execution_context.partition_key)
     return _verdict(build, building.repeated_contents(build, earlier))

@@ -1,4 +1,4 @@
-"""agent_outputs → evaluation."""
+"""The assets `agent_outputs` and `evaluation`."""
 
 import dagster as dg
 
@@ -22,7 +22,7 @@ def agent_outputs(
     scrubgym_pool: WorkerResource,
     scrubgym_assignment: dg.ResourceParam[Assignment | None],
 ) -> dg.MaterializeResult[None]:
-    """What one agent hands in for each task of a release. It sees the public half alone."""
+    """One agent's output for each task of a release. The agent sees only the public half."""
     catalog, (release, agent) = scrubgym_catalog, _keys(context)
     corpus = Corpus.open(catalog.corpus(release))
     out = catalog.outputs(release, agent)

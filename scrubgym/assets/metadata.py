@@ -1,4 +1,7 @@
-"""What the Dagster UI shows of each asset. Data goes into tables, where it stays text."""
+"""The metadata that the Dagster UI shows.
+
+Data goes into tables, which are not rendered as markup.
+"""
 
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -62,7 +65,9 @@ def of_evaluation(graded: Evaluation) -> Metadata:
 
 
 def of_leaderboard(board: Leaderboard) -> Metadata:
-    """Each of the maintainer's agents gets a number of its own, which the UI plots by release."""
+    """Return the ranking, and a score for each agent that is not self-reported, for the UI
+    to plot.
+    """
     fields = {"score", "low", "high", "tasks", "errored", "pass_rate"}
     ranking = (
         {

@@ -1,4 +1,4 @@
-"""evaluation → leaderboard."""
+"""The asset `leaderboard`."""
 
 import gc
 from collections.abc import Iterator
@@ -56,17 +56,23 @@ def leaderboard(
 
 
 def _scorecards(catalog: Catalog, release: str, corpus: Corpus) -> Iterator[Scorecard]:
-    """A corpus that was built anew in the same folder leaves results that are not its own."""
+    """Yield a scorecard for each evaluation, skipping those of an earlier corpus in the same
+    folder.
+    """
     for agent, graded in catalog.evaluations(release):
         if graded.corpus == corpus.manifest.fingerprint:
             folder = catalog.outputs(release, agent)
             yield Scorecard.of(graded, Outputs(folder, None, submitted=graded.self_reported))
-        del graded  # Before the next is read, since each can take hundreds of megabytes.
+        del graded  # Free it before reading the next, since each can take hundreds of megabytes.
 
 
 @contextmanager
 def _without_cycle_collection() -> Iterator[None]:
-    """Results are millions of objects with no cycles. Searching them would treble the reading."""
+    """Pause the garbage collector.
+
+    Results are millions of objects with no cycles, and scanning them would triple the time to read
+    them.
+    """
     was_on = gc.isenabled()
     gc.disable()
     try:

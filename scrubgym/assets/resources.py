@@ -1,4 +1,4 @@
-"""The partitions, and the resources. Their keys are prefixed, to sit beside a user's own."""
+"""The partitions and resources. Resource keys are prefixed, to avoid clashes with a user's own."""
 
 import os
 from collections.abc import Iterator
@@ -22,7 +22,7 @@ agents = dg.DynamicPartitionsDefinition(name="agent")
 releases_by_agent = dg.MultiPartitionsDefinition({"release": releases, "agent": agents})
 
 SUBMITTED = "inbox:"
-"""Starts the agent key of a submission, so that none can take the place of a baseline."""
+"""The prefix of a submission's agent key, so that a submission cannot replace a baseline."""
 
 
 class WorkerResource(dg.ConfigurableResource[None]):
@@ -60,7 +60,7 @@ class Catalog(dg.ConfigurableResource[None]):
         return sorted((self._folder(release) / "results").rglob("*.json"))
 
     def evaluations(self, release: str) -> Iterator[tuple[str, Evaluation]]:
-        """Each with its agent's key."""
+        """Yield each agent's key and its evaluation."""
         for path in self.all_results(release):
             agent = SUBMITTED + path.stem if path.parent.name == "inbox" else path.stem
             yield agent, read_stored(Evaluation, path)
@@ -72,7 +72,7 @@ class Catalog(dg.ConfigurableResource[None]):
         return self._folder(release) / "report.html"
 
     def published(self) -> list[str]:
-        """The releases, in order of name. A linked corpus is not one: it can be replaced."""
+        """List the releases by name. A linked corpus is not a release, since it can be replaced."""
         return sorted(
             path.parent.parent.name for path in Path(self.root).glob(f"*/corpus/{MANIFEST}")
         )
@@ -108,7 +108,7 @@ class Catalog(dg.ConfigurableResource[None]):
 
 
 class Claim(dg.ConfigurableResource[None]):
-    """Holds a corpus for as long as the run that builds it, so that two builds never mix."""
+    """Locks a corpus for the whole run that builds it, so that two builds never mix."""
 
     catalog: dg.ResourceDependency[Catalog]
 
@@ -126,7 +126,7 @@ def _one_name(key: str) -> str:
 
 
 def _link(path: Path) -> Path:
-    """A file that holds a path, since Windows restricts symbolic links."""
+    """Return the path of a link file. It holds a path as text, since Windows restricts symlinks."""
     return path.with_name(f"{path.name}.link")
 
 

@@ -17,7 +17,7 @@ def main() -> None:
 
 def start(program: Typer, name: str) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")  # For a terminal that has only ASCII.
+        sys.stdout.reconfigure(errors="backslashreplace")  # A terminal may support only ASCII.
     handler = logging.StreamHandler()
     handler.setFormatter(logging.Formatter("note: %(message)s"))
     log = logging.getLogger("scrubgym")

@@ -1,4 +1,4 @@
-"""The commands, in the order of `--help`. Each calls the function of its name, and prints."""
+"""The commands, in the order of `--help`. Each calls its API function and prints the result."""
 
 from typing import Annotated
 

@@ -64,7 +64,10 @@ def main() -> None:
 
 
 def _episode(inference: "Inference", task: str, seed: int, as_json: bool) -> float | None:
-    """None if it errored. Whatever happens, a START has its END."""
+    """Run one episode and return its score, or None if it errored.
+
+    A START line always gets an END.
+    """
     from scrubgym.core.agent import Unreachable
 
     turns, score, rewards = inference.episode(task, seed), None, []
@@ -105,7 +108,8 @@ def _word(value: Any, decimals: int) -> str:
         return ",".join(_word(item, decimals) for item in value)
     if isinstance(value, float):
         return f"{value:z.{decimals}f}"
-    if isinstance(value, str):  # An error can quote the model, which must not start a line.
+    # An error can quote the model, whose text must not start a log line.
+    if isinstance(value, str):
         return "".join(c if c.isprintable() else " " for c in value)
     return json.dumps(value)
 

@@ -61,7 +61,7 @@ def evaluation(graded: "Evaluation") -> None:
 
 
 def audit(found: "Audit") -> None:
-    """One table for each set of tasks that the same agents play."""
+    """Print one table for each group of tasks that have the same agents."""
     by_task: dict[str, dict[str, float]] = {}
     for standing in found.standings:
         by_task.setdefault(standing.task, {})[standing.agent] = standing.mean

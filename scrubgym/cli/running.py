@@ -81,7 +81,7 @@ def run(
 
 
 def model_options(arguments: Mapping[str, Any]) -> dict[str, Any]:
-    """Those of a command's arguments that were given, and are named for a field of `LLM`."""
+    """Return the command's arguments that were given and that match a field of `LLM`."""
     names = (field.name for field in fields(scrubgym.LLM))
     return {name: arguments[name] for name in names if arguments[name] is not None}
 

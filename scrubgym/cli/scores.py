@@ -1,4 +1,4 @@
-"""The leaderboard for a terminal."""
+"""Printing the leaderboard in a terminal."""
 
 from typing import TYPE_CHECKING
 

@@ -1,4 +1,4 @@
-"""Difficulty as a recipe or a `reset` may spell it."""
+"""Parsing the difficulty names and aliases that a recipe or a `reset` may use."""
 
 from typing import Annotated, Any
 

@@ -1,4 +1,4 @@
-"""What was done to a seed, in enough detail to tell which faults an output mended."""
+"""The record of the faults injected into a seed, used to tell which ones an output repaired."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -8,10 +8,12 @@ Place = int | str
 """A row's `_row` in a table, or a path in a JSON document."""
 
 Repair = Literal["restore", "empty", "median", "mean", "mode", "drop", "transform"]
-"""What the brief asks for: the clean value back, a policy for a lost one, or a requested change."""
+"""The repair that the brief asks for: restoring the clean value, applying the policy for a lost
+value, or making a requested transform.
+"""
 
 REAL_ERROR = "real_error"
-"""The kind of a fault that was in a user's file, and that no corruption made."""
+"""The kind of a fault that was already in a user's file, and was not injected."""
 
 
 @dataclass(frozen=True)
@@ -43,7 +45,7 @@ class LedgerEntry:
 
 @dataclass(frozen=True)
 class Decoy:
-    """A value that looks dirty and is right."""
+    """A value that looks dirty but is correct."""
 
     kind: str
     at: str
@@ -55,7 +57,7 @@ class Ledger:
     entries: tuple[LedgerEntry, ...]
     decoys: tuple[Decoy, ...] = ()
     own_mix: bool = False
-    """The recipe's author chose the corruptions, so nothing balanced them."""
+    """Whether the recipe's author chose the corruptions, in which case the mix was not balanced."""
 
     @property
     def kinds(self) -> list[str]:

@@ -1,4 +1,4 @@
-"""The sizes that a task may have."""
+"""The limits on a task's size."""
 
 MIN_ROWS, MAX_ROWS = 10, 1_000_000
 MAX_COLUMNS = 200

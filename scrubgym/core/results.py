@@ -1,4 +1,4 @@
-"""What grading says about one output, and about a whole run."""
+"""The results of grading one output, and of grading a whole run."""
 
 from collections.abc import Iterable
 from statistics import fmean
@@ -17,14 +17,14 @@ class _Frozen(BaseModel):
 
 
 class Fixed(_Frozen):
-    """How many units of one corruption kind were put right."""
+    """How many units of one corruption kind were repaired."""
 
     fixed: int
     of: int
 
 
 class Tokens(_Frozen):
-    """What a model read and wrote in one episode."""
+    """The prompt and completion tokens that a model used in one episode."""
 
     prompt: int
     completion: int
@@ -48,15 +48,15 @@ class Result(_Frozen):
     anchor: bool = False
     certified: bool = True
     repeat: int = 0
-    """Which try at the task this is, from 0. A run with repeats has a result for each."""
+    """The index of this attempt at the task, from 0. A run with repeats has a result for each."""
     status: Status
     score: float | None
-    """0 to 1. None only for `errored`, which stays out of every mean."""
+    """The score, from 0 to 1. It is None only for `errored`, which is excluded from every mean."""
     passed: bool = False
-    """The bundle's whole Great Expectations suite succeeded."""
+    """Whether the bundle's whole Great Expectations suite succeeded."""
     reason: str | None = None
     checksum: str | None = None
-    """Of the output that was graded, if there was one to read."""
+    """The checksum of the output that was graded, if one could be read."""
     wrong_before: int | None = None
     wrong_after: int | None = None
     by_kind: dict[str, Fixed] = {}
@@ -66,7 +66,7 @@ class Result(_Frozen):
     recall: float | None = None
     f1: float | None = None
     failed: tuple[str, ...] = ()
-    """The expectations that failed, in words."""
+    """The descriptions of the expectations that failed."""
     rubric: JsonRubric | None = None
     tokens: Tokens | None = None
 
@@ -79,15 +79,15 @@ class Evaluation(_Frozen):
     corpus: str
     """The corpus's fingerprint."""
     self_reported: bool = False
-    """The outputs were handed in, so nothing shows how they were made."""
+    """Whether the outputs were submitted from outside, with no record of how they were made."""
     selection: Selection | None = None
-    """None for the whole corpus. Tasks outside it have no result."""
+    """The tasks that were run, or None for the whole corpus. Other tasks have no result."""
     tasks: tuple[Result, ...]
 
     @computed_field  # type: ignore[prop-decorator]
     @property
     def score(self) -> float | None:
-        """Without the anchors, which an agent may have seen in an earlier release."""
+        """The mean score, excluding anchors, which an agent may have seen in an earlier release."""
         return mean_score(result for result in self.tasks if not result.anchor)
 
     @computed_field  # type: ignore[prop-decorator]
@@ -101,7 +101,7 @@ class Evaluation(_Frozen):
         return sum(result.status == "errored" for result in self.tasks)
 
     def by_task(self) -> dict[str, list[Result]]:
-        """Without the anchors."""
+        """Group the results by task name, excluding anchors."""
         groups: dict[str, list[Result]] = {}
         for result in (result for result in self.tasks if not result.anchor):
             groups.setdefault(result.task, []).append(result)

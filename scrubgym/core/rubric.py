@@ -1,4 +1,4 @@
-"""The three marks of a JSON output."""
+"""The rubric for a JSON output: it parses, it fits the schema, and it matches the answer."""
 
 from pydantic import BaseModel, ConfigDict, Field, computed_field
 

@@ -1,4 +1,4 @@
-"""JSON for the model's dataclasses."""
+"""Converting dataclasses to and from JSON."""
 
 from functools import cache
 from typing import Any, TypeVar
@@ -14,7 +14,7 @@ def _adapter(shape: Any) -> TypeAdapter[Any]:
 
 
 def to_json(value: object, *, brief: bool = False) -> str:
-    """With `brief`, fields that hold None are left out; they must default to None."""
+    """Serialize a value. `brief` omits the fields that hold None, so those must default to None."""
     shape: Any = type(value)
     return _adapter(shape).dump_json(value, exclude_none=brief).decode()
 

@@ -1,4 +1,4 @@
-"""Randomness that depends on a random seed and a name, and on nothing else."""
+"""Random streams that depend only on a random seed and a name."""
 
 import hashlib
 import json
@@ -14,9 +14,9 @@ def fresh_random_seed() -> int:
 
 
 class Stream(random.Random):
-    """A generator that forks by keyed hash, so that no fork tells anything about another.
+    """A random generator that forks by keyed hash, so that no fork reveals anything of another.
 
-    Single draws use the methods of `random.Random`; draws by the column use `numpy`.
+    Use the methods of `random.Random` for single values, and `numpy` for whole columns.
     """
 
     def __init__(self, key: bytes) -> None:
@@ -28,11 +28,16 @@ class Stream(random.Random):
         return cls(hashlib.sha256(str(random_seed).encode()).digest()).fork(*path)
 
     def fork(self, *path: str | int) -> "Stream":
-        """The stream of that name under this one, however much this one has been used."""
+        """Return the child stream named by `path`.
+
+        It does not depend on draws made from this one.
+        """
         return Stream(self._digest(path))
 
     def token(self, *path: str | int) -> str:
-        """Twelve hex digits that are safe to publish."""
+        """Return twelve hex digits that are derived from this stream and `path`, and safe to
+        publish.
+        """
         return self._digest(("token", *path))[:6].hex()
 
     @cached_property

@@ -14,19 +14,19 @@ class Turn(BaseModel):
     prompt: str | None = None
     """The newest message that the model was sent. It was sent the earlier turns too."""
     left_out: int = 0
-    """How many of the oldest turns it was not sent, to stay within the context budget."""
+    """How many of the oldest turns were dropped from the prompt to fit the context budget."""
     reply: str | None = None
     action: dict[str, Any]
-    """What the environment was given. For a wasted step, an action that it can only refuse."""
+    """The action sent to the environment. For a wasted step, it is one that always fails."""
     wasted: str | None = None
     reward: float | None = None
     tokens: Tokens | None = None
     seconds: float
-    """How long the answer took, without the tries that failed before it."""
+    """How long the reply took, excluding earlier attempts that failed."""
 
 
 class EpisodeRecord(BaseModel):
-    """What an episode itself shows."""
+    """The steps of one episode, and any error that ended it."""
 
     model_config = ConfigDict(frozen=True)
 
@@ -35,13 +35,13 @@ class EpisodeRecord(BaseModel):
     errored: str | None = None
     """Why the agent could not be reached. Such an episode has no output and no score."""
     failed: str | None = None
-    """What went wrong by the agent's own fault. It is scored on what it handed in."""
+    """The failure, if it was the agent's own fault. The episode is still scored on its output."""
     log: str | None = None
     """A traceback, or the end of what a program printed."""
 
     @property
     def tokens(self) -> Tokens | None:
-        """None unless the endpoint counted every step."""
+        """The total token usage, or None unless the endpoint reported it for every step."""
         counts = [step.tokens for step in self.steps if step.tokens]
         if not counts or len(counts) < len(self.steps):
             return None
@@ -59,15 +59,18 @@ class Transcript(EpisodeRecord):
     corpus: str
     """The corpus's fingerprint."""
     settings: dict[str, Any]
-    """Which agent this was. A run resumes only episodes whose settings are its own."""
+    """The settings that identify the agent. A run resumes only episodes with the same settings."""
     output: str | None
-    """The SHA-256 of the file that was handed in."""
+    """The SHA-256 of the output file."""
     score: float | None
-    """From a replay of the actions. None where there are none, or no private half."""
+    """The score from replaying the actions, or None without actions or without a private half."""
     seconds: float
 
     def to_bytes(self) -> bytes:
-        """Half a surrogate pair in a reply has no UTF-8, and is written as its JSON escape."""
+        """Serialize as JSON.
+
+        A lone surrogate has no UTF-8 form, so it is written as a JSON escape.
+        """
         fields = self.model_dump()
         steps = fields.pop("steps")
         text = json.dumps({"format": 1, **fields, "steps": steps}, indent=2, ensure_ascii=False)

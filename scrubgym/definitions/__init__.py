@@ -1,4 +1,4 @@
-"""What this repository's `workspace.yaml` loads."""
+"""The Dagster definitions that this repository's `workspace.yaml` loads."""
 
 import dagster as dg
 

@@ -1,6 +1,6 @@
-"""What happens by itself: a release on schedule, then its baselines, submissions and leaderboard.
+"""The schedule that builds releases, and the sensors for baselines, submissions and leaderboards.
 
-Each sensor looks at what is on disk and asks for what is lacking. Dagster runs a request only once
+Each sensor looks at what is on disk and requests what is missing. Dagster runs a request only once
 for each run key, so a restart or a second tick repeats nothing.
 """
 

@@ -1,4 +1,4 @@
-"""The assets as jobs. Those by release and those by release and agent cannot share one."""
+"""The Dagster jobs. Assets partitioned by release, and by release and agent, need separate jobs."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -31,7 +31,11 @@ def catalog_of(project: Project) -> Catalog:
 def definitions(
     project: Project, pool: WorkerResource | None = None, recipe: str | None = None
 ) -> Definitions:
-    """With `pool`, they are for one command's run, which has its own recipe if it needs one."""
+    """Build a project's definitions.
+
+    With `pool`, they serve a single command: they have no schedule or sensors, and use `recipe`
+    instead of the project's.
+    """
     catalog, settings = catalog_of(project), project.settings
     maintained = project.own and pool is None
     recipe = project.recipe if maintained else recipe
@@ -71,7 +75,9 @@ def _job(name: str, assets: Sequence[dg.AssetsDefinition], description: str) -> 
 
 
 def _versioned(recipe: str) -> list[dg.AssetsDefinition]:
-    """The recipe is these assets' code, so Dagster marks them stale when it changes."""
+    """Use the recipe's fingerprint as the code version, so a changed recipe marks the
+    assets stale.
+    """
     version = load_recipe(recipe).fingerprint[:16]
     return [
         asset.map_asset_specs(lambda spec: spec.replace_attributes(code_version=version))

@@ -1,4 +1,4 @@
-"""An output set beside the answer, unit by unit. Every family is graded from this one shape."""
+"""An output aligned with the answer, unit by unit. Every family is graded from this structure."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -26,7 +26,7 @@ class Units:
     got: Cells
     want: Cells
     covers: Mask
-    """Where `got`, if it is wrong, hides a fault, and so counts twice."""
+    """Marks the units where a wrong `got` hides a fault, and therefore counts twice."""
     faults: Mapping[int, Indices] = field(default_factory=dict)
     """The positions of each ledger entry's units, by the entry's index."""
 
@@ -34,7 +34,7 @@ class Units:
     def of(
         cls, name: str, units: Sequence[tuple[int | str, str, str | None, str, int | None]]
     ) -> "Units":
-        """From a few (place, was, got, want, ledger entry) tuples, none of which covers up."""
+        """Build from (place, was, got, want, ledger entry) tuples, none of which hides a fault."""
         places, *texts, entries = list(zip(*units, strict=True)) or [()] * 5
         was, got, want = (np.fromiter(column, object) for column in texts)
         faults = {
@@ -48,9 +48,15 @@ class Units:
 @dataclass(frozen=True)
 class Alignment:
     trials: tuple[tuple[Units, ...], ...]
-    """Usually one. Where an output is tried on several sets of data, the worst trial counts."""
+    """The units of each trial, usually one.
+
+    If an output is tried on several data sets, the worst trial counts.
+    """
     values: Callable[[], Mapping[str, NDArray[Any]]]
-    """The columns that the suite's public half is about, all of one length. Counting needs none."""
+    """Returns the equally long columns that the public expectations check.
+
+    Scoring does not call it.
+    """
     rows_lost: int = 0
 
 
@@ -59,13 +65,13 @@ def pair_columns(name: str) -> tuple[str, str]:
 
 
 def same_as_answer(name: str, description: str) -> Expectation:
-    """The private half's expectation for the `Units` of this name."""
+    """Return the private expectation that the `Units` of this name equal the answer."""
     got, want = pair_columns(name)
     return Expectation(SAME_AS_ANSWER, {"column_A": got, "column_B": want}, description)
 
 
 def frame_columns(alignment: Alignment) -> dict[str, NDArray[Any]]:
-    """All that a bundle's suite needs in order to run alone. The arrays differ in length."""
+    """Return every column that a bundle's suite needs. The arrays differ in length."""
     columns = dict(alignment.values())
     for units in (units for trial in alignment.trials for units in trial):
         columns.update(zip(pair_columns(units.name), (units.got, units.want), strict=True))

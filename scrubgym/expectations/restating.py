@@ -1,7 +1,7 @@
-"""Expectations restated with their arguments as data, so that those of many tasks can stack.
+"""Rewriting expectations with their arguments as data, so that many tasks can share one.
 
-Great Expectations spends some 40 ms on an expectation before it reads a row, and nearly every
-table has ranges and label sets of its own.
+Great Expectations spends some 40 ms on an expectation before it reads a row, and nearly every table
+has ranges and label sets of its own.
 """
 
 import re
@@ -27,7 +27,7 @@ Columns = Mapping[str, NDArray[Any]]
 
 @dataclass(frozen=True)
 class BoundExpectation:
-    """An expectation with the data that it is about. Its columns are named for their arguments."""
+    """An expectation with the data that it checks. Its columns are keyed by argument name."""
 
     type: str
     arguments: Mapping[str, Any]
@@ -39,13 +39,13 @@ class BoundExpectation:
 
     @property
     def stack(self) -> str:
-        """The same for parts that can be joined."""
+        """A key that is equal for parts that can be concatenated."""
         types = [(key, values.dtype.char) for key, values in self.columns.items()]
         return repr((self.type, self.arguments, types))
 
 
 def restated(part: BoundExpectation) -> Iterator[BoundExpectation]:
-    """Parts that each fail some of the rows which this one fails, and together all of them."""
+    """Split an expectation into batchable parts that together fail exactly the same rows."""
     arguments, values = part.arguments, part.columns.get("column")
     if part.type == BETWEEN and values is not None and _are_plain_bounds(arguments, values):
         comparison = {"or_equal": True, "ignore_row_if": "either_value_is_missing"}
@@ -61,7 +61,7 @@ def restated(part: BoundExpectation) -> Iterator[BoundExpectation]:
 
 
 def joined(parts: Sequence[BoundExpectation]) -> tuple[str, dict[str, Any], Columns]:
-    """The type, arguments and columns of one expectation over all the parts, end to end."""
+    """Return the type, arguments and columns of one expectation over all the parts concatenated."""
     first = parts[0]
     if first.labels:
         return _joined_labels(parts)
@@ -76,7 +76,7 @@ def joined(parts: Sequence[BoundExpectation]) -> tuple[str, dict[str, Any], Colu
 
 
 def _joined_labels(parts: Sequence[BoundExpectation]) -> tuple[str, dict[str, Any], Columns]:
-    """Each value and label starts with the number of its set, so no task passes by another's."""
+    """Prefix each value and label with its set's number, so that it cannot match another set."""
     numbers: dict[tuple[str, ...], int] = {}
     values: list[str | None] = []
     for part in parts:
@@ -89,7 +89,7 @@ def _joined_labels(parts: Sequence[BoundExpectation]) -> tuple[str, dict[str, An
 
 
 def _numbered(parts: Sequence[BoundExpectation]) -> Columns:
-    """Equal texts as equal numbers. Every batch is hashed twice, which is slow on text."""
+    """Replace equal texts by equal numbers. Every batch is hashed twice, which is slow on text."""
     numbered: dict[str, list[int]] = {key: [] for key in parts[0].columns}
     for part in parts:
         numbers: dict[str | None, int] = {}

@@ -1,4 +1,4 @@
-"""Finished shards, and any anchors from an earlier release, made into a corpus."""
+"""Assembling a corpus from finished shards and any anchors from an earlier release."""
 
 import json
 from collections import Counter
@@ -24,7 +24,10 @@ from scrubgym.recipes.recipe import TaskEntry
 
 
 class ShardReport(StoredFile):
-    """Written after its shard, so that its presence marks the shard as finished."""
+    """A shard's summary.
+
+    It is written after the shard, so its presence marks the shard as finished.
+    """
 
     shard: Shard
     counts: dict[str, int]
@@ -113,7 +116,7 @@ def _task_name(entry: TaskEntry) -> TaskName:
 
 
 def _carried_over(build: Build, earlier: Corpus) -> Iterator[ShardReport]:
-    """Copied and not drawn again, so that they outlast changes to the recipe or a library."""
+    """Copy the anchor shards. Regenerating them could differ after a recipe or library change."""
     contents = contents_of(earlier)
     for shard in earlier.manifest.shards:
         if shard.anchor:

@@ -16,7 +16,7 @@ from scrubgym.pipeline.external_agents import AnyAgent, ExternalAgent, external_
 
 @dataclass(frozen=True)
 class ShardSlice:
-    """The first tasks of one shard: those that are to be played."""
+    """The leading tasks of one shard that a run is to play."""
 
     shard: Shard
     ids: tuple[str, ...]
@@ -30,7 +30,7 @@ class ShardSlice:
 class Assignment:
     name: str
     agent: ExternalAgent | str
-    """A built-in agent goes by its name, since it differs from family to family."""
+    """The agent. A built-in one is given by name, since each family has its own implementation."""
     portions: tuple[ShardSlice, ...]
     selection: Selection | None
     repeats: int
@@ -56,7 +56,7 @@ def assign(
     repeats: int = 1,
     restart: bool = False,
 ) -> Assignment:
-    """Every mistake that can be seen before a task is played is raised here."""
+    """Plan a run, raising every error that can be detected before a task is played."""
     if limit is not None and limit < 1:
         raise ScrubgymError(f"The limit must be at least 1, not {limit}.")
     if not 1 <= repeats <= MAX_REPEATS:
@@ -81,7 +81,10 @@ def _built_in(corpus: Corpus) -> list[str]:
 
 
 def _portions(corpus: Corpus, limit: int | None, split: str | None) -> tuple[ShardSlice, ...]:
-    """A corpus has its task names in turn, so the first few tasks are a fair share of each."""
+    """Select the tasks to run.
+
+    A corpus interleaves its task names, so a prefix samples each evenly.
+    """
     splits = dict.fromkeys(shard.split for shard in corpus.manifest.shards)
     if split is not None and split not in splits:
         raise ScrubgymError(f"There is no split {split!r}. {suggest(split, splits)}")

@@ -50,7 +50,7 @@ def _check_shard(build: Build, job: ShardJob) -> list[str]:
 
 
 def corrupt_seeds(build: Build, workers: Workers) -> Corpus:
-    """The corpus in its staging folder. It lacks any task that could not be certified."""
+    """Corrupt and certify the seeds, and return the staged corpus, without any uncertified task."""
     work = partial(_corrupt_shard, build)
     reports = workers.map(work, build.jobs, "Corrupting, certifying", [build.staging])
     return assemble(build, reports)
@@ -67,7 +67,8 @@ def _corrupt_shard(build: Build, job: ShardJob) -> ShardReport:
         except UncertifiedError as error:
             uncertified.append(str(error))
             if len(uncertified) >= _MAX_FAILURES_IN_A_SHARD:
-                break  # The build has failed, and each further failure costs every draw.
+                # The build has failed, and each further failure would use up all its redraws.
+                break
             continue
         bundles.append(certified.bundle)
         redraws.update(certified.redraws)
@@ -88,7 +89,7 @@ def _corrupt_shard(build: Build, job: ShardJob) -> ShardReport:
 
 
 def _answers_that_fail(bundles: Sequence[Bundle]) -> list[str]:
-    """An author's own expectations must hold for the answer, or no output could pass."""
+    """Report answers that fail the recipe's extra expectations, since no output could then pass."""
 
     def answer(bundle: Bundle) -> bytes | None:
         name = family_of(bundle.task.env).answer_name
@@ -115,7 +116,10 @@ def shared_contents(build: Build) -> Iterator[str]:
 
 
 def repeated_contents(build: Build, earlier: Iterable[Corpus]) -> Iterator[str]:
-    """The new tasks that an earlier release had. Anchors that were carried over are not new."""
+    """Report new tasks whose clean data was in an earlier release.
+
+    Copied anchors are not checked.
+    """
     new = {c: task for job in build.jobs for task, c in _report(build, job).contents.items()}
     for corpus in earlier:
         for old, content in contents_of(corpus).items():

@@ -1,4 +1,7 @@
-"""Shards on a `dask.distributed` cluster. Only paths and small reports cross the network."""
+"""Running shards on a `dask.distributed` cluster.
+
+Only paths and small reports cross the network.
+"""
 
 import os
 from collections.abc import Callable, Iterator, Sequence
@@ -17,7 +20,7 @@ _PATIENCE_SECONDS = 10
 def run_on_cluster(
     address: str, work: Callable[[Job], R], jobs: Sequence[Job], folders: Sequence[Path]
 ) -> Iterator[tuple[int, R]]:
-    """Each result with its job's position. Dask runs a lost worker's jobs again elsewhere."""
+    """Yield each job's position and result. Dask reruns a lost worker's jobs on another worker."""
     try:
         from distributed import Client, KilledWorker, as_completed
     except ImportError:

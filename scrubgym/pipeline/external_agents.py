@@ -1,4 +1,4 @@
-"""From however a user names an agent, to something that plays one task."""
+"""Turning any of the ways to specify an agent into an object that runs one task."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -22,24 +22,30 @@ _EPISODES_OF_A_MODEL = 4
 
 @dataclass(frozen=True)
 class ExternalAgent:
-    """An agent that is not built in. Its episodes may cost money, so each is kept as it ends."""
+    """An agent that is not built in. Its episodes may cost money, so each is saved when it ends."""
 
     name: str | None
     settings: dict[str, Any]
-    """What tells it from other agents. This is stored, so it never holds a key."""
+    """The settings that identify the agent. They are stored, so they never hold a key."""
     play: Callable[[Task, Event], Attempt]
-    """It gives up soon after the event is set. It raises Refused if no task can be played."""
+    """Runs one task, and stops soon after the event is set.
+
+    Raises Refused if no task can be run.
+    """
     at_once: int = 1
 
 
 def external_agent(agent: AnyAgent) -> ExternalAgent | str:
-    """A name that can only be a built-in agent's is returned as it is."""
+    """Resolve a user's agent.
+
+    A string that can only name a built-in agent is returned unchanged.
+    """
     if agent == "llm":
         agent = LLM()
     if isinstance(agent, LLM):
         return _model(completed(agent))
     if isinstance(agent, Command):
-        # Only a checksum, since people do write keys into commands.
+        # Only a checksum is stored, since a command may contain a key.
         settings = {
             "command": checksum(agent.line.encode(errors="replace")),
             "timeout": agent.timeout,
@@ -54,7 +60,10 @@ def external_agent(agent: AnyAgent) -> ExternalAgent | str:
 
 
 def agent_for(agent: AnyAgent, env: str) -> Agent:
-    """For single tasks outside any run. Its `solve` raises if it fails or cannot be reached."""
+    """Return an agent for single tasks outside a run.
+
+    Its `solve` raises if the agent fails or cannot be reached.
+    """
     external, family = external_agent(agent), family_of(env)
     if isinstance(external, str):
         if (built_in := family.agent(external)) is None:

@@ -1,4 +1,4 @@
-"""What a build is to make, kept in its staging folder so that a killed build can be finished."""
+"""A build's plan, which is saved in its staging folder so that a killed build can be resumed."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -26,7 +26,7 @@ SEEDS = "seeds"
 _PLAN, _REFUSED = "plan.json", "refused"
 _LIBRARIES = ("scrubgym", "faker", "numpy", "pyarrow", "apsw", "sqlite-utils")
 
-# As text, since JSON readers round a number of 128 bits.
+# It is stored as text, since JSON readers round a 128-bit number.
 BigNumber = Annotated[int, PlainSerializer(str, when_used="json")]
 
 
@@ -35,16 +35,16 @@ class Release(StoredFile):
     anchors: float = Field(0, ge=0, lt=1)
     """The share of each task name that carries over from one release to the next."""
     anchors_from: Path | None = None
-    """The corpus to copy them from. With None, they are drawn."""
+    """The corpus to copy the anchors from. If None, they are generated."""
 
 
 class Secret(StoredFile):
-    """All that it takes, with the recipe, to build a corpus again. It is in the private half."""
+    """The values that, with the recipe, rebuild a corpus. They are stored in the private half."""
 
     format: Literal[1] = 1
     random_seed: BigNumber
     anchor_seed: BigNumber
-    """Apart, so that publishing a release's random seed does not give the anchors away."""
+    """The anchors' own seed, so that publishing a release's random seed does not reveal them."""
     count: int | None
     anchors: float
 
@@ -86,7 +86,7 @@ class Build:
         count: int | None,
         release: Release | None = None,
     ) -> "Build":
-        """Take up an unfinished build of the very same thing, or else begin afresh."""
+        """Resume an unfinished build that has the same plan, or else start a new one."""
         if count is not None and not 1 <= count <= MAX_TASKS:
             raise ScrubgymError(f"The count must be from 1 to {MAX_TASKS:,}, not {count}.")
         check_replaceable(out, corpus_contents)
@@ -119,7 +119,10 @@ class Build:
         return cls(out, read_stored(Plan, staging_of(out) / _PLAN))
 
     def refuse(self) -> None:
-        """Its shards stay for a look, but the next build starts afresh."""
+        """Mark the build as failed.
+
+        Its shards stay for inspection, but the next build starts afresh.
+        """
         (self.staging / _REFUSED).touch()
 
     @property
@@ -127,7 +130,7 @@ class Build:
         return (self.staging / _REFUSED).exists()
 
     def __reduce__(self) -> tuple[type["Build"], tuple[Path, Plan]]:
-        """A worker loads the recipe for itself."""
+        """Pickle without the cached recipe, which each worker loads for itself."""
         return Build, (self.out, self.plan)
 
     @property
@@ -136,7 +139,7 @@ class Build:
 
     @property
     def folder(self) -> Path:
-        """The corpus, until it is published."""
+        """The folder that holds the corpus until it is published."""
         return self.staging / "corpus"
 
     @cached_property
@@ -150,7 +153,10 @@ class Build:
 
     @cached_property
     def jobs(self) -> list[ShardJob]:
-        """Shards depend on the recipe and the count alone, never on the number of workers."""
+        """The shards to build.
+
+        They depend on the recipe and the count, never on the number of workers.
+        """
         secret, release = self.plan.secret, self.plan.release
         specs = [entry.spec for entry in self.recipe.entries]
         counts = [1 if spec.is_single else secret.count or spec.count for spec in specs]

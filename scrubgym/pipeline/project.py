@@ -37,7 +37,7 @@ class Project:
     folder: Path
     settings: ProjectSettings
     own: bool = True
-    """False for the per-user stand-in, which has no folder of settings."""
+    """False for the per-user default project, which has no settings file."""
 
     @classmethod
     def open(cls, folder: str | Path) -> "Project":
@@ -47,7 +47,9 @@ class Project:
 
     @classmethod
     def current(cls) -> "Project":
-        """The project that the working folder is in, or else the user's own stand-in."""
+        """Return the project that contains the working folder, or else the per-user default
+        project.
+        """
         here = Path.cwd()
         for folder in (here, *here.parents):
             if (folder / SETTINGS).is_file():

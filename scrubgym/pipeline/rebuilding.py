@@ -1,4 +1,4 @@
-"""Proving that a corpus is what its recipe and its secret give."""
+"""Verifying a corpus by rebuilding it from its recipe and its secret random seed."""
 
 import tempfile
 from pathlib import Path
@@ -13,7 +13,10 @@ from scrubgym.recipes.recipe import load_recipe
 
 
 def rebuild_and_compare(corpus: Corpus, recipe: str | None, workers: Workers) -> None:
-    """Anchors that were copied from an earlier release are that release's to prove."""
+    """Rebuild the corpus and raise if a shard differs.
+
+    Anchors copied from an earlier release are skipped, since verifying that release covers them.
+    """
     corpus.require_private("--rebuild")
     manifest, secret = corpus.manifest, read_stored(Secret, corpus.path / SECRET)
     if secret_hash(secret.random_seed) != manifest.secret_hash:

@@ -14,7 +14,7 @@ from scrubgym.tables.text import fold
 
 MAX_LABELS = 200
 
-# Only providers whose values depend on neither the clock nor the time zone.
+# These are the providers whose values depend on neither the clock nor the time zone.
 Fake = Literal[
     "name", "first_name", "last_name", "email", "user_name", "job", "company", "catch_phrase",
     "street_address", "street_name", "city", "country", "postcode", "phone_number",

@@ -1,6 +1,6 @@
-"""A YAML file as plain data that remembers its lines.
+"""A YAML file as plain data, with the line number of each key.
 
-Every scalar stays text until a recipe's types say what it is, so `NO`, `on` and `007` survive.
+Every scalar stays text until a recipe's types convert it, so `NO`, `on` and `007` are preserved.
 """
 
 import re
@@ -57,7 +57,10 @@ class Document:
             raise self.mistake(*_explained(error.errors()[0])) from None
 
     def mistake(self, message: str, path: Sequence[Key]) -> ScrubgymError:
-        """Parts of the path that are not in the file, such as a union's tag, are passed over."""
+        """Build an error that names the file, line and key.
+
+        Parts of the path that are not in the file, such as a union's tag, are skipped.
+        """
         known: tuple[Key, ...] = ()
         for key in path:
             known = (*known, key) if (*known, key) in self._lines else known
@@ -67,7 +70,7 @@ class Document:
         )
 
     def _refuse_deep_nesting(self) -> None:
-        """The composer recurses, and the parser does not, so the depth is found with the parser."""
+        """Check the depth with the YAML parser, which, unlike the composer, does not recurse."""
         depth = 0
         for event in yaml.parse(self.text, _LOADER):
             depth += isinstance(event, yaml.CollectionStartEvent)

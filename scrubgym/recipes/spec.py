@@ -1,4 +1,4 @@
-"""What every part of a recipe shares: unknown keys are refused, and a mistake knows its place."""
+"""The base of every part of a recipe. Unknown keys are refused, and errors carry their path."""
 
 from typing import Annotated, Any
 

@@ -43,7 +43,7 @@ Span = Annotated[
 def _beside_recipe(path: Path, info: ValidationInfo) -> Path:
     folder = Path((info.context or {}).get("folder", ""))
     if not (found := folder / path).is_file():
-        found = folder / str(path).replace("\\", "/")  # As it is typed on Windows.
+        found = folder / str(path).replace("\\", "/")  # The path may use Windows separators.
     if not found.is_file():
         raise ValueError(f"there is no file {found}. The path is taken from the recipe's folder.")
     return found.resolve()

@@ -19,7 +19,7 @@ class _Contents(StoredFile):
 
 
 def write_data_docs(name: str, failures: Sequence[FailedTask], out: Path) -> None:
-    """The index is ours, since that of Great Expectations is empty without a network."""
+    """Write the pages and an index. Great Expectations' own index is empty without a network."""
     with staged(out, _ours) as folder:
         pages = {f"{n}.html": failure for n, failure in enumerate(failures, 1)}
         files = {file: _validated(failure) for file, failure in pages.items() if failure.alignment}

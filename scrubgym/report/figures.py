@@ -10,23 +10,23 @@ from scrubgym.report import intervals
 
 
 class Figures(StoredFile):
-    """One agent on one set of tasks. A mean is None where there is nothing to take it of."""
+    """One agent's statistics on one set of tasks. A mean is None if there are no values."""
 
     score: float | None
     low: float | None
     high: float | None
     tasks: int
-    """Those with a score. A task whose every episode errored has none."""
+    """The number of tasks with a score. A task has none if all its episodes errored."""
     episodes: int
     missing: int
     unreadable: int
     errored: int
     pass_rate: float | None
     spoilt: float | None
-    """For each task whose output could be read, as is `rows_lost`."""
+    """The mean over the tasks whose output could be read, as is `rows_lost`."""
     rows_lost: float | None
     tokens: Tokens | None
-    """In all, errored episodes included."""
+    """The total token usage, including errored episodes."""
 
     @staticmethod
     def of(episodes: pd.DataFrame) -> "Figures":
@@ -51,7 +51,7 @@ class Figures(StoredFile):
 
 
 class PairedDifference(StoredFile):
-    """`agent` less `other`, on the tasks for which both have a score."""
+    """The score of `agent` minus that of `other`, on the tasks for which both have a score."""
 
     agent: str
     other: str
@@ -70,9 +70,9 @@ class PairedDifference(StoredFile):
     def of(
         cls, agent: str, other: str, self_reported: bool, ours: pd.DataFrame, theirs: pd.DataFrame
     ) -> "PairedDifference":
-        """From the two agents' `task_scores`."""
+        """Compare two agents, given the `task_scores` of each."""
         ours, theirs = ours.align(theirs, join="inner", axis="index")
-        # Rounded, since equal means of repeats can differ in the last bit.
+        # The gaps are rounded, since equal means of repeats can differ in the last bit.
         gaps = (ours["score"] - theirs["score"]).dropna().round(12)
         interval = intervals.of_differences(gaps.to_numpy()) if len(gaps) else None
         low, high = interval or (None, None)

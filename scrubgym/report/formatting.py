@@ -1,4 +1,4 @@
-"""Numbers and data as short text, for the page and the terminal."""
+"""Formatting numbers and data as short text, for the report and the terminal."""
 
 from os.path import commonprefix
 
@@ -18,7 +18,7 @@ def number(value: float | None, form: str = ".3f") -> str:
 
 
 def percent(share: float) -> int:
-    """Only none is 0, and only all is 100."""
+    """Round a share to a percentage, which is 0 or 100 only if the share is exactly 0 or 1."""
     return round(100 * share) if share in (0, 1) else min(99, max(1, round(100 * share)))
 
 
@@ -42,7 +42,7 @@ def verdict(pair: PairedDifference) -> str:
 
 
 def pairs_to_show(standings: Standings) -> list[PairedDifference]:
-    """Every pair, or where they are too many, each agent against the next in rank."""
+    """Return every pair, or if there are too many, each agent against the next in rank."""
     pairs = standings.differences
     if len(pairs) <= _MAX_FOR_EVERY_PAIR:
         return list(pairs)
@@ -53,13 +53,16 @@ def pairs_to_show(standings: Standings) -> list[PairedDifference]:
 
 
 def passage(text: str, most: int) -> str:
-    """Lines of text, cut short, with what cannot be seen spelt out."""
+    """Truncate text, and show its invisible characters as escapes."""
     lines = text[:most].replace("\r\n", "\n").split("\n")
     return "\n".join(map(_visible, lines)) + "…" * (len(text) > most)
 
 
 def value(text: str, unit: UnitValues) -> str:
-    """One of a unit's values. A long one is cut to the part where output and answer differ."""
+    """Format one of a unit's values.
+
+    A long one is cut to the part where output and answer differ.
+    """
     alike = len(commonprefix([unit.output or "", unit.answer]))  # noqa: RUF071
     start = max(0, min(alike - _LEAD_IN, len(text) - _MAX_CHARS))
     part = _visible(text[start : start + _MAX_CHARS])

@@ -1,4 +1,4 @@
-"""95% intervals. Each value is one task's, so they cover the luck of which tasks were drawn."""
+"""95% confidence intervals. There is one value per task, so they cover the sampling of tasks."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,16 +10,18 @@ _TAIL = 0.025
 
 
 def of_scores(scores: Values) -> tuple[float, float]:
-    """For the mean of scores from 0 to 1. On scores of just 0 and 1, it is Clopper and Pearson's.
+    """Return the interval for the mean of scores from 0 to 1.
 
-    Student's interval would not do: a weak model scores 0 on nearly every task, and ten zeros
-    would give it no width at all.
+    On scores of only 0 and 1, it equals the Clopper-Pearson interval. A t interval would not do: a
+    weak model scores 0 on nearly every task, and ten zeros would give it zero width.
     """
     return _lower_end(scores), 1 - _lower_end(1 - scores)
 
 
 def of_differences(differences: Values) -> tuple[float, float] | None:
-    """Student's paired interval. None where they are all alike, which shows no spread to go by."""
+    """Return the paired t interval, or None if all differences are equal and so show no
+    variance.
+    """
     if np.allclose(differences, differences[0], rtol=0, atol=1e-12):
         return None
     count, mean = len(differences), differences.mean()

@@ -1,4 +1,4 @@
-"""Several agents on one corpus, side by side. It holds totals alone, so it can be published."""
+"""The ranking of agents on one corpus. It holds only totals, so it is safe to publish."""
 
 from collections.abc import Iterator, Sequence
 from itertools import combinations
@@ -14,14 +14,14 @@ REFERENCE = "reference"
 
 
 class GradedAgent(Figures):
-    """Its own figures, and those by one thing or another, leave out the anchors."""
+    """One agent's statistics. The overall figures and the `by_` breakdowns exclude the anchors."""
 
     agent: str
     self_reported: bool
     ceiling: bool
-    """It is the reference solver, and has solved these tasks as it did to certify them."""
+    """Whether this is the reference solver with a perfect score on certified tasks."""
     covered: int
-    """The tasks that the run was given, with the anchors and those that errored."""
+    """The number of tasks that the run was given, including anchors and those that errored."""
     anchors: Figures | None
     by_difficulty: dict[str, Figures]
     by_family: dict[str, Figures]
@@ -32,11 +32,11 @@ class GradedAgent(Figures):
 
 class Standings(StoredFile):
     tasks: dict[str, int]
-    """How many the corpus has of each name."""
+    """The number of tasks of each name in the corpus."""
     entrants: tuple[GradedAgent, ...]
-    """Those that the maintainer ran, then the self-reported ones; in each, the best first."""
+    """The agents that the maintainer ran, then the self-reported ones, each group best first."""
     differences: tuple[PairedDifference, ...]
-    """Every pair within each of those two groups, but for the ceiling."""
+    """The comparison of every pair within each of those groups, except for a `ceiling` agent."""
 
     @property
     def size(self) -> int:
@@ -44,14 +44,14 @@ class Standings(StoredFile):
 
 
 class Leaderboard(Standings):
-    """Its own standings are those on the certified tasks."""
+    """The rankings on a corpus. The inherited fields cover the certified tasks."""
 
     format: Literal[1] = 1
     name: str
     corpus: str
     guessable: bool
     uncertified: Standings | None
-    """On tasks made from real dirt, where a perfect score may be out of reach."""
+    """The ranking on tasks with real errors, where a perfect score may be impossible."""
 
     @classmethod
     def of(cls, manifest: Manifest, cards: Sequence[Scorecard]) -> "Leaderboard":
@@ -68,7 +68,7 @@ class Leaderboard(Standings):
         )
 
     def parts(self) -> Iterator[tuple[bool, Standings]]:
-        """The standings that anyone is in, each with whether its tasks are certified."""
+        """Yield each ranking to show, with whether its tasks are certified."""
         if self.entrants:
             yield True, self
         if self.uncertified:

@@ -17,7 +17,7 @@ _NUMBERS = dict.fromkeys(("score", "passed", "spoilt", "rows_lost", "prompt", "c
 _COLUMNS = _LABELS | _FLAGS | _NUMBERS
 
 ByKind = dict[str, dict[str, Fixed]]
-"""By family, then by corruption."""
+"""The units fixed, by family and then by corruption."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,9 +29,9 @@ class Scorecard:
     episodes: pd.DataFrame
     """A row for each result. A number that the result does not have is NaN."""
     by_kind: Mapping[bool, ByKind]
-    """For the certified tasks and for the others. Anchors are left out."""
+    """The units fixed, keyed by whether the tasks are certified. Anchors are excluded."""
     worst: Sequence[Result]
-    """Each task name gives its worst task, then its next worst, and so on in turn."""
+    """The worst results: the worst of each task name, then the second worst of each, and so on."""
 
     @classmethod
     def of(cls, evaluation: Evaluation, outputs: Outputs) -> "Scorecard":
@@ -46,7 +46,10 @@ class Scorecard:
 
 
 def badness(result: Result) -> float:
-    """Wrong units after, over those before. Unlike the score, it tells one wreck from another."""
+    """Return the ratio of wrong units after to before.
+
+    Unlike the score, it ranks outputs that score 0.
+    """
     if result.wrong_before and result.wrong_after is not None:
         return result.wrong_after / result.wrong_before
     return 1
@@ -77,7 +80,9 @@ def _by_kind(results: Iterable[Result]) -> ByKind:
 
 
 def _worst(results: Iterable[Result]) -> list[Result]:
-    """A missing output has nothing to show. Of a task's repeats, only the worst is taken."""
+    """Pick the worst results to show, skipping missing outputs and keeping a task's worst
+    repeat.
+    """
     failures = [r for r in results if r.status in ("graded", "unreadable") and not r.passed]
     by_name: dict[str, dict[str, Result]] = defaultdict(dict)
     for result in sorted(failures, key=badness, reverse=True):

@@ -28,7 +28,7 @@ def to_csv(board: Leaderboard) -> bytes:
     for row in _rows(board):
         row |= {"corpus": board.corpus, "format": board.format}
         writer.writerow({column: _cell(value) for column, value in row.items()})
-    return text.getvalue().encode("utf-8-sig")  # Without the mark, Excel reads Windows-1252.
+    return text.getvalue().encode("utf-8-sig")  # Without a BOM, Excel reads Windows-1252.
 
 
 def _cell(value: object) -> object:

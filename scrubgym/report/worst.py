@@ -25,14 +25,14 @@ class FailedTask:
     task: Task
     private: Private
     output: bytes | None = None
-    """Only ever the very bytes that were graded."""
+    """The output, only if its bytes are still exactly those that were graded."""
     alignment: Alignment | None = None
     withheld: str | None = None
     """Why the output that was graded is not shown."""
 
 
 def worst_tasks(corpus: Corpus, cards: Sequence[Scorecard]) -> list[FailedTask]:
-    """For each agent, the worst first. With many agents, each gets fewer."""
+    """Load each agent's worst tasks, worst first. With many agents, each gets fewer."""
     each = max(1, _MAX_IN_ALL // max(1, len(cards)))
     picks = [(c, r) for c in cards for r in sorted(c.worst[:each], key=badness, reverse=True)]
     bundles = {b.task.id: b for b in _bundles(corpus, {result.id for _, result in picks})}
@@ -52,7 +52,7 @@ def _failure(card: Scorecard, result: Result, bundle: Bundle) -> FailedTask:
     assert private is not None
     about = card.agent, card.self_reported, result, task, private
     if result.checksum is None and result.status == "unreadable":
-        return FailedTask(*about)  # It was refused unread.
+        return FailedTask(*about)  # The output was rejected without being read.
     try:
         output = _as_graded(card.outputs, task, result)
         if result.status == "unreadable":

@@ -7,7 +7,7 @@ from typing import Any
 
 
 def __getattr__(name: str) -> Any:
-    """`app` is made at its first use, so that an import reads no settings."""
+    """Create `app` on first use, so that importing this package reads no settings."""
     if name != "app":
         raise AttributeError(f"module 'scrubgym.server' has no attribute {name!r}")
     from scrubgym.server.application import create_app

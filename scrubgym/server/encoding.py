@@ -1,4 +1,4 @@
-"""JSON as it comes in and goes out."""
+"""Parsing JSON requests and serializing JSON responses."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -11,7 +11,7 @@ from scrubgym.server.errors import AtCapacity, NotJson, RequestError, TooLarge
 
 MAX_BYTES = 4 << 20
 MAX_DEPTH = 200
-"""Where the parser stops by itself."""
+"""The nesting depth at which the JSON parser itself gives up."""
 _RETRY_AFTER = 5
 _TOO_LARGE = f"The request is larger than the limit of {MAX_BYTES >> 20} MB."
 
@@ -33,14 +33,16 @@ def parsed(data: str | bytes) -> Json:
 
 
 def an_object(value: object, what: str) -> Json:
-    """Null counts as an empty one."""
+    """Check that a value is a JSON object. Null counts as an empty object."""
     if value is not None and not isinstance(value, dict):
         raise RequestError(f"{what} must be a JSON object.")
     return value or {}
 
 
 async def body_of(request: Request) -> Json:
-    """Whatever its Content-Type says, since `curl -d` calls everything a form."""
+    """Parse the body as JSON whatever its Content-Type, since `curl -d` labels everything a
+    form.
+    """
     if int(request.headers.get("content-length", 0)) > MAX_BYTES:
         raise TooLarge(_TOO_LARGE)
     body = bytearray()
@@ -52,7 +54,9 @@ async def body_of(request: Request) -> Json:
 
 
 def fields_of(observation: Observation) -> bytes:
-    """Its JSON, with `text` added and the braces left off, so that it is serialized only once."""
+    """Serialize an observation with `text` added and no outer braces, so the bytes can be
+    reused.
+    """
     return b'%b,"text":%b' % (to_json(observation)[1:-1], to_json(observation.text()))
 
 

@@ -1,4 +1,4 @@
-"""Why a request is not carried out, in the terms of both HTTP and OpenEnv's socket."""
+"""Request errors, each with an HTTP status and an OpenEnv WebSocket error code."""
 
 import logging
 import traceback
@@ -11,11 +11,14 @@ _log = logging.getLogger(__name__)
 class RequestError(ScrubgymError):
     status, code = 422, "VALIDATION_ERROR"
     step_count: int | None = None
-    """Where the session's episode stands, if there is one."""
+    """The step count of the session's episode, if there is one."""
 
     @classmethod
     def of(cls, error: Exception) -> "RequestError":
-        """A fault of our own is logged without its message, which could quote an answer."""
+        """Convert any exception.
+
+        An internal one is logged without its message, which could quote an answer.
+        """
         if isinstance(error, RequestError):
             return error
         if isinstance(error, ScrubgymError):
@@ -49,7 +52,7 @@ class NoSession(RequestError):
 
 
 class WrongState(RequestError):
-    """The request is sound, but the episode is not at a point where it applies."""
+    """The request is valid, but not in the episode's current state."""
 
     status, code = 409, "EXECUTION_ERROR"
 

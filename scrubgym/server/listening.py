@@ -19,23 +19,24 @@ _SPARE_FILES = 1024
 
 
 def listen(settings: ServerSettings, host: str, port: int) -> None:
-    """Until the process is interrupted or terminated."""
+    """Serve until the process is interrupted or terminated."""
     with _bound(host, port) as listener:
         config = uvicorn.Config(
             create_app(settings),
             log_level="warning",
             access_log=False,  # A query can hold a session's id.
             backlog=_BACKLOG,
-            # Longer than a model thinks, or a client's kept connection closes as it is used again.
+            # This is longer than a model takes to reply. Otherwise a client's keep-alive connection
+            # could close just as it is reused.
             timeout_keep_alive=int(settings.ping_timeout) + 1,
             timeout_graceful_shutdown=5,
             ws_max_size=MAX_BYTES,
             ws_ping_interval=min(_PING_INTERVAL, settings.ping_timeout),
             ws_ping_timeout=settings.ping_timeout,
-            ws_per_message_deflate=False,  # It costs more time and memory than a step does.
+            ws_per_message_deflate=False,  # Compression costs more time and memory than a step.
         )
         _allow_open_files(2 * settings.max_sessions + _SPARE_FILES)
-        gc.freeze()  # Or each full collection would stop all sessions to walk through the imports.
+        gc.freeze()  # Otherwise each full collection would pause all sessions to scan the imports.
         address = f"[{host}]" if ":" in host else host
         url = f"http://{address}:{listener.getsockname()[1]}"
         print(f"Serving on {url}. Play at {url}/web. Ctrl-C stops it.", file=sys.stderr, flush=True)
@@ -55,7 +56,7 @@ def _bound(host: str, port: int) -> socket.socket:
 
 
 def _allow_open_files(wanted: int) -> None:
-    """macOS starts a process with 256, and each socket is one."""
+    """Raise the limit on open files. Each socket counts as one, and macOS allows 256 by default."""
     if os.name == "posix":
         import resource
 

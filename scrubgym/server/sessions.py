@@ -1,4 +1,4 @@
-"""The sessions of a server: how many there may be, and when they go. For the event loop alone."""
+"""A server's sessions, with their limit and their expiry. Use this from the event loop only."""
 
 import asyncio
 import secrets
@@ -23,7 +23,7 @@ class ServedEpisode:
     bundles: Sequence[Bundle]
     episode_id: str
     heavy: bool
-    """Its steps may take long enough for other sessions to notice."""
+    """Whether its steps may be slow enough to delay other sessions, and so run in a thread."""
     step_count: int = 0
 
 
@@ -36,15 +36,18 @@ class Session:
     used: float = field(default_factory=time.monotonic)
     lock: asyncio.Lock = field(default_factory=asyncio.Lock)
     hang_up: Callable[[], None] | None = None
-    """Set while a socket holds the session."""
+    """Closes the session's socket. It is set only while a socket holds the session."""
     steered: bool = False
-    """A client has reset it over `/ws`."""
+    """Whether a client has reset the session over `/ws`."""
     timer: asyncio.TimerHandle | None = None
 
 
 class Sessions:
-    """Clients of the flat routes never say that they are through. So a session of theirs gives up
-    its place when its episode ends, and is kept among the last `most` such for `/grader`.
+    """The open sessions of a server.
+
+    Clients of the flat routes never close their sessions. Such a session therefore stops counting
+    towards the limit when its episode ends, and the last `max_sessions` of them are kept for
+    `/grader`.
     """
 
     def __init__(self, most: int, idle_timeout: float) -> None:

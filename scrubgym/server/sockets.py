@@ -19,7 +19,7 @@ _TYPES = ("reset", "step", "state", "close", "mcp")
 _PARTING_SECONDS = 5
 
 Answer = Callable[[Service, Session, str | bytes], Awaitable[bytes | None]]
-"""The reply to a message: empty if it needs none, and None to close the socket."""
+"""Returns the reply to a message: empty if it needs none, and None to close the socket."""
 
 
 def socket_routes(service: Service) -> APIRouter:
@@ -68,7 +68,8 @@ async def _converse(service: Service, socket: WebSocket, answer: Answer) -> None
                     return
                 if reply:
                     await socket.send_text(reply.decode())
-                # Or a client that sends ahead would have the loop to itself.
+                # Yield to the event loop, or a client that pipelines its messages would starve the
+                # others.
                 await asyncio.sleep(0)
             raise WebSocketDisconnect
     except TimeoutError:

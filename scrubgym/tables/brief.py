@@ -1,4 +1,4 @@
-"""The instructions that an agent reads, worded from the rules."""
+"""Writing the brief, the instructions that an agent reads, from a table's rules."""
 
 from collections.abc import Iterator
 
@@ -18,7 +18,10 @@ _UNSTATED: dict[Aspect, str] = {
 
 
 def write_brief(rules: Rules, context: Context) -> str:
-    """The same for every draw of the damage, so that it says nothing about where that is."""
+    """Write the brief.
+
+    It does not depend on the injected faults, so it cannot reveal where they are.
+    """
     sections = {
         "Columns": [f"`{column.name}`: {column.describe()}" for column in rules.columns],
         "Rules": list(_table_rules(rules, context)),

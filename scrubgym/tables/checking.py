@@ -1,4 +1,4 @@
-"""Which rows of a table break which rules."""
+"""Finding which rows of a table violate which rules."""
 
 from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
@@ -53,7 +53,7 @@ class Checker:
             self._checks.append(_Check(None, "repeated", rule, names, run))
 
     def breaches(self, table: Table) -> list[Breach]:
-        """Rules about a column that the table lacks are passed over."""
+        """Return the rule violations. Rules about a column that the table lacks are skipped."""
         if self._last[0] is not table:
             self._last = (table, self._breaches(table))
         return self._last[1]
@@ -76,7 +76,7 @@ class Checker:
 
 
 def repeats(values: Sequence[Hashable]) -> Mask:
-    """Every copy of each value that occurs more than once, null apart."""
+    """Mark every occurrence of each non-null value that occurs more than once."""
     if len(set(values)) == len(values):
         return np.zeros(len(values), np.bool_)
     counts = Counter(values)

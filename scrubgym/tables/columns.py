@@ -1,4 +1,4 @@
-"""The rules that one column's cells obey, each cell on its own."""
+"""The rules that apply to each cell of a column independently."""
 
 import json
 import math
@@ -44,7 +44,7 @@ _POLICIES = {
 
 
 class _Verdicts(dict[Cell, bool]):
-    """Tests each value once. A hit costs half of what it does in an `lru_cache`."""
+    """Caches the result of a test for each value. A hit takes half as long as in an `lru_cache`."""
 
     def __init__(self, test: Callable[[str], bool]) -> None:
         super().__init__({None: False})
@@ -68,7 +68,10 @@ class Column:
     case: Literal["lower", "upper"] | None = None
     unique: bool = False
     if_lost: FillPolicy | None = None
-    """What the answer holds where a value is gone for good. With None, no fault may destroy one."""
+    """What the answer holds where a value cannot be recovered.
+
+    If None, no fault may destroy one.
+    """
 
     @cached_property
     def is_number(self) -> bool:
@@ -106,7 +109,7 @@ class Column:
 
     @cached_property
     def syntax(self) -> re.Pattern[str] | None:
-        """What a cell must look like, where the type alone says so."""
+        """The regular expression that the column's type imposes on a cell, if the type has one."""
         return {
             "int": numbers.WHOLE_NUMBER,
             "float": numbers.NUMBER,
@@ -121,7 +124,10 @@ class Column:
 
     @cached_property
     def admits(self) -> Callable[[Cell], bool]:
-        """Whether a value is valid here. Null never is; `nullable` says whether it is allowed."""
+        """A function that tells whether a value obeys this column's rules.
+
+        It is always false for null; `nullable` says whether null is allowed.
+        """
         if self.labels is not None:
             return frozenset(self.labels).__contains__
         if self.is_number:
@@ -139,7 +145,10 @@ class Column:
 
     @cached_property
     def bounds(self) -> tuple[float, float]:
-        """The range of a number column; open where none is declared, and for other types."""
+        """The minimum and maximum of a number column.
+
+        A bound is infinite if it is not declared, or if the column has another type.
+        """
         if not self.is_number:
             return -math.inf, math.inf
         return (
@@ -147,7 +156,7 @@ class Column:
             math.inf if self.max is None else float(self.max),
         )
 
-    # The tests below run on every distinct cell of every task, so they look nothing up twice.
+    # The tests below run on every distinct cell of every task, so they bind their lookups once.
 
     def _number_test(self) -> Callable[[str], bool]:
         typed = (numbers.WHOLE_NUMBER if self.type == "int" else numbers.NUMBER).fullmatch
@@ -181,13 +190,16 @@ class Column:
         )
 
     def canonical(self, cell: Cell) -> Cell:
-        """One spelling for equivalent values: `3`, `3.0` and `3.001` where there are 2 decimals."""
+        """Return the normal form of a value.
+
+        With 2 decimals, `3`, `3.0` and `3.001` all give `3.00`.
+        """
         if cell is None or not self.is_number or not self.is_typed(cell):
             return cell
         return numbers.rounded(cell, self.places)
 
     def statistic(self, which: Statistic, cells: Cells) -> str | None:
-        """The statistic over the valid cells, or None if there are none."""
+        """Return the median, mean or mode of the valid cells, or None if there are none."""
         admits = self.admits
         counts = {cell: n for cell, n in Counter[str](cells.tolist()).items() if admits(cell)}
         if not counts:

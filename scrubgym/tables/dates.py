@@ -1,6 +1,6 @@
-"""Dates as tables hold them, and the other ways in which people write them.
+"""Reading and writing dates, in ISO format and in the other formats that people use.
 
-`strftime` and `strptime` are avoided: their month names follow the process's locale.
+`strftime` and `strptime` are avoided because their month names follow the process's locale.
 """
 
 import re
@@ -14,7 +14,7 @@ ISO_FORMATS = {"date": "%Y-%m-%d", "datetime": "%Y-%m-%d %H:%M:%S"}
 
 SERIAL_EPOCH = datetime(1899, 12, 30)
 AS_SERIAL = "serial"
-"""The layout of days that are counted as spreadsheets count them."""
+"""The format name for spreadsheet serial dates, which count days from `SERIAL_EPOCH`."""
 SERIAL = re.compile(r"[0-9]{5}")
 
 CLEAR_FORMATS = ("%Y/%m/%d", "%Y%m%d", "%d.%m.%Y", "%d %b %Y", "%d-%b-%Y", "%b %d, %Y", "%B %d, %Y")
@@ -65,7 +65,7 @@ def write(moment: datetime, layout: str) -> str:
 @lru_cache(maxsize=256)
 def _reader(layout: str) -> re.Pattern[str]:
     def field(match: re.Match[str]) -> str:
-        # With no separator beside it, a field must be padded, or 2024111 would have two readings.
+        # A field with no separator beside it must be zero-padded, or 2024111 would be ambiguous.
         packed = layout[: match.start()][-2:-1] == "%" or layout[match.end() :].startswith("%")
         digits = _FIELDS[match[1]].replace("1,2", "2") if packed else _FIELDS[match[1]]
         return f"(?P<{match[1]}>{digits})"
@@ -101,9 +101,9 @@ def read_any(text: str, layouts: Iterable[str]) -> datetime | None:
 
 
 def formats_in(texts: Sequence[str], column_type: str) -> list[str]:
-    """The known formats that these texts use, where the texts leave only one reading.
+    """Return the known formats that these texts use unambiguously.
 
-    Day-first or month-first is settled for the whole column, never cell by cell.
+    Day-first or month-first is decided for the whole column, never cell by cell.
     """
 
     def readable(layout: str) -> set[str]:

@@ -26,12 +26,12 @@ _MAX_COLUMNS_FOR_TRIPLES = 8
 
 
 def quorum(rows: int) -> int:
-    """How often a spelling must occur before it counts as a label."""
+    """Return how often a value must occur before it counts as a label."""
     return max(4, rows // 60)
 
 
 def with_column_rules(rules: Rules, table: Table) -> Rules:
-    """The rules, with the unstated label sets, patterns and letter cases that the table shows."""
+    """Add to the rules the unstated label sets, patterns and letter cases found in the table."""
 
     def completed(column: Column) -> Column:
         cells = table[column.name]
@@ -47,7 +47,7 @@ def with_column_rules(rules: Rules, table: Table) -> Rules:
 
 
 def with_relations(rules: Rules, table: Table) -> Rules:
-    """The rules, with the unstated lookups and formulas that the table shows."""
+    """Add to the rules the unstated lookups and formulas found in the table."""
     found: list[Derivation] = []
     if "lookups" in rules.unstated:
         found += lookups_in(rules, table)
@@ -82,7 +82,9 @@ def case_in(cells: Cells, share: float = _MAJORITY) -> Literal["lower", "upper"]
 
 
 def lookups_in(rules: Rules, table: Table) -> Iterator[Lookup]:
-    """For each label column, the label column that predicts it best, if one predicts it well."""
+    """For each label column, yield a lookup from the label column that best predicts it, if any
+    does.
+    """
     labelled = [column for column in rules.columns if column.values]
     for column in labelled:
         if rules.derivation(column.name):
@@ -96,13 +98,13 @@ def lookups_in(rules: Rules, table: Table) -> Iterator[Lookup]:
 
 
 def _lookup(table: Table, source: Column, column: Column) -> tuple[float, Lookup | None]:
-    """The majority map, and the share of rows that it explains in its weaker result."""
+    """Return the share of valid rows that the majority mapping explains, and that mapping."""
     valid = source.admitted(table[source.name]) & column.admitted(table[column.name])
     pairs = Counter(zip(table[source.name][valid], table[column.name][valid], strict=True))
     mapping: dict[str, str] = {}
     for (key, value), _ in pairs.most_common():
         mapping.setdefault(key, value)
-    # A lopsided column is easy to predict, so each of its labels must be some key's majority.
+    # A skewed column is easy to predict, so each of its labels must be some key's majority.
     if len(set(mapping.values())) < max(2, len(column.values or ())):
         return 0, None
     explained = sum(pairs[pair] for pair in mapping.items())
@@ -111,7 +113,7 @@ def _lookup(table: Table, source: Column, column: Column) -> tuple[float, Lookup
 
 
 def formulas_in(rules: Rules, table: Table, share: float, min_rows: int) -> Iterator[Formula]:
-    """For each number column, a sum or a product of others that gives it."""
+    """For each number column, yield a sum or a product of other columns that equals it, if any."""
     values = {
         column.name: np.where(
             column.admitted(table[column.name]), floats(table[column.name]), np.nan

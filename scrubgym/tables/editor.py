@@ -1,4 +1,4 @@
-"""A table under repair, with its history. It knows the public half and nothing else."""
+"""A table being repaired, with its undo history. It has access to the public half only."""
 
 from dataclasses import dataclass, field
 
@@ -28,7 +28,7 @@ class Change:
 
     @classmethod
     def between(cls, before: Table, after: Table) -> "Change":
-        """Operations keep the rows in order, so the rows that two states share line up."""
+        """Compare two states. Operations preserve row order, so the rows in both states line up."""
         dropped = restored = _NONE
         if before.ids is not after.ids:
             stays, stayed = np.isin(before.ids, after.ids), np.isin(after.ids, before.ids)
@@ -61,7 +61,9 @@ class TableEditor:
         self._checker = Checker(task.rules, task.context)
 
     def breaches(self) -> list[Breach]:
-        """Of the stated rules, with any requested transform undone."""
+        """Return the violations of the stated rules, checked with any requested transform
+        undone.
+        """
         return self._checker.breaches(self.reading.table)
 
     def inspect(self, action: TableAction) -> Page:

@@ -15,7 +15,7 @@ def grid(columns: Sequence[str], rows: Sequence[Sequence[ShownValue | float]]) -
 
 
 def _visible(value: ShownValue | float) -> str:
-    """Null is `null`. Text is quoted only where a reader would otherwise miss something."""
+    """Format a cell. Null is `null`, and text is quoted only if it would otherwise be ambiguous."""
     if not isinstance(value, str):
         return json.dumps(value)
     if not _NEEDS_QUOTES.search(value):

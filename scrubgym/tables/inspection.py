@@ -113,7 +113,7 @@ class Inspect(Params):
         return Page.of(["shape", "count", "example", "another"], rows, self.page)
 
     def _problems(self, context: OperationContext, breaches: Sequence[Breach]) -> Page:
-        """By rule for the whole table, or row by row for one column."""
+        """List violations by rule for the whole table, or row by row if a column is named."""
         ids = context.table.ids
         if context.named is None:
             summary: list[list[ShownValue]] = [

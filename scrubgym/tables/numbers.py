@@ -1,4 +1,4 @@
-"""Numbers as tables hold them: text, read exactly."""
+"""Exact parsing, formatting and statistics for numbers that are stored as text."""
 
 import math
 import re
@@ -13,7 +13,8 @@ NUMBER = re.compile(r"[+-]?(?:[0-9]{1,40}(?:\.[0-9]{0,40})?|\.[0-9]{1,40})(?:[eE
 WHOLE_NUMBER = re.compile(r"[+-]?[0-9]{1,40}(?:\.0{0,40})?")
 CURRENCY_SIGNS = "$€£¥₽₹"
 
-# Wide enough for anything that NUMBER accepts, and apart from the caller's own decimal context.
+# This context is precise enough for anything that NUMBER accepts, and independent of the caller's
+# own decimal context.
 EXACT = Context(prec=200, rounding=ROUND_HALF_UP)
 
 
@@ -39,18 +40,18 @@ def approximate(text: str | None) -> float:
 
 
 def write(number: Decimal, decimals: int) -> str:
-    """The number with exactly these decimals; halves round away from zero."""
+    """Format a number with exactly this many decimals. Halves round away from zero."""
     rounded = number.quantize(Decimal(1).scaleb(-decimals), context=EXACT)
     return f"{rounded.copy_abs() if rounded.is_zero() else rounded:f}"
 
 
 def fixed_point(values: NDArray[np.float64], decimals: int) -> list[str]:
-    """Many floats as text. One format call for all of them takes half the time of one for each."""
+    """Format many floats. A single format call takes half the time of one call for each."""
     return (f"%.{decimals}f " * len(values) % tuple(values.tolist())).split()
 
 
 def rounded(text: str, decimals: int) -> str:
-    """`write` for a number in text. Most are written that way already."""
+    """Apply `write` to a number given as text, unless it is already in that form, as most are."""
     return text if _written(decimals).fullmatch(text) else write(Decimal(text), decimals)
 
 
@@ -60,13 +61,16 @@ def _written(decimals: int) -> re.Pattern[str]:
 
 
 def mean(counts: Mapping[str, int]) -> Decimal:
-    """Of numbers in text, each as many times as it is counted."""
+    """Return the exact mean, given how often each number occurs."""
     total = reduce(EXACT.add, map(EXACT.multiply, map(Decimal, counts), counts.values()))
     return EXACT.divide(total, sum(counts.values()))
 
 
 def median(counts: Mapping[str, int]) -> Decimal:
-    """Floats find the middle, and decimals order the few numbers there that floats cannot."""
+    """Return the exact median, given how often each number occurs.
+
+    Floats locate the middle, and decimals sort the few numbers there that floats cannot tell apart.
+    """
     texts, copies = list(counts), np.fromiter(counts.values(), np.int64)
     values = np.repeat(rough := np.fromiter(map(float, texts), np.float64), copies)
     middle = np.array([(len(values) - 1) // 2, len(values) // 2])
@@ -79,7 +83,10 @@ def median(counts: Mapping[str, int]) -> Decimal:
 
 
 def expanded(text: str) -> str:
-    """`1.5e-3` as `0.0015`. With neither a point nor a sign, as in `0E8`, it may be a code."""
+    """Expand scientific notation, so that `1.5e-3` becomes `0.0015`.
+
+    Text with neither a point nor an exponent sign, such as `0E8`, may be a code and is left alone.
+    """
     scientific = NUMBER.fullmatch(text) and re.search(r"\..*[eE]|[eE][+-]", text)
     return f"{Decimal(text):f}" if scientific else text
 
@@ -89,10 +96,10 @@ def decimals_in(text: str) -> int:
 
 
 def parse_number(text: str, decimal: str | None = None) -> str | None:
-    """The plain number behind separators, a currency sign and accountants' brackets.
+    """Return a number without its separators, currency sign and accounting brackets.
 
-    None where the text does not read as a number with this decimal mark: `12,50` is never 1250.
-    With no mark given, a comma is one only where it cannot be separating thousands.
+    The result is None if the text is not a number with this decimal mark: `12,50` is never 1250. If
+    no mark is given, a comma is the decimal mark only where it cannot be separating thousands.
     """
     if decimal is None:
         return parse_number(text, ".") or parse_number(text, ",")

@@ -117,7 +117,7 @@ class Formula:
         return inverse.join(f"`{term}`" for term in (self.column, *self.operands) if term != name)
 
     def solve(self, column: Column, table: Table, row: int) -> str | None:
-        """What `expression` gives in one row, or None where it gives nothing."""
+        """Compute `expression` for one row, or return None if it has no result there."""
         others = [term for term in (self.column, *self.operands) if term != column.name]
         values = [numbers.exact(table[name][row]) for name in others]
         known: list[Decimal] = [value for value in values if value is not None]
@@ -133,11 +133,13 @@ class Formula:
         return numbers.write(reduce(step, known), column.places)
 
     def difference(self, table: Table, column: Column) -> NDArray[np.float64]:
-        """How far each row is from holding, in units of the last decimal; NaN if unreadable."""
+        """Return each row's error in units of the last decimal, or NaN if a value is not a
+        number.
+        """
         combine = np.add if self.operator == "+" else np.multiply
         with np.errstate(all="ignore"):
             result = combine.reduce([floats(table[name]) for name in self.operands])
-            # The second term allows for the error of floats themselves on very large numbers.
+            # The second term allows for floating-point error on very large numbers.
             unit = 10.0**-column.places + np.abs(result) * 1e-12
             difference: NDArray[np.float64] = (floats(table[self.column]) - result) / unit
         return difference

@@ -9,7 +9,7 @@ from scrubgym.tables.relations import Derivation, Formula, Lookup, Names, Relati
 from scrubgym.tables.transforms import Transform
 
 Aspect = Literal["labels", "patterns", "case", "lookups", "formulas", "dates"]
-"""A kind of rule that a brief can leave to be found in the data."""
+"""A kind of rule that a brief can leave unstated, for the agent to infer from the data."""
 
 
 @dataclass(frozen=True)
@@ -18,9 +18,9 @@ class Rules:
     columns: tuple[Column, ...]
     key: tuple[str, ...] = ()
     distinct: bool = True
-    """No two rows are the same."""
+    """Whether no two rows may be the same."""
     relations: tuple[Relation, ...] = ()
-    """Each after those that give its inputs."""
+    """The rules between columns. Each comes after the rules that compute its inputs."""
     transforms: tuple[Transform, ...] = ()
     unstated: tuple[Aspect, ...] = ()
 
@@ -36,11 +36,11 @@ class Rules:
         return tuple(r for r in self.relations if isinstance(r, Lookup | Formula))
 
     def derivation(self, name: str) -> Derivation | None:
-        """The rule of which this column is the result."""
+        """Return the lookup or formula that computes this column, if there is one."""
         return next((rule for rule in self.derivations if rule.column == name), None)
 
     def witness(self, name: str) -> Derivation | None:
-        """The rule that gives back a value of this column from the rest of its row."""
+        """Return the rule that can recover this column's value from the rest of its row, if any."""
         formulas = (r for r in self.derivations if isinstance(r, Formula) and name in r.operands)
         return self.derivation(name) or next(formulas, None)
 
@@ -50,7 +50,9 @@ class Rules:
         return not (involved or name in self.key or self[name].unique)
 
     def linked(self, name: str) -> list[str]:
-        """This column, and all that lookups and formulas tie to it, however indirectly."""
+        """Return this column and every column tied to it by lookups and formulas, even
+        indirectly.
+        """
         found = [name]
         for member in found:
             for rule in self.derivations:
@@ -59,7 +61,7 @@ class Rules:
         return found
 
     def renamed(self, names: Names) -> "Rules":
-        """The same rules for columns of these names, in the order of `names`."""
+        """Return the rules with the columns renamed by `names`, and in the order of `names`."""
         return replace(
             self,
             columns=tuple(replace(self[old], name=new) for old, new in names.items()),

@@ -1,4 +1,4 @@
-"""Names and values as SQL text. All that comes from a recipe or from data goes through here."""
+"""Quoting SQL names and values. Everything from a recipe or from data must go through here."""
 
 import string
 from collections.abc import Iterable
@@ -23,5 +23,5 @@ def value_list(values: Iterable[str | None]) -> str:
 
 
 def folded(name: str) -> str:
-    """One spelling for the names that SQLite takes to be the same. It folds ASCII only."""
+    """Normalize a name's case as SQLite does when it compares names, which is for ASCII only."""
     return name.translate(_ASCII_LOWER)

@@ -1,4 +1,4 @@
-"""A table task and a table seed, opened from their files."""
+"""A table task and a table seed, parsed from their files."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -41,7 +41,7 @@ class TableSeed:
     table: Table
     context: Context
     decoys: tuple[Decoy, ...] = ()
-    """Placed by position in `table`."""
+    """The decoys, whose places are row positions in `table`."""
 
     @classmethod
     def opened(cls, seed: Seed) -> "TableSeed":
@@ -56,7 +56,7 @@ class TableSeed:
 
 @dataclass(frozen=True)
 class Untransformed:
-    """A table with the requested transforms that it shows undone, and which those were."""
+    """A table with its applied transforms undone, and the list of those transforms."""
 
     table: Table
     done: tuple[Transform, ...]
@@ -64,7 +64,7 @@ class Untransformed:
 
 @dataclass(frozen=True)
 class TableTask:
-    """The public half. The input's `_row` ids run from 1, in order."""
+    """The parsed public half of a table task. The input's `_row` ids run from 1, in order."""
 
     rules: Rules
     input: Table

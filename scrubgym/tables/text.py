@@ -1,4 +1,4 @@
-"""What makes text plain, and what only stands in for a value."""
+"""Detecting stray whitespace, mis-decoded characters and placeholders in text."""
 
 import re
 import unicodedata
@@ -8,7 +8,7 @@ _INVISIBLE = "\u200b\u2060\ufeff"
 _WITHOUT_INVISIBLE = str.maketrans("", "", _INVISIBLE)
 
 PLACEHOLDERS = ("N/A", "n/a", "#N/A", "NULL", "null", "NaN", "-", "--", "?", "(blank)")
-"""Never a value, unless a label set says so."""
+"""Texts that stand for a missing value. They are valid only if a label set includes them."""
 
 _LOOK_BLANK = frozenset(
     [token.casefold() for token in PLACEHOLDERS]
@@ -32,7 +32,7 @@ NOT_PLAIN = re.compile(
 
 
 def is_plain(text: str) -> bool:
-    """What `NOT_PLAIN` says, several times as fast on ordinary text."""
+    """Whether `NOT_PLAIN` finds no match. On ordinary text this is several times as fast."""
     if not text.isprintable() or "&" in text or (not text.isascii() and GARBLED.search(text)):
         return not NOT_PLAIN.search(text)
     return not (text.strip() != text or "  " in text or text in PLACEHOLDERS)
@@ -44,14 +44,17 @@ def tidy(text: str) -> str:
 
 
 def fold(text: str) -> str:
-    """A spelling that ignores whitespace faults, letter case, and how a letter is composed."""
+    """Normalize whitespace, letter case and Unicode composition, for comparing texts."""
     if text.isascii():
         return " ".join(text.lower().split())
     return tidy(unicodedata.normalize("NFKC", text)).casefold()
 
 
 def looks_blank(text: str) -> bool:
-    """Whether this may stand in for a lost value. Only the column's rules can settle it."""
+    """Whether the text may be a placeholder for a missing value.
+
+    The column's rules decide if it is.
+    """
     return fold(text) in _LOOK_BLANK
 
 

@@ -1,4 +1,4 @@
-"""Scalings and encodings that a brief can request, and how to see through them."""
+"""Scalings and encodings that a brief can request, and how to detect and undo them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -19,19 +19,23 @@ Method = Literal[ScalingMethod, EncodingMethod]
 
 @dataclass(frozen=True)
 class Scaling:
-    """`(value - centre) / spread`, with both numbers stated so that no order of work matters."""
+    """The scaling `(value - centre) / spread`.
+
+    The brief states both numbers, so the result does not depend on the order of the agent's
+    repairs.
+    """
 
     column: str
     method: ScalingMethod
     centre: str
     spread: str
     decimals: int
-    """Enough that the scaling can be undone exactly."""
+    """The number of decimals, which is enough to undo the scaling exactly."""
     transform: Literal["scaling"] = "scaling"
 
     @classmethod
     def fitted(cls, column: Column, cells: Cells, method: ScalingMethod) -> "Scaling | None":
-        """Fitted to the valid cells; None if they do not vary."""
+        """Fit a scaling to the valid cells, or return None if they do not vary."""
         values = floats(cells[column.admitted(cells)])
         if len(values) == 0:
             return None
@@ -69,7 +73,9 @@ class Scaling:
         return cells_of(map(unscale, table[self.column]))
 
     def is_applied(self, table: Table, column: Column, given: Cells) -> bool:
-        """Whether more cells agree with the input when read as scaled than as they stand."""
+        """Whether the column is scaled, judged by whether unscaling makes more cells match the
+        input.
+        """
         now, before = floats(table[self.column]), floats(given)
         near = 0.5 * 10.0**-column.places
         unscaled = now * float(self.spread) + float(self.centre)
@@ -120,7 +126,7 @@ class Encoding:
 
     def is_applied(self, table: Table, column: Column, given: Cells) -> bool:
         if self.method == "one_hot":
-            return True  # Its columns are there, and the input has none of them.
+            return True  # The one-hot columns exist, and the input has none of them.
         known = ~is_null(given)
         as_codes = self.undone(table, column) == given
         return bool((as_codes & known).sum() > ((table[self.column] == given) & known).sum())

@@ -1,1 +1,1 @@
-"""Tasks for other people's trainers. The modules `trl` and `inspect_ai` are public."""
+"""Integrations with training frameworks. The modules `trl` and `inspect_ai` are public."""

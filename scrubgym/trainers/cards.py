@@ -13,7 +13,7 @@ from scrubgym.errors import ScrubgymError
 CARD = "README.md"
 
 Configs = Mapping[str, Mapping[str, Sequence[str]]]
-"""Files by config and then by split. The first config is what `load_dataset` gives unasked."""
+"""Files by config and then by split. `load_dataset` loads the first config by default."""
 
 _MARKUP = re.compile(r"[\\`*_\[\]<>|&~$#!:@]")
 
@@ -21,7 +21,11 @@ _MARKUP = re.compile(r"[\\`*_\[\]<>|&~$#!:@]")
 def card(
     template: str, manifest: Manifest, configs: Configs, header: Mapping[str, Any], **facts: Any
 ) -> bytes:
-    """`header` adds to the YAML that `datasets` and the Hub read, and `facts` fill the template."""
+    """Render a dataset card.
+
+    `header` adds to the YAML front matter that `datasets` and the Hub read, and `facts` fill the
+    template.
+    """
     names = split_names({shard.split: None for shard in manifest.shards})
     listed = [
         {
@@ -50,7 +54,7 @@ def card(
 
 
 def split_names(splits: Collection[str]) -> dict[str, str]:
-    """`datasets` takes no hyphen in a split's name, and keeps `all` for itself."""
+    """Map each split to a name that `datasets` accepts: it forbids hyphens and reserves `all`."""
     names = {split: re.sub(r"\W|(?i:(?<=^all))$", "_", split) for split in splits}
     for split, name in names.items():
         if name != split and list(names.values()).count(name) > 1:
@@ -62,5 +66,5 @@ def split_names(splits: Collection[str]) -> dict[str, str]:
 
 
 def _as_text(value: object) -> str:
-    """A recipe's words must not become a link, a tag or another row of a table."""
+    """Escape Markdown, so that a recipe's text cannot become a link, a tag or a table row."""
     return _MARKUP.sub(r"\\\g<0>", " ".join(str(value).split()))

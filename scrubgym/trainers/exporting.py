@@ -18,9 +18,9 @@ _log = logging.getLogger(__name__)
 
 
 def export_hf(corpus: Corpus, out: Path, *, answers: bool = False) -> None:
-    """A copy of the corpus, with a card. `out` must be new or empty.
+    """Copy the corpus to `out`, which must be new or empty, and add a dataset card.
 
-    The private half, with its random seed, is copied only if `answers` asks for it.
+    The private half, with its random seed, is copied only if `answers` is true.
     """
     halves = {"tasks": PUBLIC}
     manifest = corpus.manifest
@@ -41,9 +41,9 @@ def export_hf(corpus: Corpus, out: Path, *, answers: bool = False) -> None:
 
 
 def export_sft(corpus: Corpus, out: Path) -> None:
-    """The reference solver's episodes as chat transcripts. `out` must be new or empty."""
+    """Write the reference solver's episodes as chat transcripts. `out` must be new or empty."""
     manifest = corpus.manifest
-    split_names({shard.split for shard in manifest.shards})  # Refuse before the work, not after.
+    split_names({shard.split for shard in manifest.shards})  # Check the names before the slow work.
     with staged(out, ours=lambda _: ()) as folder:
         work = partial(_write_shard, corpus, folder)
         done = Workers().map(work, manifest.shards, "Solving", folders=[corpus.path, folder])
@@ -72,7 +72,7 @@ def export_sft(corpus: Corpus, out: Path) -> None:
 
 
 def _write_shard(corpus: Corpus, folder: Path, shard: Shard) -> list[str]:
-    """The task name of each episode that was written."""
+    """Write one shard's transcripts, and return the task name of each."""
     episodes = [found for found in map(worked_episode, corpus.bundles(shard)) if found]
     for style in STYLES if episodes else ():
         lines = (json.dumps(episode.row(style), ensure_ascii=False) + "\n" for episode in episodes)

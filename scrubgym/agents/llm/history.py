@@ -20,7 +20,7 @@ class _Exchange:
 
 
 class History:
-    """The brief always stays. The oldest turns go when the rest does not fit."""
+    """A chat history that always keeps the brief, and drops the oldest turns to fit its budget."""
 
     def __init__(self, system: str, opening: str, budget: int) -> None:
         self._system, self._opening = system, opening
@@ -42,11 +42,11 @@ class History:
         ]
 
     def add(self, reply: str, call: "ToolCall | None", feedback: str) -> None:
-        """`reply` is the call's arguments, if there is a call."""
+        """Append one exchange. If the model made a tool call, `reply` is the call's arguments."""
         shown = _fitted(reply, max(self._room // 2, self._room - len(feedback))) or "(nothing)"
         self.newest = _fitted(feedback, self._room - len(shown))
         messages: tuple[Message, Message]
-        if call and shown == reply:  # Servers refuse a history whose arguments are not whole.
+        if call and shown == reply:  # Servers refuse a tool call with truncated arguments.
             made = call.model_dump() | {
                 "id": call.id or f"call{self.left_out + len(self._exchanges):05}",
                 "type": "function",
@@ -63,7 +63,7 @@ class History:
             )
         self._exchanges.append(_Exchange(messages, len(shown) + len(self.newest)))
         if self._chars > self._room:
-            # Half at a time, so that the server's cache of the prompt lasts for several steps.
+            # Half is dropped at once, so that the server's prompt cache lasts for several steps.
             while len(self._exchanges) > 1 and self._chars > self._room // 2:
                 del self._exchanges[0]
                 self.left_out += 1
@@ -74,5 +74,5 @@ class History:
 
 
 def _fitted(text: str, most: int) -> str:
-    text = text.encode(errors="backslashreplace").decode()  # Half a surrogate pair cannot be sent.
+    text = text.encode(errors="backslashreplace").decode()  # A lone surrogate cannot be sent.
     return text if len(text) <= most else text[: most - len(_CUT)] + _CUT

@@ -37,7 +37,10 @@ class _Session(BaseModel):
 
 @dataclass
 class Remote:
-    """One episode at a time. Every step names its session, so the server can be shared."""
+    """A client that runs one episode at a time.
+
+    Each step names its session, so others can share the server.
+    """
 
     url: str
     token: str | None = field(default=None, repr=False)
@@ -61,7 +64,10 @@ class Remote:
         return self._read(Seen, self._call("step", action | {"session_id": self._session}))
 
     def _call(self, route: str, body: dict[str, Any] | None = None) -> Any:
-        """Never sent twice: a step whose answer was lost may have been taken."""
+        """Send one request.
+
+        It is never retried, since a step whose response was lost may have run.
+        """
         url, data = f"{self.url.rstrip('/')}/{route}", json.dumps(body).encode() if body else None
         request = Request(url, data, {"Content-Type": "application/json"})
         if self.token:

@@ -1,4 +1,4 @@
-"""Which model to ask, and how. A key stays in its environment variable until it is sent."""
+"""The settings of a model agent. An API key stays in its environment variable until it is sent."""
 
 import math
 import os
@@ -22,12 +22,18 @@ _MINIMUMS = {
 
 @dataclass(frozen=True, kw_only=True)
 class LLM:
-    """A model behind an OpenAI-compatible endpoint, as an agent for `scrubgym.run`."""
+    """A model behind an OpenAI-compatible endpoint, as an agent for `scrubgym.run`.
+
+    `replies` is how the model gives its action: as JSON in its text (`json`), as structured output
+    (`schema`), or as a tool call (`tools`). `temperature` and `max_tokens` are sent only if set.
+    The oldest turns are dropped to keep the prompt within `context_chars` characters. A request
+    that fails for a temporary reason is retried up to `retries` times.
+    """
 
     model: str | None = None
-    """`MODEL_NAME` by default."""
+    """The model's name. By default it is read from `MODEL_NAME`."""
     base_url: str | None = None
-    """`API_BASE_URL` by default."""
+    """The endpoint's URL. By default it is read from `API_BASE_URL`."""
     key_variable: str | None = None
     """The environment variable that has the key. `HF_TOKEN` or `OPENAI_API_KEY` by default."""
     replies: Replies = "json"
@@ -48,7 +54,7 @@ class LLM:
 
 
 def completed(llm: LLM) -> LLM:
-    """With what it leaves open taken from the environment. No endpoint is ever assumed."""
+    """Fill in the model and URL from environment variables. There is no default endpoint."""
     model = (llm.model or os.environ.get("MODEL_NAME", "")).strip()
     base_url = (llm.base_url or os.environ.get("API_BASE_URL", "")).strip()
     if not base_url:
@@ -62,7 +68,7 @@ def completed(llm: LLM) -> LLM:
 
 
 def check_url(url: str, what: str) -> None:
-    """The URL is never quoted, since a key may have been put in it."""
+    """Validate a URL. The error never quotes it, since it may contain a key."""
     try:
         parts = urlsplit(url)
         is_http = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
@@ -75,7 +81,10 @@ def check_url(url: str, what: str) -> None:
 
 
 def key_for(llm: LLM) -> str | None:
-    """OpenAI and Hugging Face are never sent each other's key."""
+    """Return the API key, if any.
+
+    By default, OpenAI and Hugging Face never get each other's key.
+    """
     own = [variable for domain, variable in _OWN_KEYS.items() if is_at(llm, domain)]
     variables = [llm.key_variable] if llm.key_variable else own or ["HF_TOKEN", "OPENAI_API_KEY"]
     for variable in variables:
@@ -95,6 +104,6 @@ def is_at(llm: LLM, domain: str) -> bool:
 
 
 def behaviour(llm: LLM) -> dict[str, Any]:
-    """The settings that bear on what the model answers, and not on how it is reached."""
+    """Return the settings that affect the model's replies, leaving out connection settings."""
     names = ("model", "replies", "temperature", "max_tokens", "context_chars")
     return {name: getattr(llm, name) for name in names}

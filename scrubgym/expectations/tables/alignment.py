@@ -1,4 +1,4 @@
-"""A table output, read and set beside its answer."""
+"""Reading a table output and aligning it with the answer."""
 
 import re
 from functools import partial
@@ -23,7 +23,10 @@ _NULL, _EMPTY = cells_of([None]), cells_of([""])
 
 
 def read_output(data: bytes) -> Table:
-    """A row whose `_row` is not a whole number gets 0, which no input has, so it is surplus."""
+    """Parse an output.
+
+    A `_row` that is not a whole number becomes 0, so the row counts as surplus.
+    """
     sheet = read_sheet(data)
     if ROW not in sheet.header:
         raise UnreadableError(f"its header has no {ROW} column, which an output must keep")
@@ -50,7 +53,11 @@ def aligned(key: AnswerKey, output: Table) -> Alignment:
 
 
 def _values(key: AnswerKey, output: Table, chosen: Indices) -> dict[str, NDArray[Any]]:
-    """The answer's rows come first and in its order, so that both halves of the suite line up."""
+    """Return the suite's columns.
+
+    The rows that match the answer come first and in its order, so that the public and private
+    expectations line up.
+    """
     order = np.concatenate([chosen, np.setdiff1d(np.arange(len(output)), chosen)])
     ordered = {name: np.append(cells, _NULL)[order] for name, cells in output.columns.items()}
     return suite_values(key.rules, Table(ordered, order), key.task.context)
@@ -85,7 +92,9 @@ def _nulls_as_text(cells: Cells) -> Cells:
 
 
 def _surplus_rows(key: AnswerKey, standing: AlignedTable) -> Units:
-    """One unit for each row that the input had too many, and one for each new one."""
+    """Return one unit for each surplus row of the input, and one for each row that the
+    agent added.
+    """
     entries = {
         int(place): index
         for index, entry in enumerate(key.ledger.entries)

@@ -1,4 +1,4 @@
-"""The private half of a table task, opened, and the count of wrong units against it."""
+"""The parsed private half of a table task, and the count of wrong units against it."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -22,9 +22,9 @@ class AlignedTable:
 
     reading: Untransformed
     slots: Indices
-    """For each row, the answer's row that it is or copies; -1 if none."""
+    """For each row, the index of the answer's row that it matches or duplicates, or -1 if none."""
     costs: Mapping[str, Costs]
-    """For each cell: 0 if right, 1 if wrong, 2 if it covers a fault up."""
+    """For each cell: 0 if it is right, 1 if it is wrong, and 2 if it is wrong and hides a fault."""
     chosen: Indices
     """For each row of the answer, its best copy in the table; -1 if the row is lost."""
     wrong: int
@@ -42,7 +42,7 @@ class AnswerKey:
         self.given = task.input.take(self.answer.ids - 1)
         """The input's rows, in the order of the answer's."""
 
-        # By `_row`, with room at either end for ids that the input never had.
+        # This is indexed by `_row`, with a spare slot at each end for ids that the input never had.
         self._slots = np.full(len(task.input) + 2, -1)
         self._slots[self.answer.ids] = np.arange(len(self.answer))
         for entry in self.ledger.entries:
@@ -55,7 +55,10 @@ class AnswerKey:
         return slots
 
     def standing(self, reading: Untransformed, before: AlignedTable | None = None) -> AlignedTable:
-        """With `before`, only the cells that have changed since then are counted again."""
+        """Align a table with the answer.
+
+        With `before`, only the changed cells are compared again.
+        """
         table = reading.table
         slots = self.slots_of(table.ids)
         same_rows = before if before and before.table.ids is table.ids else None

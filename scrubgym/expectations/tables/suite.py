@@ -1,7 +1,7 @@
-"""A table's rules as expectations, and the columns that those are about.
+"""A table's rules as expectations, and the columns that they check.
 
 One string in a number column would leave an expectation with no result. So a number or date column
-holds typed values, null where the cell does not parse, and `name [text]` holds what was handed in.
+holds typed values, null where the cell does not parse, and `name [text]` holds the output's text.
 """
 
 from collections.abc import Iterator
@@ -53,7 +53,7 @@ def final_columns(rules: Rules) -> Iterator[Column]:
         if transform is None:
             yield column
         elif isinstance(transform, Scaling):
-            # Half a unit of the last decimal on either side, as the unscaled range allows.
+            # The range is widened by half a unit of the last decimal, as the unscaled one is.
             margin = 0.5 * 10.0**-column.places
             ends = (None if column.min is None else column.bounds[0] - margin,
                     None if column.max is None else column.bounds[1] + margin)  # fmt: skip
@@ -115,7 +115,7 @@ def _relation_rule(rule: Relation) -> Expectation:
         return Expectation("expect_column_values_to_be_between", arguments, description)
     arguments = {"column_A": own, "column_B": derived}
     if isinstance(rule, After):
-        # An empty date is in order. Whether it may be empty is another expectation's business.
+        # An empty date passes here. Another expectation checks whether it may be empty.
         arguments |= {"or_equal": True, "ignore_row_if": "either_value_is_missing"}
         return Expectation(
             "expect_column_pair_values_a_to_be_greater_than_b", arguments, description
@@ -124,7 +124,7 @@ def _relation_rule(rule: Relation) -> Expectation:
 
 
 def suite_values(rules: Rules, output: Table, context: Context) -> dict[str, NDArray[Any]]:
-    """A column that the output lacks is all null."""
+    """Return the columns that the suite checks. A column that the output lacks is all null."""
     columns = {column.name: column for column in final_columns(rules)}
     nulls = np.full(len(output), None, object)
     table = Table({name: output.columns.get(name, nulls) for name in columns}, output.ids)

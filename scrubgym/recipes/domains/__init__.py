@@ -1,4 +1,4 @@
-"""The built-in domains: one dataset to a file. Its last table is the one that tasks are about."""
+"""The built-in domains, one dataset per file. Tasks are made from each dataset's last table."""
 
 from functools import cache
 from pathlib import Path

@@ -21,7 +21,10 @@ _TABLES = """
 
 
 def table_names(path: Path) -> list[str]:
-    """Views and virtual tables are left out, since reading one runs the file's own code."""
+    """List the tables.
+
+    Views and virtual tables are skipped, since reading one runs the file's code.
+    """
     with _opened(path) as db:
         return [name for (name,) in db.execute(_TABLES)]
 
@@ -52,9 +55,10 @@ def read_table(path: Path, name: str) -> StoredTable:
 
 @contextmanager
 def _opened(path: Path) -> Iterator["Connection"]:
-    import sqlite3  # Other tasks run on one pinned SQLite, and never load this one.
+    import sqlite3  # Imported late, since SQLite tasks use a pinned build and never load this one.
 
-    # Read-only mode still makes side files for a WAL database, so it is kept for one in use.
+    # Read-only mode still creates side files for a WAL database, so a database that is not in use
+    # is also opened as immutable.
     in_use = any(path.with_name(path.name + side).exists() for side in ("-wal", "-journal"))
     address = f"{path.resolve().as_uri()}?mode=ro{'' if in_use else '&immutable=1'}"
     try:

@@ -1,6 +1,7 @@
 """Reading CSV files that someone else saved: a user's table, or an agent's output.
 
-Only the file's form is forgiven. No value is trimmed, parsed or guessed to be null.
+Differences in encoding and layout are tolerated, but no value is trimmed, parsed or guessed to be
+null.
 """
 
 import codecs
@@ -59,7 +60,7 @@ def csv_rows(data: bytes) -> Iterator[Numbered]:
 
 
 def sheet_of(numbered: Iterable[Numbered]) -> RawTable:
-    """Title rows above the header, empty rows and empty columns with no name are passed over."""
+    """Find the header and the data, skipping title rows, empty rows and unnamed empty columns."""
     filled = [(line, row) for line, row in numbered if any(map(str.strip, row))]
     if not filled:
         raise UnreadableError("it is empty")
@@ -89,7 +90,7 @@ def decoded(data: bytes) -> str:
     if (position := text.find("\0")) >= 0:
         line = text.count("\n", 0, position) + 1
         raise UnreadableError(f"it is not text: line {line} has a NUL character")
-    return text.removesuffix("\x1a")  # The end-of-file mark of old Windows tools.
+    return text.removesuffix("\x1a")  # Old Windows tools write this end-of-file mark.
 
 
 def _encoding(data: bytes) -> str:
@@ -100,7 +101,7 @@ def _encoding(data: bytes) -> str:
     try:
         data.decode()
     except UnicodeDecodeError:
-        # A detector confuses the Latin code pages, so it is asked about other scripts alone.
+        # The detector confuses the Latin code pages, so it is used only for other scripts.
         if not _NOT_WESTERN.search(data):
             return "cp1252"
         from charset_normalizer import from_bytes
@@ -118,7 +119,7 @@ def _delimiter(sample: str) -> str:
         (only,) = seen
         if len({len(row) for row in _sampled(sample, only)[:-1] if row}) <= 1:
             return only
-    from clevercsv import Detector  # Slow to import, and most files leave no doubt.
+    from clevercsv import Detector  # It is slow to import, and most files do not need it.
 
     whole_lines = "".join(sample.splitlines(keepends=True)[:_SAMPLE_ROWS])
     dialect = Detector().detect(whole_lines, delimiters=_DELIMITERS)
@@ -131,7 +132,7 @@ def _sampled(sample: str, delimiter: str) -> list[list[str]]:
 
 
 def _header_position(rows: list[list[str]]) -> int:
-    """A title or a note fills far fewer cells than the header does, or is a shorter row."""
+    """Find the header row. A title or a note fills far fewer cells than it, or is a shorter row."""
     filled = [sum(map(bool, row)) for row in rows]
     first = next(position for position, count in enumerate(filled) if count > max(filled) / 2)
     for position in range(first, len(rows)):

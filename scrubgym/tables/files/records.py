@@ -1,4 +1,4 @@
-"""Parquet and JSON Lines."""
+"""Reading Parquet and JSON Lines files."""
 
 import json
 from pathlib import Path
@@ -12,11 +12,11 @@ _MAX_BYTES_UNPACKED = 4 * MAX_BYTES
 
 
 def read_parquet(path: Path) -> StoredTable:
-    import pyarrow as pa  # Drawing tasks from other files needs no Parquet.
+    import pyarrow as pa  # Imported late, since other formats do not need it.
     import pyarrow.parquet as pq
 
     def values(column: Any) -> list[object]:
-        # Widened to a double, a short float's 0.1 would read as 0.10000000149.
+        # Converted to a double, a float32's 0.1 would read as 0.10000000149.
         exact = column.cast(pa.string()) if pa.types.is_float32(column.type) else column
         return [None if exact is not column and v == "nan" else v for v in exact.to_pylist()]
 
@@ -36,7 +36,10 @@ def read_parquet(path: Path) -> StoredTable:
 
 
 def read_json_lines(path: Path) -> StoredTable:
-    """A key that a line lacks is an empty cell. A nested value stays JSON text."""
+    """Read a JSON Lines file.
+
+    A missing key gives an empty cell, and a nested value stays JSON text.
+    """
     texts = decoded(path.read_bytes()).replace("\r\n", "\n").replace("\r", "\n").split("\n")
     lines = [number for number, text in enumerate(texts, 1) if text.strip()]
     if not lines:
@@ -48,7 +51,7 @@ def read_json_lines(path: Path) -> StoredTable:
     return from_values({name: [record.get(name) for record in records] for name in names}, lines)
 
 
-# Numbers keep their own digits.
+# Numbers are kept as text, so that their digits do not change.
 _DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=str)
 
 
@@ -61,7 +64,7 @@ def _record(line: int, text: str) -> dict[str, object]:
             typed = json.loads(text)
             record |= {name: typed[name] for name in nested}
         if "\\u" in text:
-            json.dumps(record, ensure_ascii=False).encode()  # Half of a surrogate pair fails here.
+            json.dumps(record, ensure_ascii=False).encode()  # This fails on a lone surrogate.
     except (ValueError, RecursionError) as error:
         raise UnreadableError(f"line {line} is not JSON: {getattr(error, 'msg', error)}") from None
     return record

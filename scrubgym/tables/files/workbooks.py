@@ -1,4 +1,4 @@
-"""Excel workbooks. A formula gives the value that Excel last saved for it."""
+"""Reading Excel workbooks. A formula gives the value that Excel last saved for it."""
 
 import re
 import warnings
@@ -19,7 +19,7 @@ _DIGITS_OF_EXCEL = 15
 
 
 def sheet_names(path: Path) -> list[str]:
-    """Hidden and empty sheets are left out."""
+    """List the sheets that are visible and not empty."""
     with _opened(path) as book:
         visible = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
         return [sheet.title for sheet in visible if any(map(any, _rows(sheet)))]
@@ -39,7 +39,9 @@ def _rows(sheet: Any) -> Iterator[list[str]]:
 
 
 def _text(cell: Any) -> str:
-    """What the cell shows, where its format is part of the value: 00501, or a day with no time."""
+    """Return a cell as text, applying its format where that matters: 00501, or a date with
+    no time.
+    """
     value, layout = cell.value, cell.number_format or ""
     if type(value) is int and _PADDING.fullmatch(layout):
         return f"{value:0{len(layout)}}"
@@ -51,7 +53,7 @@ def _text(cell: Any) -> str:
 
 @contextmanager
 def _opened(path: Path) -> Iterator[Any]:
-    from openpyxl import load_workbook  # Slow to import.
+    from openpyxl import load_workbook  # It is slow to import.
 
     try:
         with ZipFile(path) as archive:

@@ -1,4 +1,4 @@
-"""What an operation is, and what it is given to work on."""
+"""The base class of operations, and the context that they work on."""
 
 from abc import abstractmethod
 from collections.abc import Callable, Mapping, Sequence
@@ -37,7 +37,7 @@ RowIds = Annotated[list[Annotated[int, Field(ge=0, lt=1 << 62)]], Field(max_leng
 
 @dataclass(frozen=True)
 class OperationContext:
-    """The table as it stands, the public half, and the column that the action names."""
+    """The current table, the task's public half, and the column that the action names."""
 
     task: TableTask
     table: Table
@@ -67,7 +67,7 @@ class OperationContext:
             raise ActionError(
                 f"There is no column {name[:60]!r}. {suggest(name, self.table.columns)}"
             )
-        return self.rules.by_name.get(name) or Column(name, "int")  # Made by one-hot encoding.
+        return self.rules.by_name.get(name) or Column(name, "int")  # One-hot encoding added it.
 
     def context(self, name: str) -> Table:
         if name not in self.task.context:
@@ -87,7 +87,9 @@ class OperationContext:
         return chosen
 
     def written(self, cells: Cells, where: Mask | None = None) -> Table:
-        """The table with the named column set to these cells, in all rows or in some."""
+        """Return the table with the named column set to these cells, in all rows or only
+        `where`.
+        """
         merged = cells if where is None else np.where(where, cells, self.cells)
         return self.table.with_cells({self.column.name: merged})
 
@@ -103,7 +105,7 @@ class Params(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
     guide: ClassVar[str]
-    """One line for a model to read."""
+    """A one-line description for a model to read."""
 
     @classmethod
     def given(cls, params: Mapping[str, Any] | None) -> Self:
@@ -114,8 +116,12 @@ class Params(BaseModel):
 
 
 class Operation(Params):
-    """Its fields are its `params`. Each has a default, taken from the stated rules if need be."""
+    """A change to a table.
+
+    Its fields are the action's `params`, and each has a default, which may come from the stated
+    rules.
+    """
 
     @abstractmethod
     def apply(self, context: OperationContext) -> Table:
-        """Raises ActionError if it cannot be carried out."""
+        """Return the changed table, or raise ActionError if the operation cannot be carried out."""

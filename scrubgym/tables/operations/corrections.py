@@ -1,4 +1,4 @@
-"""The general operation, for what no named one does."""
+"""`correct_values`, the general operation for repairs that no other operation covers."""
 
 import re
 from typing import Annotated, Any, Self
@@ -121,7 +121,7 @@ def _with_cells(context: OperationContext, cells: list[CellParams]) -> Table:
 
 
 def _replaced(context: OperationContext, pattern: str, replacement: str, where: Mask) -> Table:
-    """RE2 runs in linear time, so no pattern can stall a step."""
+    """Replace by regular expression. RE2 runs in linear time, so no pattern can stall a step."""
     options = re2.Options()
     options.log_errors = False
     try:

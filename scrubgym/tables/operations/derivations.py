@@ -1,4 +1,4 @@
-"""Working a column out from others. Each function gives None where a row's inputs give nothing."""
+"""Computing a column from other columns. A row whose inputs give no result gets None."""
 
 import ast
 import re
@@ -25,7 +25,10 @@ _HOW = "A formula has `column names` in backticks, numbers, + - * / and brackets
 
 
 def by_stated_rule(context: OperationContext, where: Mask) -> Cells:
-    """Rows with an invalid input are passed over, so that one fault is not turned into two."""
+    """Compute the column from its stated formula or lookup.
+
+    Rows with an invalid input are skipped, so that one fault does not become two.
+    """
     rule = context.rules.derivation(context.column.name)
     if rule is None:
         raise ActionError(
@@ -40,7 +43,10 @@ def by_stated_rule(context: OperationContext, where: Mask) -> Cells:
 
 
 def by_formula(context: OperationContext, formula: str, where: Mask) -> Cells:
-    """The formula is parsed and walked, never evaluated. Results get the column's decimals."""
+    """Compute the column from a formula, rounded to the column's decimals.
+
+    The formula is parsed and interpreted here, and never passed to `eval`.
+    """
     column, term = context.number_column(), _parsed(context, formula)
     results = np.full(len(context.table), None, object)
     for row in np.flatnonzero(where).tolist():

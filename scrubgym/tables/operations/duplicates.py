@@ -1,4 +1,4 @@
-"""Operations on rows that stand more than once."""
+"""Operations on duplicate rows."""
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Sequence
@@ -42,7 +42,9 @@ class Deduplicate(Operation):
 
 
 def _merged(column: Column, cells: Cells, groups: Sequence[list[int]]) -> Cells:
-    """Each group's first row gets its best cell: a valid one, and of the column's usual shape."""
+    """Give each group's first row the group's best cell: a valid one, in the column's usual
+    shape.
+    """
     disputed = [group for group in groups if len(set(cells[group])) > 1]
     if not disputed:
         return cells

@@ -1,4 +1,4 @@
-"""Operations that change how a value is written, and not what it is."""
+"""Operations that change a value's format but not its meaning."""
 
 from collections.abc import Callable
 from typing import Annotated, Literal
