@@ -61,9 +61,7 @@ class Schema:
         return self._shape_of(self._resolver, self._root)
 
     def check(self) -> None:
-        """Raise UnreadableError unless the schema is valid, self-contained and its patterns
-        compile.
-        """
+        """Raise UnreadableError for an invalid schema, an outside reference or a bad pattern."""
         try:
             self._check_part(self._resolver, self._root, set())
         except Unresolvable as error:

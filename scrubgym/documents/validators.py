@@ -57,15 +57,15 @@ def compiled(pattern: str) -> Any:
 
 @cache
 def _exact(draft: str) -> Any:
-    stock: Any = _DRAFTS[draft]
+    base: Any = _DRAFTS[draft]
     keywords = {"multipleOf": _multiple_of, "pattern": _pattern, "uniqueItems": _unique_items}
-    types = stock.TYPE_CHECKER.redefine("integer", lambda _, value: _is_integer(stock, value))
+    types = base.TYPE_CHECKER.redefine("integer", lambda _, value: _is_integer(base, value))
     extend: Any = jsonschema.validators.extend
-    return extend(stock, keywords, type_checker=types)
+    return extend(base, keywords, type_checker=types)
 
 
-def _is_integer(stock: Any, value: JsonValue) -> bool:
-    return stock.TYPE_CHECKER.is_type(value, "number") and type_of(value) == "integer"
+def _is_integer(base: Any, value: JsonValue) -> bool:
+    return base.TYPE_CHECKER.is_type(value, "number") and type_of(value) == "integer"
 
 
 def _multiple_of(

@@ -84,14 +84,14 @@ def _holds(
     Without the second test, a column of zeros would be a term of every sum.
     """
     expected = _OPERATORS[operator].reduce(operands)
-    telling = ~np.isnan(result + expected) & ((result != 0) | (expected != 0))
+    informative = ~np.isnan(result + expected) & ((result != 0) | (expected != 0))
     fits = _fits(result, expected, step)
     counted = (
-        telling & (np.abs(row - _OPERATORS[operator].identity) > step / 2) for row in operands
+        informative & (np.abs(row - _OPERATORS[operator].identity) > step / 2) for row in operands
     )
     return bool(
-        telling.sum() >= _MIN_ROWS
-        and (telling & ~fits).sum() <= reading.misses_allowed(int(telling.sum()))
+        informative.sum() >= _MIN_ROWS
+        and (informative & ~fits).sum() <= reading.misses_allowed(int(informative.sum()))
         and all(rows.sum() >= 3 and fits[rows].mean() >= 0.9 for rows in counted)
     )
 

@@ -5,12 +5,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
+from scrubgym.drafting.formats import DateOrder, DecimalMark
 from scrubgym.drafting.text import SpecKeys
 from scrubgym.tables.files.base import StoredTable
 from scrubgym.tables.table import Cells
 
-DateOrder = Literal["day-first", "month-first"]
-DecimalMark = Literal["point", "comma"]
 Purpose = Literal["tasks", "pair", "cleaning"]
 
 _WORDS = re.compile(r"[A-Z]+(?![^\W\dA-Z_])|[^\W\d_][^\W\dA-Z_]*")
@@ -27,17 +26,17 @@ class ReadingOptions:
     decimal: DecimalMark | None = None
 
     @property
-    def most(self) -> float:
+    def min_type_share(self) -> float:
         """The share of a column's values that must be of a type. For a pair it is all of them."""
         return {"tasks": 0.95, "pair": 1.0, "cleaning": 0.75}[self.purpose]
 
     @property
-    def nearly_all(self) -> float:
+    def min_rule_share(self) -> float:
         """The share of rows in which any other rule must hold."""
         return {"tasks": 0.98, "pair": 1.0, "cleaning": 0.95}[self.purpose]
 
     def misses_allowed(self, rows: int) -> float:
-        return 0 if self.purpose == "pair" else max(rows >= 30, rows * (1 - self.nearly_all))
+        return 0 if self.purpose == "pair" else max(rows >= 30, rows * (1 - self.min_rule_share))
 
 
 @dataclass

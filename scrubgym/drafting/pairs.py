@@ -1,4 +1,4 @@
-"""A recipe for real errors whose right values are known."""
+"""Drafts a recipe from a pair: data with real errors, and the same data with the right values."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -76,6 +76,6 @@ def draft_json_pair(paths: Sequence[Path], out: Path, refusal: SpecCheck) -> Dra
 
 
 def _name_of(clean: Path) -> str:
-    """The file's name, or its folder's if the file is only called `clean.csv`."""
+    """Return the file's name, or its folder's if the file is only called `clean.csv`."""
     words = [word for word in safe_name(clean.stem, "").split("_") if word.lower() not in _SIDES]
     return "_".join(words) or safe_name(clean.resolve().parent.name, "pair")

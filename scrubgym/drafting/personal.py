@@ -1,4 +1,4 @@
-"""Whether a column looks personal, by its header and its values."""
+"""Detects columns of personal data, from their headers and their values."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -55,7 +55,7 @@ _MAJORITY = 0.6
 
 
 def provider_for(outline: Outline, name: str) -> str | None:
-    """The Faker provider that would stand in for the column, if it looks personal."""
+    """Return the Faker provider that would replace the column, if it looks personal."""
     found, header = outline.profiles[name], " ".join(words_of(name))
     distinct = list(filter(None, dict.fromkeys(outline.stored.table[name].tolist())))
     values = [v.strip() for v in islice(distinct, 0, None, max(1, len(distinct) // _SAMPLE))]
@@ -97,7 +97,10 @@ def _is_hint(header: str) -> bool:
 
 
 def _plausible(provider: str) -> Callable[[str], object]:
-    """So that a `mobile` of yes and no, or an `email` that counts messages, is left alone."""
+    """Return a test of whether a value could be of this provider's kind.
+
+    It spares a `mobile` column of yes and no, or an `email` column that counts messages.
+    """
     if provider == "email":
         return lambda value: "@" in value
     if provider in ("phone_number", "ipv4", "iban"):
@@ -106,7 +109,7 @@ def _plausible(provider: str) -> Callable[[str], object]:
 
 
 def _has_first_name(value: str) -> bool:
-    """`Ann Lee`, `Dr. Ann Lee` or `Lee, Ann`."""
+    """Whether the value has a known first name, as in `Ann Lee`, `Dr. Ann Lee` or `Lee, Ann`."""
     words: Sequence[str] = fold(value.rpartition(", ")[2]).split()
     words = words[1:] if len(words) > 2 and words[0].endswith(".") else words
     return 0 < len(words) <= 4 and value.count(",") <= 1 and words[0] in _first_names()

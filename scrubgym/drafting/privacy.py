@@ -1,4 +1,4 @@
-"""Personal columns are replaced, and columns that could give their values away are dropped."""
+"""Replaces personal columns, and drops the columns that could reveal their values."""
 
 import re
 from collections.abc import Collection, Iterator
@@ -18,14 +18,14 @@ _PROSE = re.compile(r"\b(note|comment|remark|description|message|bio|feedback|te
 _FILE = re.compile(r"://|www\.|^(?:[A-Za-z]:)?[/\\].*[/\\]|[^\W\d]\w*\.[a-z]{2}[a-z0-9]{1,2}$")
 _PHONE_IN_TEXT = re.compile(r"\+[0-9][0-9 ().-]{8,}[0-9]|\b[0-9]{3}\)?[ .-][0-9]{3}[.-][0-9]{4}\b")
 _WORDS_OF_PROSE = 6
-_TELLING_WORDS = 3
+_MAX_PHRASE_WORDS = 3
 _MANY = 0.3
 
 Phrase = tuple[str, ...]
 
 
 def flag_personal(outline: Outline) -> dict[str, str]:
-    """The provider for each personal column. A postcode is one only beside others."""
+    """Return each personal column's provider. A postcode counts only beside other such columns."""
     flagged = {name: p for name in outline.profiles if (p := provider_for(outline, name))}
     postcodes = [name for name in outline.profiles if _POSTCODE.search(" ".join(words_of(name)))]
     return dict.fromkeys(postcodes, "postcode") | flagged if flagged else {}
@@ -64,7 +64,7 @@ def _values(outline: Outline, name: str) -> list[str]:
 
 
 def _phrases(outline: Outline, flagged: dict[str, str]) -> Iterator[Phrase]:
-    """The first words of each personal value, and each row's first and last name together."""
+    """Yield the first words of each personal value, and each row's first and last name joined."""
     by_provider = {provider: name for name, provider in flagged.items()}
     texts = [v for name, p in flagged.items() if p != "postcode" for v in _values(outline, name)]
     if {"first_name", "last_name"} <= by_provider.keys():
@@ -72,11 +72,14 @@ def _phrases(outline: Outline, flagged: dict[str, str]) -> Iterator[Phrase]:
         texts += [f"{first} {last}" for first, last in set(pairs) if first and last]
     for text in texts:
         if len(words := WORD.findall(fold(text))) > 1:
-            yield tuple(words[:_TELLING_WORDS])
+            yield tuple(words[:_MAX_PHRASE_WORDS])
 
 
 def _copied(outline: Outline, name: str, real: dict[str, str]) -> str | None:
-    """A column of the same people under another header must get the same substitutes."""
+    """Return the provider of a personal column whose values this one mostly repeats.
+
+    The same people under another header must get the same substitutes.
+    """
     if not real or outline.profiles[name].type not in ("text", "choice"):
         return None
     providers = [real.get(fold(value)) for value in _values(outline, name)]
@@ -105,7 +108,7 @@ def _mentions(text: str, phrases: set[Phrase]) -> bool:
     if ("@" in text and EMAIL.search(text)) or (" " in text and _PHONE_IN_TEXT.search(text)):
         return True
     words = WORD.findall(fold(text)) if phrases else []
-    sizes = range(2, _TELLING_WORDS + 1)
+    sizes = range(2, _MAX_PHRASE_WORDS + 1)
     return any(tuple(words[at : at + n]) in phrases for at in range(len(words)) for n in sizes)
 
 

@@ -1,4 +1,4 @@
-"""What each column of a user's table is, as far as its values show."""
+"""Infers the type and the rules of each column of a user's table from its values."""
 
 import re
 from collections import Counter
@@ -8,7 +8,7 @@ import numpy as np
 from rapidfuzz.distance import OSA
 
 from scrubgym.drafting.outline import Outline, Profile, ReadingOptions
-from scrubgym.drafting.quantities import Counts, Typed, as_dates, as_numbers, house_style
+from scrubgym.drafting.quantities import Counts, Typed, as_dates, as_numbers, with_shared_formats
 from scrubgym.drafting.text import SpecKeys
 from scrubgym.seeds.sources import firsts
 from scrubgym.seeds.spellings import mapped, trimmed
@@ -20,9 +20,9 @@ from scrubgym.tables.text import NOT_PLAIN, PLACEHOLDERS, fold, looks_blank, tid
 MAX_LABELS = 100
 MIN_ROWS_PER_LABEL = 8
 _MAX_LABEL_LENGTH = 200
-_PADDING_IS_A_HABIT = 0.2
-_PLACEHOLDER_IS_A_HABIT = 0.05
-"""From these shares of a column on, it is how the file is written, and not a fault in some rows."""
+_PADDING_CONVENTION_SHARE = 0.2
+_PLACEHOLDER_CONVENTION_SHARE = 0.05
+"""From these shares of a column up, padding or a placeholder is a convention and not a fault."""
 _RARER = 10
 _MAX_LETTER_CODE_LENGTH = 5
 _FIRST_ROWS = 20
@@ -31,7 +31,7 @@ _TOTAL = re.compile(r"(?:grand |sub-?)?(?:total|totals|sum|summe|gesamt):?", re.
 
 
 def profile_table(outline: Outline, reading: ReadingOptions) -> None:
-    """Totals, units, footnotes and repeated headers must not shape the rules."""
+    """Profile each column, ignoring rows of totals, units, footnotes and repeated headers."""
     table = outline.stored.table
     if reading.purpose != "pair":
         table = table.take(firsts(table))
@@ -51,8 +51,8 @@ def profile_table(outline: Outline, reading: ReadingOptions) -> None:
 
 
 def _follow_neighbours(outline: Outline, table: Table, reading: ReadingOptions) -> None:
-    """A column with two readings is written as the table's other columns are."""
-    style = house_style((found.keys for found in outline.profiles.values()), reading)
+    """Parse ambiguous columns with the date order and decimal mark of the other columns."""
+    style = with_shared_formats((found.keys for found in outline.profiles.values()), reading)
     if style == reading or reading.purpose == "pair":
         return
     for name, found in outline.profiles.items():
@@ -79,7 +79,7 @@ def _stray_rows(table: Table) -> Mask:
 
 
 def _starts_with_units(table: Table) -> bool:
-    """Whether the first row has no digit in any of the columns that go on in digits."""
+    """Whether the first row has no digit in any of the columns whose other rows have digits."""
     digits = [
         [bool(cell and _DIGIT.search(cell)) for cell in cells[:_FIRST_ROWS].tolist()]
         for cells in table.columns.values()
@@ -89,12 +89,13 @@ def _starts_with_units(table: Table) -> bool:
 
 
 def _profile(name: str, cells: Cells, reading: ReadingOptions) -> Profile:
-    counts, habits, remarks = Counter[str](filter(None, cells.tolist())), dict[str, object](), []
+    counts = Counter[str](filter(None, cells.tolist()))
+    conventions, remarks = dict[str, object](), []
     literal = reading.purpose == "pair"
     padded = sum(count for value, count in counts.items() if trimmed(value) != value)
-    if not literal and padded and padded >= _PADDING_IS_A_HABIT * counts.total():
+    if not literal and padded and padded >= _PADDING_CONVENTION_SHARE * counts.total():
         cells = mapped(cells, lambda cell: trimmed(cell) or None)
-        counts, habits["trim"] = Counter[str](filter(None, cells.tolist())), True
+        counts, conventions["trim"] = Counter[str](filter(None, cells.tolist())), True
         remarks.append(f"{padded:,} of its cells are padded, so all are trimmed")
 
     blanks = Counter({v: n for v, n in counts.items() if len(v) < 11 and looks_blank(v)})
@@ -103,17 +104,17 @@ def _profile(name: str, cells: Cells, reading: ReadingOptions) -> Profile:
         _booleans(values, literal) or as_dates(name, values, reading) or as_numbers(values, reading)
     )
     if not (typed and typed.plain):
-        # Among words, `NA` and `None` are words.
+        # In a text column, `NA` and `None` may be real values.
         blanks = Counter({value: n for value, n in blanks.items() if value in PLACEHOLDERS})
         typed = typed or _labels(counts, reading) or Typed(_text(counts, reading))
         blanks -= Counter({label: counts[label] for label in typed.plain})
     remarks += filter(None, [typed.doubt])
-    if not literal and blanks.total() >= max(1, _PLACEHOLDER_IS_A_HABIT * counts.total()):
-        habits["empty_as"] = sorted(blanks)
+    if not literal and blanks.total() >= max(1, _PLACEHOLDER_CONVENTION_SHARE * counts.total()):
+        conventions["empty_as"] = sorted(blanks)
         remarks.append(f"{blanks.total():,} cells such as {min(blanks)!r} are read as empty")
         counts -= blanks
 
-    keys: SpecKeys = typed.keys | habits
+    keys: SpecKeys = typed.keys | conventions
     if empty := len(cells) - counts.total():
         keys["nullable"] = min(0.999, max(0.001, round(empty / len(cells), 3)))
     text = Column(name, "text", pattern=keys.get("pattern"), case=keys.get("case"))
@@ -132,14 +133,19 @@ def _booleans(counts: Counts, literal: bool) -> Typed | None:
 
 
 def _labels(counts: Counts, reading: ReadingOptions) -> Typed | None:
-    """Of spellings that differ in whitespace or case alone, the commonest is the label."""
-    most = min(MAX_LABELS, counts.total() // MIN_ROWS_PER_LABEL)
-    if len(counts) > 5 * most:
+    """Infer a set of labels, or return None if the column has none.
+
+    Of spellings that differ only in whitespace or case, the commonest is the label.
+    """
+    max_labels = min(MAX_LABELS, counts.total() // MIN_ROWS_PER_LABEL)
+    if len(counts) > 5 * max_labels:
         return None
     by_fold: dict[str, str] = {}
     for value, count in counts.most_common():
-        habitual = value in PLACEHOLDERS and count >= _PLACEHOLDER_IS_A_HABIT * counts.total()
-        if (label := tidy(value)) and (habitual or not NOT_PLAIN.search(label)):
+        conventional = (
+            value in PLACEHOLDERS and count >= _PLACEHOLDER_CONVENTION_SHARE * counts.total()
+        )
+        if (label := tidy(value)) and (conventional or not NOT_PLAIN.search(label)):
             by_fold.setdefault(fold(label), label)
     tidied = Counter[str]()
     for value, count in counts.items():
@@ -147,16 +153,19 @@ def _labels(counts: Counts, reading: ReadingOptions) -> Typed | None:
     labels = list(by_fold.values())
     if reading.purpose != "pair":
         labels = [label for label in labels if not _is_typo(label, labels, tidied)]
-    if not 0 < len(labels) <= most or max(map(len, labels)) > _MAX_LABEL_LENGTH:
+    if not 0 < len(labels) <= max_labels or max(map(len, labels)) > _MAX_LABEL_LENGTH:
         return None
-    if sum(counts[label] for label in labels) < reading.most * counts.total():
+    if sum(counts[label] for label in labels) < reading.min_type_share * counts.total():
         return None
     plain = {value: tidy(value) for value in counts if tidy(value) in labels}
     return Typed({"type": "choice", "values": labels}, plain)
 
 
 def _is_typo(value: str, labels: Iterable[str], counts: Counts) -> bool:
-    """A spelling that is near a far commoner one. Other digits make another thing: B-737-300."""
+    """Whether a rare value is close to a far commoner label.
+
+    A value that differs in its digits, as B-737-300 might, names something else.
+    """
 
     def is_near(label: str) -> bool:
         edits = len(label) // 8 or int(len(label) >= 5)
@@ -175,7 +184,7 @@ def _text(counts: Counts, reading: ReadingOptions) -> SpecKeys:
         )
     elif any(map(NOT_PLAIN.search, counts)):
         return {"type": "text"}
-    least = max(1, reading.nearly_all * counts.total())
+    least = max(1, reading.min_rule_share * counts.total())
     shapes = Counter[str]()
     for value, count in counts.items():
         shapes[patterns.shape(value) if value.isascii() and len(value) < 60 else ""] += count

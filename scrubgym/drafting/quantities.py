@@ -1,6 +1,6 @@
-"""Whether a column holds dates or numbers, and how it writes them.
+"""Infers whether a column holds dates or numbers, and in which format.
 
-Each is settled for the whole column, never cell by cell.
+Each is decided for the whole column, never cell by cell.
 """
 
 import re
@@ -12,14 +12,15 @@ from functools import partial
 from itertools import islice
 from statistics import median
 
-from scrubgym.drafting.outline import DateOrder, DecimalMark, ReadingOptions, words_of
+from scrubgym.drafting.formats import DateOrder, DecimalMark
+from scrubgym.drafting.outline import ReadingOptions, words_of
 from scrubgym.drafting.text import SpecKeys
 from scrubgym.seeds.spellings import WITH_UNIT, read_date, read_number, same_unit
 from scrubgym.tables import dates, numbers
 
 Counts = Counter[str]
 
-# No leading zero or 16th digit: `007` and long ids are codes, not numbers.
+# A leading zero or a 16th digit is refused, since `007` and long ids are codes, not numbers.
 _QUANTITY = re.compile(r"[+-]?(?:0|[1-9][0-9]{0,14})(?:\.[0-9]{1,25})?")
 _PADDED = re.compile(r"0[0-9]+")
 _MAX_DECIMALS = _DIGITS_OF_A_DOUBLE = 15
@@ -28,26 +29,33 @@ _MARKS = {"point": "1,234.5", "comma": "1.234,5"}
 _CURRENCY = re.compile(f"[{numbers.CURRENCY_SIGNS}]|USD|EUR|GBP|JPY|CHF")
 _NOT_A_UNIT = re.compile("[A-Z]|k|bn|mn|st|nd|rd|th|[ap]m|[AP]M|USD|EUR|GBP|JPY|CHF")
 
-_EITHER_WAY = {
+_DAY_FIRST_TO_MONTH_FIRST = {
     f"%d{mark}%m{mark}{year}": f"%m{mark}%d{mark}{year}" for mark in "/-" for year in ("%Y", "%y")
 }
 _ORDERS: dict[DateOrder, set[str]] = {
-    "day-first": set(_EITHER_WAY),
-    "month-first": set(_EITHER_WAY.values()),
+    "day-first": set(_DAY_FIRST_TO_MONTH_FIRST),
+    "month-first": set(_DAY_FIRST_TO_MONTH_FIRST.values()),
 }
 _DAYS = (
     *("%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%d.%m.%Y", "%d %b %Y", "%d-%b-%Y", "%d-%b-%y"),
-    *("%d %B %Y", "%b %d, %Y", "%B %d, %Y", "%b %d %Y", *_EITHER_WAY, *_EITHER_WAY.values()),
+    *(
+        "%d %B %Y",
+        "%b %d, %Y",
+        "%B %d, %Y",
+        "%b %d %Y",
+        *_DAY_FIRST_TO_MONTH_FIRST,
+        *_DAY_FIRST_TO_MONTH_FIRST.values(),
+    ),
 )
 _TIMES = (
     *("", " %H:%M:%S", "T%H:%M:%S", " %H:%M", "T%H:%M", " %I:%M %p", " %I:%M:%S %p"),
     *("T%H:%M:%SZ", "T%H:%M:%S.000Z", " %H:%M:%S.000", " %H:%M:%S+00:00", "T%H:%M:%S+00:00"),
 )
 _ONLY_IF_NAMED = ("%Y%m%d", dates.AS_SERIAL, "%d.%m.%y")
-"""Other things look like these, so the header must speak of a date."""
+"""Other values look like these formats, so they are tried only if the header suggests a date."""
 _DATE_WORDS = {"date", "day", "datum", "fecha", "dob", "dt", "on", "at", "created", "updated"}
 _SAMPLE = 60
-_A_HABIT = 0.2
+_CONVENTION_SHARE = 0.2
 _LIKELY_YEARS = ("1920", "2100")
 
 
@@ -72,7 +80,7 @@ def as_dates(name: str, counts: Counts, reading: ReadingOptions) -> Typed | None
     readings = {
         layout: {v: moment for v in counts if (moment := read_date(v, [layout], "datetime"))}
         for layout in layouts
-        if reading.purpose == "pair" or _might_be_most(sample, layouts)
+        if reading.purpose == "pair" or _mostly_dates(sample, layouts)
     }
     for layout in sorted(readings, key=lambda layout: -_covered(counts, readings[layout])):
         found, rival = readings[layout], readings.get(twin := _other_order(layout), {})
@@ -89,17 +97,19 @@ def as_dates(name: str, counts: Counts, reading: ReadingOptions) -> Typed | None
         plain = found | plain
         if reading.purpose == "pair":
             break
-    if not plain or _covered(counts, plain) < reading.most * counts.total():
+    if not plain or _covered(counts, plain) < reading.min_type_share * counts.total():
         return None
     return _dated(chosen, plain, reading)
 
 
-def _might_be_most(sample: Sequence[str], layouts: Sequence[str]) -> bool:
+def _mostly_dates(sample: Sequence[str], layouts: Sequence[str]) -> bool:
     return 2 * sum(dates.read_any(value, layouts) is not None for value in sample) >= len(sample)
 
 
 def _other_order(layout: str) -> str:
-    pairs = _EITHER_WAY | {month: day for day, month in _EITHER_WAY.items()}
+    pairs = _DAY_FIRST_TO_MONTH_FIRST | {
+        month: day for day, month in _DAY_FIRST_TO_MONTH_FIRST.items()
+    }
     return pairs[layout[:8]] + layout[8:] if layout[:8] in pairs else ""
 
 
@@ -143,7 +153,7 @@ def as_numbers(counts: Counts, reading: ReadingOptions) -> Typed | None:
         )
         covers = _covered(counts, point), _covered(counts, comma)
         # Among plain numbers, a few such as `2,2` are as likely to be lists as decimals.
-        rare = covers[0] < covers[1] < _covered(counts, found) + _A_HABIT * counts.total()
+        rare = covers[0] < covers[1] < _covered(counts, found) + _CONVENTION_SHARE * counts.total()
         if max(covers) > _covered(counts, found) and not (rare and reading.decimal != "comma"):
             mark = "point" if covers[0] >= covers[1] else "comma"
             if covers[0] == covers[1] and point != comma:
@@ -164,14 +174,14 @@ def as_numbers(counts: Counts, reading: ReadingOptions) -> Typed | None:
 def _numbered(plain: dict[str, str], spelling: SpecKeys) -> Typed:
     low, high = (end(map(Decimal, plain.values())) for end in (min, max))
     room = _DIGITS_OF_A_BOUND - max(-low, high).adjusted()
-    decimals = min(_MAX_DECIMALS, room, max(map(_decimals_meant, plain.values())))
+    decimals = min(_MAX_DECIMALS, room, max(map(_significant_decimals, plain.values())))
     low, high = (Decimal(numbers.write(end, decimals)).normalize() + 0 for end in (low, high))
     keys = {"type": "float" if decimals else "int", "min": low, "max": high}
     return Typed(keys | {k: v for k, v in {"decimals": decimals, **spelling}.items() if v}, plain)
 
 
-def _decimals_meant(number: str) -> int:
-    """A double's 0.30000000000000004 has one."""
+def _significant_decimals(number: str) -> int:
+    """Count a number's decimals, ignoring float noise, so that 0.30000000000000004 has one."""
     if "." not in number or len(number.replace(".", "").lstrip("-0")) <= _DIGITS_OF_A_DOUBLE:
         return numbers.decimals_in(number)
     rounded = Decimal(f"{float(number):.{_DIGITS_OF_A_DOUBLE}g}")
@@ -179,7 +189,7 @@ def _decimals_meant(number: str) -> int:
 
 
 def _unit_of(counts: Counts, reading: ReadingOptions) -> str | None:
-    """The commonest suffix, if dropping it cannot change what a number means."""
+    """Return the commonest unit suffix, if dropping it cannot change what a number means."""
     sample = list(islice(counts, 0, None, max(1, len(counts) // 500)))
     matches = {value: match for value in sample if (match := WITH_UNIT.fullmatch(value))}
     units = Counter[str]()
@@ -193,15 +203,15 @@ def _unit_of(counts: Counts, reading: ReadingOptions) -> str | None:
     bare = [float(value) for value in sample if _QUANTITY.fullmatch(value)]
     if _NOT_A_UNIT.fullmatch(unit) or not sizes:
         return None
-    if bare:  # 5% beside 0.05 is another scale.
+    if bare:  # Suffixed and bare numbers may be on different scales, as 5% and 0.05 are.
         return unit if min(bare) <= median(sizes) <= max(bare) else None
-    # In a table to be cleaned, a unit that is nearly always spelt one way is nothing to mend.
-    habitual = units[unit] >= reading.most * units.total()
-    return None if reading.purpose == "cleaning" and habitual else unit
+    # In a table to be cleaned, a unit that is nearly always spelt one way is not a fault.
+    conventional = units[unit] >= reading.min_type_share * units.total()
+    return None if reading.purpose == "cleaning" and conventional else unit
 
 
-def house_style(columns: Iterable[SpecKeys], reading: ReadingOptions) -> ReadingOptions:
-    """The reading, with the date order and the decimal mark that these columns agree on."""
+def with_shared_formats(columns: Iterable[SpecKeys], reading: ReadingOptions) -> ReadingOptions:
+    """Return the options with the date order and the decimal mark that these columns agree on."""
     orders, marks = set[DateOrder](), set[DecimalMark]()
     for keys in columns:
         written = keys.get("written_as", [])
@@ -221,8 +231,8 @@ def house_style(columns: Iterable[SpecKeys], reading: ReadingOptions) -> Reading
 def _readable(
     counts: Counts, read: Callable[[str], str | None], reading: ReadingOptions
 ) -> dict[str, str]:
-    """Each value's reading, if most have one. It gives up as soon as too many have none."""
-    readings, misses = {}, counts.total() * (1 - reading.most)
+    """Map each value to its plain number. Return an empty map as soon as too many do not parse."""
+    readings, misses = {}, counts.total() * (1 - reading.min_type_share)
     for value, count in counts.items():
         if (plain := read(value)) and _QUANTITY.fullmatch(plain) and not plain.startswith("+"):
             readings[value] = plain

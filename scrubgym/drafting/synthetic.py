@@ -1,4 +1,4 @@
-"""Declarations that draw new values, with only the rules and distributions of the real ones."""
+"""Declares synthetic columns, which keep only the rules and distributions of the real ones."""
 
 from collections import Counter
 from decimal import Decimal
@@ -14,7 +14,7 @@ from scrubgym.tables.table import floats, is_null
 _OF_THE_FILE = ("written_as", "trim", "empty_as")
 _SKEWED = 1.0
 _EVEN_SD = 0.26
-"""A uniform distribution's standard deviation is 0.29 of its range."""
+"""The threshold for uniform data, whose standard deviation is 0.29 of its range."""
 _ROOM_FOR_KEYS = 2000
 
 
@@ -40,7 +40,8 @@ def synthetic_columns(outline: Outline) -> dict[str, SpecKeys]:
 
 
 def _numbers(name: str, found: Profile, keys: SpecKeys, *, is_key: bool) -> SpecKeys:
-    if "sum" in keys or "product" in keys:  # Its range follows from its inputs'.
+    # The range of a computed column follows from those of its inputs.
+    if "sum" in keys or "product" in keys:
         return {key: value for key, value in keys.items() if key not in ("min", "max")}
     if is_key:
         return keys | {"max": max(keys["max"], keys["min"] + _ROOM_FOR_KEYS)}
@@ -64,14 +65,14 @@ def _following(outline: Outline, name: str) -> SpecKeys:
 
 
 def _latest(outline: Outline, name: str) -> str:
-    """Late enough to follow any date that it must."""
+    """Return a maximum date that is no earlier than that of any column which this one follows."""
     keys = outline.profiles[name].keys
     own: str = keys["max"]
     return max(own, _latest(outline, keys["after"])[: len(own)]) if "after" in keys else own
 
 
 def _words(name: str, found: Profile) -> SpecKeys:
-    """A provider that the header names, or else words of about the right length."""
+    """Choose the Faker provider that the header names, or else one of about the right length."""
     named = [word for word in words_of(name) if word in get_args(Fake) and word != "name"]
     spaces = np.mean([cell.count(" ") for cell in filter(None, found.valid[:1000].tolist())] or [0])
     unnamed = "word" if spaces < 1 else "catch_phrase" if spaces < 5 else "sentence"

@@ -1,4 +1,4 @@
-"""A recipe for a user's tables."""
+"""Drafts a recipe for a user's tables."""
 
 import json
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
@@ -20,11 +20,11 @@ from scrubgym.errors import ScrubgymError
 from scrubgym.seeds.sources import SourceRows, short, source_rows
 
 SpecCheck = Callable[[SpecKeys], str | None]
-"""Given a recipe of one task as the loader would read it, why that cannot be built, if so."""
+"""Takes a loaded recipe of one task, and returns why it cannot be built, or None if it can."""
 
 _MIN_ROWS = 20
 _MIN_ROWS_IN_SPLITS = 50
-"""A fifth of these is just enough for a task."""
+"""The smallest table that is split, since a fifth of these rows is just enough for a task."""
 _OPENING = (
     "These are the rules that the rows show, so read them: a range that is too tight, or a label "
     "that is a typo, is yours to correct. Rows that break a rule are in no task."
@@ -87,7 +87,7 @@ def draft_tables(
 def _subjects(
     outlines: Mapping[str, Outline], options: DraftOptions, *, splits: bool
 ) -> tuple[list[str], list[str]]:
-    """The tables that get tasks, and why each of the others does not."""
+    """Return the tables that get tasks, and the reason why each of the others does not."""
     fewest = _MIN_ROWS_IN_SPLITS if splits and not options.synthetic else _MIN_ROWS
     wanted = [name.casefold() for name in options.tables]
     subjects, reasons = [], []
@@ -127,7 +127,7 @@ def _doubts(outline: Outline, options: DraftOptions) -> Iterator[str]:
 
 
 def _dirt_listed(sources: Mapping[str, SourceRows]) -> str | None:
-    """A line of JSON for each cell or row that breaks a rule."""
+    """Return a JSON report with a line for each cell or row that breaks a rule, if any does."""
     found = [
         {
             "table": name,

@@ -1,4 +1,4 @@
-"""Which tasks a table gets. Each is tried before it is written, so that the recipe builds."""
+"""Chooses a table's tasks. Each is tried before it is written, so that the recipe builds."""
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
@@ -18,7 +18,7 @@ _MAX_JOINS = 2
 @dataclass
 class Tasks:
     refusal: Callable[[SpecKeys], str | None]
-    """Why such tasks cannot be made, or None if they can."""
+    """Returns why a task entry cannot be built, or None if it can."""
     kept: list[SpecKeys] = field(default_factory=list)
     refused: list[str] = field(default_factory=list)
 
@@ -43,12 +43,12 @@ class Tasks:
         basic = entry("basic", env="tabular", difficulty="easy", kinds=_FIT_ANY_TABLE)
         if whole:
             self._first(levels[1], levels[0], basic)
-        # Among fewer columns, a seed can be found in which a harder mix does not solve itself.
+        # With fewer columns, there may be a seed whose harder mix the defaults do not solve.
         elif not sum(self._first(level, *_narrower(level, outline)) for level in levels):
             self._first(basic)
 
     def _first(self, *entries: SpecKeys) -> bool:
-        """Keep the first of these that can be made."""
+        """Keep the first of these entries that can be built, and return whether there was one."""
         for entry in entries:
             if (reason := self.refusal(entry)) is None:
                 self.kept.append(entry)
@@ -63,7 +63,7 @@ def _narrower(entry: SpecKeys, outline: Outline) -> Iterator[SpecKeys]:
 
 
 def _joins(outline: Outline, outlines: Mapping[str, Outline]) -> Iterator[str]:
-    """The references whose parents have text to respell, and would repeat in a flat table."""
+    """Yield the references whose parents have text to misspell and would repeat in a flat table."""
     seen = set()
     for via, parent in outline.parents.items() if outline.key else ():
         cells = outline.profiles[via].valid

@@ -1,4 +1,4 @@
-"""A recipe as text: YAML in one house style, with comments."""
+"""Formats a recipe as YAML in a consistent style, with comments."""
 
 import math
 import os
@@ -23,9 +23,9 @@ _WIDTH = 120
 class Draft:
     text: str
     doubts: tuple[str, ...] = ()
-    """What the user should know before building it."""
+    """The warnings that the user should read before building the recipe."""
     dirt: str | None = None
-    """JSON that lists the cells and rows that were dirty already."""
+    """A JSON report of the cells and rows that were already dirty."""
 
 
 def safe_name(text: str, default: str) -> str:
@@ -33,7 +33,7 @@ def safe_name(text: str, default: str) -> str:
 
 
 def from_folder(folder: Path, path: Path) -> str:
-    """Relative if the two are near each other, so that they can be moved together."""
+    """Return the path relative to `folder` if they are near, so that they can move together."""
     folder, path = folder.resolve(), path.resolve()
     near = [parent for parent in (folder, *folder.parents[:2]) if parent != parent.parent]
     return (
@@ -42,7 +42,7 @@ def from_folder(folder: Path, path: Path) -> str:
 
 
 def as_loaded(value: Any) -> Any:
-    """As the loader would read it back, with every scalar as text."""
+    """Return the value as the recipe loader would read it back, with every scalar as text."""
     if isinstance(value, dict):
         return {key: as_loaded(item) for key, item in value.items()}
     if isinstance(value, list):
@@ -64,13 +64,13 @@ def as_yaml(value: Any) -> str:
 
 
 def comment(text: str, indent: int = 0) -> list[str]:
-    """A user's names go into comments, where a line break or a control character must not."""
+    """Wrap text as YAML comments. A user's names may hold control characters, which are removed."""
     printable = "".join(c if c.isprintable() else " " for c in text)
     return [f"{' ' * indent}# {line}" for line in textwrap.wrap(printable, 98 - indent)]
 
 
 def entry_lines(name: str, keys: Mapping[str, Any], remark: str, width: int) -> Iterator[str]:
-    """One column: on a line if it fits, and otherwise a key to a line."""
+    """Yield a column's YAML, on one line if it fits and otherwise with one key on each line."""
     line = f"      {as_yaml(name) + ':':<{width}} {as_yaml(dict(keys))}"
     if len(line) <= _WIDTH:
         yield f"{line}  # {remark}"

@@ -1,4 +1,4 @@
-"""Outlines as a recipe's `tables`, with the support of each rule beside it."""
+"""Writes outlines as a recipe's `tables`, noting how many rows support each rule."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
@@ -45,7 +45,7 @@ def dataset_of(tables: Mapping[str, SpecKeys]) -> Dataset:
 def table_lines(
     outline: Outline, keys: SpecKeys, dirt: Iterable[Breach], out: Path
 ) -> Iterator[str]:
-    """`out` is where the recipe will be, since it names its files from there."""
+    """Yield one table's YAML. File paths are written relative to `out`, the recipe's path."""
     rows, dirt = len(outline.stored.table), list(dirt)
 
     def support(breaches: Iterable[Breach]) -> str:

@@ -1,4 +1,4 @@
-"""An order: all that decides one task, before anything is drawn."""
+"""The plan of a task, which holds all that determines it before anything is drawn."""
 
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -41,7 +41,10 @@ class TaskPlan:
         )
 
     def may_draw(self, kind: str) -> bool:
-        """Installing a package changes no task, unless the recipe asks for its corruptions."""
+        """Whether a drawn mix may use this kind.
+
+        A plugin's corruptions are drawn only if the recipe asks, so installing one changes no task.
+        """
         asked_for = kind in self.plugins or kind not in plugged_in_kinds()
         return asked_for and kind not in self.held_out
 
@@ -65,7 +68,7 @@ class TaskPlan:
         )
 
     def own_expectations(self, number_columns: Collection[str]) -> tuple[Expectation, ...]:
-        """The expectations that the recipe's author added."""
+        """Return the expectations that the recipe's author added."""
         return tuple(
             spec.expectation(on_text=spec.kwargs.get("column") not in number_columns)
             for spec in self.entry.spec.expectations
@@ -83,7 +86,7 @@ def _without_domains(entry: TaskEntry, held_out: Collection[str], split: str) ->
 
 
 def split_sequence(splits: Mapping[str, float], count: int) -> list[str]:
-    """Each task's split, by index. A longer sequence starts with the shorter one."""
+    """Return each task's split, by index. A shorter sequence is a prefix of a longer one."""
 
     def sequence() -> Iterator[str]:
         given = dict.fromkeys(splits, 0)

@@ -48,7 +48,10 @@ def find(name: str, tasks: Sequence[N]) -> N:
 
 
 def _wanted(request: Reset, default: str | None, tasks: Sequence[N]) -> Sequence[N]:
-    """A name wins over a difficulty, and either wins over the task that `make` was given."""
+    """Return the tasks that match a reset.
+
+    A name takes precedence over a difficulty, and either over the task that `make` was given.
+    """
     if name := request.task_id or request.task_name:
         return [find(name, tasks)]
     if request.difficulty is None:
@@ -76,7 +79,7 @@ class RecipeSource:
         return [entry.spec for entry in self.recipe.entries if entry.spec.env == self.env]
 
     def __call__(self, request: Reset) -> Bundle:
-        """Where the request leaves a choice, the recipe's first task that fits is taken."""
+        """Draw a task. If several entries match the request, the recipe's first is used."""
         spec = _wanted(request, self.default, self.tasks)[0]
         entry = next(entry for entry in self.recipe.entries if entry.spec is spec)
         split = self.split or next(iter(self.recipe.splits))
@@ -100,13 +103,13 @@ def _adjusted(entry: TaskEntry, request: Reset) -> TaskEntry:
         adjusted.check(entry.file)
     except ValidationError as error:
         raise ScrubgymError(f"Bad reset: {explain(error, kind.model_fields)}") from None
-    except SpecError as mistake:
-        raise ScrubgymError(f"Bad reset for {spec.name}: {mistake}") from None
+    except SpecError as error:
+        raise ScrubgymError(f"Bad reset for {spec.name}: {error}") from None
     return replace(entry, spec=adjusted)
 
 
 class CorpusSource:
-    """Picks one of a corpus's bundles for each reset. Several can share one `shelf`."""
+    """Picks one of a corpus's bundles for each reset. Several sources can share one cache."""
 
     def __init__(
         self,
@@ -116,7 +119,8 @@ class CorpusSource:
         split: str | None,
         bundles: "BundleCache | None" = None,
     ) -> None:
-        from scrubgym.corpus.cache import BundleCache  # Drawing tasks needs no Parquet.
+        # This import is deferred, because drawing tasks does not need Parquet.
+        from scrubgym.corpus.cache import BundleCache
 
         self.bundles = bundles or BundleCache(corpus, split)
         self._default = default
@@ -141,7 +145,7 @@ class CorpusSource:
 
 
 def one_for_each(request: Reset, tasks: Sequence[Named]) -> list[Reset]:
-    """A reset that names no task, as one reset for each name, in order."""
+    """Expand a reset that names no task into one reset for each task name, in order."""
     if request.task_id or request.task_name or request.difficulty:
         return [request]
     return [request.model_copy(update={"task_name": task.name}) for task in tasks]

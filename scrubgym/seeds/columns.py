@@ -1,4 +1,4 @@
-"""Clean values for one column."""
+"""Draws clean values for one column."""
 
 import math
 import re
@@ -21,7 +21,7 @@ from scrubgym.tables.table import Cells, Mask, cells_of
 from scrubgym.tables.text import fold
 
 Draw = Callable[[int], Cells]
-"""Gives up to that many values, all of them valid."""
+"""A function that returns up to the given number of values, all of them valid."""
 
 _ROUNDS = 12
 _MAX_SHARED_POOL = 2000
@@ -47,7 +47,10 @@ def gather(column: Column, size: int, draw: Draw) -> Cells:
 
 
 def _first_copies(values: Cells) -> Mask:
-    """Sorting hashes finds the few that may be copies, far sooner than a set of millions does."""
+    """Return a mask of each value's first occurrence.
+
+    Sorting hashes finds the few possible duplicates much faster than a set of millions does.
+    """
     hashes = np.fromiter(map(hash, values), np.int64, len(values))
     ordered = np.sort(hashes)
     alike = np.flatnonzero(np.isin(hashes, ordered[1:][ordered[1:] == ordered[:-1]]))[::-1]
@@ -105,7 +108,7 @@ def _is_always_valid(column: Column) -> bool:
 def _written(
     values: NDArray[Any], step: float, write: Callable[[NDArray[Any]], Iterable[str]]
 ) -> Cells:
-    """Values that lie whole steps apart. Where they must repeat, each is written only once."""
+    """Format values that are whole steps apart. If they must repeat, each is formatted once."""
     if not len(values) or np.ptp(values) / step >= len(values):
         return cells_of(write(values))
     places = ((values - values.min()) / step).round().astype(np.int64)
@@ -154,7 +157,10 @@ def _above_minimum(
 
 
 def moments(column: Column, spec: DateSpec, rng: Stream, earliest: Cells | None = None) -> Draw:
-    """With `earliest`, each value is drawn on or after its own, so ask for exactly that many."""
+    """Return a function that draws dates or times.
+
+    With `earliest`, each value is on or after its counterpart, so ask for exactly that many.
+    """
     unit, per_day = ("D", 1) if column.type == "date" else ("s", 86_400)
 
     def ticks(texts: object) -> NDArray[np.int64]:

@@ -1,4 +1,4 @@
-"""Names and addresses for large tables, put together from pools of their parts.
+"""Builds names and addresses for large tables from pools of their parts.
 
 A pool of whole values would repeat each one hundreds of times in a million rows.
 """
@@ -16,7 +16,7 @@ COMPOUND = ("name", "user_name", "email")
 _SLOT = re.compile(r"\{\{\s*(\w+)\s*\}\}")
 _NAME_PARTS = 1024
 _TWO_GIVEN_NAMES = 1 / 3
-"""Most locales have too few names for a million people who have only one each."""
+"""Most locales have too few names for a million people, so this share gets two given names."""
 _NUMBERS = 10_000
 
 
@@ -31,7 +31,7 @@ def compounds(provider: str, locale: str, size: int, rng: np.random.Generator) -
 
 
 def _names(locale: str, size: int, rng: np.random.Generator) -> Cells:
-    """By the locale's own formats, so that titles, patronymics and genders agree."""
+    """Draw names in the locale's own formats, so that titles, patronymics and genders agree."""
     formats: Mapping[str, float] = name_formats(locale)
     weights = np.array(list(formats.values()))
     chosen = rng.choice(len(formats), size, p=weights / weights.sum())

@@ -1,4 +1,4 @@
-"""Right values that look dirty, so that tidying by appearance costs something."""
+"""Adds decoys: correct values that look dirty, which penalize cleaning by appearance alone."""
 
 from dataclasses import replace
 from decimal import Decimal
@@ -29,14 +29,14 @@ def with_decoys(seed: TableSeed, rng: Stream) -> TableSeed:
 
 
 def _blank_looking_label(column: Column, cells: Cells) -> list[Decoy]:
-    """`NA` for Namibia, or `None` for no allergy."""
+    """Mark labels that look like placeholders, as `NA` for Namibia or `None` for no allergy do."""
     labels = filter(looks_blank, column.values or ())
     rows = [np.flatnonzero(cells == label)[:1] for label in labels]
     return [Decoy("blank_looking_label", column.name, int(row)) for found in rows for row in found]
 
 
 def _true_extreme(column: Column, cells: Cells, rng: Stream) -> list[Decoy]:
-    """A value inside the range, but past the fence that an IQR rule would draw."""
+    """Insert a value that is inside the range, but that an IQR rule would call an outlier."""
     values = floats(cells)
     if np.isnan(values).all():
         return []
@@ -50,7 +50,7 @@ def _true_extreme(column: Column, cells: Cells, rng: Stream) -> list[Decoy]:
 
 
 def _namesake(column: Column, cells: Cells, rng: Stream) -> list[Decoy]:
-    """Two different records with one name."""
+    """Give two different records the same name."""
     first, second = rng.sample(range(len(cells)), 2)
     if cells[first] is None:
         return []

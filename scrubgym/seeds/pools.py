@@ -1,4 +1,4 @@
-"""Faker's values, drawn once into pools. Indexing a pool is hundreds of times faster than Faker."""
+"""Caches pools of Faker's values. Indexing a pool is hundreds of times faster than Faker."""
 
 from collections import Counter
 from collections.abc import Mapping
@@ -10,19 +10,19 @@ from scrubgym.errors import ScrubgymError
 from scrubgym.tables.table import Cells, cells_of
 from scrubgym.tables.text import is_plain, looks_blank, tidy
 
-_SMALLEST = 1024
-_ONE_AT_A_TIME = Lock()
-"""A locale has one generator, which two threads would draw from in turns."""
+_MIN_POOL_SIZE = 1024
+_FAKER_LOCK = Lock()
+"""Each locale has one generator, so draws from two threads would interleave."""
 
 
 def pool(provider: str, locale: str, at_least: int = 0) -> Cells:
-    """Distinct plain values. There are fewer than asked for where the provider has few."""
-    with _ONE_AT_A_TIME:
-        return _pool(provider, locale, max(_SMALLEST, 1 << (2 * at_least).bit_length()))
+    """Return distinct plain values, which are fewer than `at_least` if the provider has few."""
+    with _FAKER_LOCK:
+        return _pool(provider, locale, max(_MIN_POOL_SIZE, 1 << (2 * at_least).bit_length()))
 
 
 def name_formats(locale: str) -> Mapping[str, float]:
-    """Templates such as `{{first_name_male}} {{last_name}}`, with their weights."""
+    """Return templates such as `{{first_name_male}} {{last_name}}`, with their weights."""
     formats = _faker(locale).provider("faker.providers.person").formats
     return formats if isinstance(formats, Mapping) else Counter(formats)
 
@@ -41,12 +41,13 @@ def _pool(provider: str, locale: str, size: int) -> Cells:
 
 @lru_cache(maxsize=32)
 def _faker(locale: str) -> Any:
-    from faker import Factory  # Slow to import, and a corpus never needs it.
+    from faker import Factory  # Faker is slow to import, and reading a corpus never needs it.
 
     faker: Any = Factory.create(locale)
     # Some locales put a year into user names, and Faker would take it from the clock.
     faker.set_formatter("year", lambda: str(faker.random.randint(1970, 2020)))
-    if locale == "it_IT":  # Its cities come out of a set, so their order follows the hash seed.
+    # This locale's cities come from a set, so their order depends on the hash seed.
+    if locale == "it_IT":
         addresses = faker.provider("faker.providers.address")
         addresses.cities = sorted(addresses.cities)
     return faker

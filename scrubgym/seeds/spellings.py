@@ -1,4 +1,4 @@
-"""A file's cells in their plain form, where the recipe says how the file writes them."""
+"""Converts a file's cells to plain form, from the format that the recipe says they are in."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -13,14 +13,14 @@ _GUARDED = re.compile(r'="(.*)"')
 
 
 def mapped(cells: Cells, change: Callable[[str], Cell]) -> Cells:
-    """`change` is called once for each distinct value."""
+    """Apply `change` to every cell that is not empty, calling it once for each distinct value."""
     values = cells.tolist()
     changed = {value: value and change(value) for value in set(values)}
     return cells_of(map(changed.__getitem__, values))
 
 
 def plain_cells(cells: Cells, spec: ColumnSpec) -> Cells:
-    """A cell that is not written as the recipe says stays as it is, and so breaks a rule."""
+    """Convert cells to plain form. One in another format is left as it is, and breaks a rule."""
     if spec.trim:
         cells = mapped(cells, lambda cell: trimmed(cell) or None)
     if spec.empty_as:
@@ -38,17 +38,20 @@ def plain_cells(cells: Cells, spec: ColumnSpec) -> Cells:
 
 
 def _whole(number: str | None) -> str | None:
-    """pandas saves a column of whole numbers that has a gap as 1.0, 2.0."""
+    """Strip a `.0`, since pandas saves an integer column that has a gap as 1.0, 2.0."""
     return number.removesuffix(".0") if number and numbers.NUMBER.fullmatch(number) else None
 
 
 def trimmed(cell: str) -> str:
-    """Without stray whitespace, or the `="007"` that keeps a spreadsheet from reading a number."""
+    """Remove stray whitespace, and the `="007"` that stops a spreadsheet from reading a number."""
     return tidy(guarded[1] if (guarded := _GUARDED.fullmatch(cell)) else cell)
 
 
 def same_unit(unit: str) -> str:
-    """`KG` and `kgs` are `kg`. One letter keeps its case, since `m` is not `M`."""
+    """Normalize a unit, so that `KG` and `kgs` become `kg`.
+
+    A single letter keeps its case, since `m` is not `M`.
+    """
     return unit if len(unit) == 1 else unit.lower().removesuffix("s" * (len(unit) > 2))
 
 

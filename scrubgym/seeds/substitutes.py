@@ -1,7 +1,8 @@
-"""Faker's values in place of personal ones.
+"""Replaces personal values with Faker's.
 
-One real value gets one substitute in every table, so joins hold. Which one depends on a hash of all
-the real values, so it is the same in every build and cannot be worked out from a guess at one.
+A real value gets the same substitute in every table, so joins still hold. The choice depends on a
+hash of all the real values, so it is the same in every build and cannot be worked out by guessing
+one of them.
 """
 
 import hashlib
@@ -26,7 +27,7 @@ _MIN_TO_CHOOSE_FROM = 100
 
 class Substitutes:
     def __init__(self, real: Mapping[str, Collection[str]]) -> None:
-        """`real` has all the values that each Faker provider is to replace."""
+        """`real` maps each Faker provider to all the values that it is to replace."""
         folded = {provider: sorted(set(map(fold, values))) for provider, values in real.items()}
         self._taken = {value for values in folded.values() for value in values}
         self._name_words = {
@@ -35,7 +36,7 @@ class Substitutes:
         self._maps = {provider: self._drawn(provider, folded[provider]) for provider in folded}
 
     def replaced(self, cells: Cells, provider: str) -> Cells:
-        """A placeholder is nobody's value. It stays, and its row is listed as dirty."""
+        """Replace the cells. A placeholder is not personal, so it stays and its row is dirty."""
         fakes = self._maps[provider]
         return mapped(cells, lambda cell: cell if cell in PLACEHOLDERS else fakes[fold(cell)])
 
@@ -50,7 +51,7 @@ class Substitutes:
         return dict(zip(real, shuffled.tolist(), strict=True))
 
     def _candidates(self, provider: str, needed: int, rng: Stream) -> Iterator[str]:
-        """Faker's own values, and after those, as many variations on them as it takes."""
+        """Yield Faker's own values, and then as many variations on them as are needed."""
         values = self._unlike_anyone(provider, min(needed, _MAX_POOL))
         yield from rng.sample(values, len(values))
         surnames = self._unlike_anyone("last_name", _MAX_POOL)
@@ -66,7 +67,7 @@ class Substitutes:
                     yield varied if varied != value and round_ < 1000 else f"{value}{round_}"
 
     def _unlike_anyone(self, provider: str, needed: int) -> list[str]:
-        """Values that share no word with a real name, unless the file has nearly every name."""
+        """Return values that share no word with a real name, or all values if too few are left."""
         values: list[str] = pool(provider, _LOCALE, needed).tolist()
         unlike = [v for v in values if self._name_words.isdisjoint(WORD.findall(fold(v)))]
         return unlike if len(unlike) >= _MIN_TO_CHOOSE_FROM else values

@@ -1,4 +1,4 @@
-"""A clean table, with the tables that it refers to."""
+"""Draws a clean table, with the tables that it refers to."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -27,7 +27,7 @@ from scrubgym.tables.task import TableSeed
 
 @dataclass
 class Seeder:
-    """Draws the tables of one task: one locale, and each parent table once."""
+    """Draws the tables of one task, all in one locale and each parent table only once."""
 
     dataset: Dataset
     rng: Stream
@@ -40,7 +40,7 @@ class Seeder:
     def seed(
         self, name: str, rows: tuple[int, int] | None = None, names: Sequence[str] | None = None
     ) -> TableSeed:
-        """Rows come in random order. `names` must hold every column that its members need."""
+        """Draw a table in random row order. `names` must include the columns they depend on."""
         spec, rng = self.dataset.tables[name], self.rng.fork("table", name)
         rules = self.dataset.rules[name].renamed({n: n for n in names or spec.columns})
         size = rng.randint(*(rows or spec.rows))
@@ -89,7 +89,7 @@ class Seeder:
     def _settled(
         self, column: Column, spec: AnyColumn, relation: Relation | None, rng: Stream
     ) -> Column:
-        """The column with its labels, where Faker gives them."""
+        """Return the column with its labels filled in, where they come from Faker."""
         if isinstance(spec, ChoiceSpec):
             return columns.with_labels(column, spec, self._locale, rng)
         if isinstance(relation, Lookup) and (source := relation.source):

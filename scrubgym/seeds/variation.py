@@ -1,4 +1,4 @@
-"""Tasks of one name differ in their columns, the order of those, and the style of their headers."""
+"""Varies the columns, their order and their header style among the tasks of one name."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -22,7 +22,7 @@ _STYLES: tuple[Callable[[list[str]], str], ...] = (
 
 
 def choose_columns(table: TableSpec, count: int, rng: Stream) -> list[str]:
-    """The key, and random others up to `count`, each with all that it depends on."""
+    """Choose the key and random other columns, up to `count`, each with its dependencies."""
 
     def closure(name: str) -> list[str]:
         return [name, *(n for needed in needs(table, table.columns[name]) for n in closure(needed))]
@@ -35,7 +35,7 @@ def choose_columns(table: TableSpec, count: int, rng: Stream) -> list[str]:
 
 
 def restyled_names(old: Sequence[str], rng: Stream) -> dict[str, str]:
-    """Each name's new spelling, all in one style and in a new order."""
+    """Map each name to its spelling in one randomly chosen style, in a shuffled order."""
     style = rng.choice(_STYLES)
     order = rng.sample(old, len(old))
     names = {name: style(re.findall(r"[^\W_]+", name.lower()) or [name]) for name in order}

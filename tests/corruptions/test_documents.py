@@ -133,14 +133,14 @@ def _parses(text):
         ("missing_default", ', "mode": "AIR"', ""),
     ],
 )
-def test_a_fault_written_by_hand_is_named_and_mended(kind, right, wrong):
+def test_a_fixed_example_fault_is_named_and_repaired(kind, right, wrong):
     document, found = repaired(RIGHT.replace(right, wrong), PARCEL)
     assert same(document, json.loads(RIGHT))
     assert found == {kind}
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["kind"])
-def test_a_reported_fault_is_mended_unless_it_lost_content(case):
+def test_a_reported_fault_is_repaired_unless_it_lost_content(case):
     target = schema_showing(case["right"])
     if not case["kind"].startswith("cut off"):
         assert same(repaired(case["broken"], target)[0], case["right"])
@@ -156,7 +156,7 @@ def test_a_missing_closer_is_placed_by_the_schema_and_refused_without_one():
         repaired(text, {})
 
 
-def test_conflicting_duplicate_keys_have_no_reading():
+def test_conflicting_duplicate_keys_have_no_parse():
     with pytest.raises(UnreadableError, match="twice"):
         repaired('{"a": 1, "a": 2}', closed(a=WHOLE))
 

@@ -22,7 +22,7 @@ def faults_of(**corruption):
     return changed
 
 
-def test_typos_land_at_their_rate_all_over_the_table_in_many_spellings():
+def test_typos_are_injected_at_their_rate_all_over_the_table_in_many_spellings():
     typos = faults_of(kind="keyboard_typo", at="team", rate=0.2)
     assert len(typos) == 500
     assert min(Counter((row - 1) // 500 for row in typos).values()) > 70
@@ -39,7 +39,7 @@ def test_outliers_are_out_of_range_with_the_columns_decimals():
     assert all(re.fullmatch(r"\d+", value) and int(value) > 210 for value in outliers)
 
 
-def test_the_sieve_for_wrong_scales_agrees_with_exact_arithmetic():
+def test_the_float_filter_for_wrong_scales_agrees_with_exact_arithmetic():
     column = Column("c", "float", min=1, max=5, decimals=2)
     texts = [f"{hundredths / 100:.2f}" for hundredths in range(1, 6000, 3)]
     exact = [column.admits(text) or bool(restoring_factors(text, column)) for text in texts]

@@ -40,7 +40,7 @@ def test_labels_in_another_script_really_change(kind):
     ("typo", "meant"),
     [("Australla", "Australia"), ("Austrlia", None), ("N/A", None), ("Brazil", None), ("DK", None)],
 )
-def test_a_typo_means_a_label_only_if_that_one_is_nearest(typo, meant):
+def test_a_typo_resolves_to_a_label_only_if_that_one_is_nearest(typo, meant):
     assert nearest_label(typo, ["Australia", "Austria", "DE", "NA"]) == meant
 
 
@@ -128,7 +128,7 @@ def test_faults_can_come_in_bursts():
     assert neighbours("random") <= 9
 
 
-def test_whitespace_can_land_on_another_fault():
+def test_whitespace_can_stack_on_another_fault():
     bundle = with_faults(
         {"kind": "whitespace", "at": "team", "where": "stacked"},
         {"kind": "keyboard_typo", "at": "team", "rate": 0.1},

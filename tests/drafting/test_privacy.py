@@ -89,7 +89,7 @@ def test_they_can_be_kept_and_are_still_flagged(shop):
         ("zip", lambda fake, n: fake.postcode(), None),
     ],
 )
-def test_what_looks_personal(tmp_path, header, value, provider):
+def test_personal_columns_are_recognized(tmp_path, header, value, provider):
     fake = faker()
     rows = [[n, value(fake, n)] for n in range(40)]
     outlines = outlines_of([write_csv(tmp_path / "t.csv", ["id", header], rows)], ())
@@ -98,7 +98,7 @@ def test_what_looks_personal(tmp_path, header, value, provider):
 
 
 @pytest.mark.parametrize("provider", ["first_name", "postcode"])
-def test_substitutes_stay_distinct_and_unreal_when_faker_runs_out(provider):
+def test_substitutes_stay_distinct_and_fake_when_faker_runs_out(provider):
     fake = faker()
     real = sorted({getattr(fake, provider)() for _ in range(500)} | set(map(str, range(9000))))
     fakes = Substitutes({provider: real}).replaced(cells_of(real), provider)

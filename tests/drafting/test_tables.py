@@ -103,7 +103,7 @@ def test_a_doubles_noise_is_not_taken_for_decimals(draft):
         (["1,234", "5,678"], {"decimal": "comma"}, "1.234"),
     ],
 )
-def test_two_readings_are_not_guessed_and_the_option_that_settles_them_is_named(
+def test_ambiguous_formats_are_not_guessed_and_the_option_that_settles_them_is_named(
     draft, cells, option, plain
 ):
     ((flag, value),) = option.items()
@@ -114,14 +114,14 @@ def test_two_readings_are_not_guessed_and_the_option_that_settles_them_is_named(
     assert column(draft, "when", cells * 20, **option).rows()[0][1] == plain
 
 
-def test_a_column_with_two_readings_follows_its_neighbours(draft):
+def test_an_ambiguous_column_follows_its_neighbours(draft):
     rows = [[n, "13/01/2024", "03/04/2024", f"{n},5", f"{n + 1}.250"] for n in range(30)]
     found = draft(rows, ["id", "sent", "paid", "weight", "amount"])
     assert found.rows()[0] == ["0", "2024-01-13", "2024-04-03", "0.5", "1250"]
     assert "column 'paid': it has two readings" in found.notes
 
 
-def test_a_rare_comma_among_plain_numbers_is_dirt_and_not_a_decimal(draft):
+def test_a_rare_comma_among_plain_numbers_is_an_error_and_not_a_decimal(draft):
     found = column(draft, "digits", ["0", "2", "3"] * 20 + ["2,2"])
     assert (found.rules()["digits"].type, len(found.rows())) == ("int", 60)
 
@@ -159,7 +159,7 @@ def test_lookups_sums_and_date_order_are_found_despite_a_wrong_row_and_show_thei
     assert len(found.rows()) == 118
 
 
-def test_a_rare_misspelling_is_dirt_but_a_rare_label_is_not(draft):
+def test_a_rare_misspelling_is_an_error_but_a_rare_label_is_not(draft):
     found = column(draft, "model", ["Boeing 737-300"] * 60 + ["Boeing 737-800", "Boieng 737-300"])
     assert found.rules()["model"].values == ("Boeing 737-300", "Boeing 737-800")
 

@@ -148,7 +148,7 @@ def test_temporary_tables_and_settings_last_but_stay_out_of_the_file(session):
     assert list(SqlSession(session.database, "").schema) == ["table t", "table child"]
 
 
-def test_chance_and_the_clock_replay_exactly():
+def test_randomness_and_the_clock_replay_exactly():
     def transcript(seed):
         session = SqlSession(numbers(), seed)
         query = "SELECT random(), randomblob(4), datetime('now', 'localtime'), current_date"

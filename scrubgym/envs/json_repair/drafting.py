@@ -1,4 +1,4 @@
-"""A recipe for a user's schema and examples, written to be read and edited."""
+"""Drafts a readable, editable recipe from a user's schema and examples."""
 
 import re
 from collections.abc import Sequence
@@ -19,7 +19,7 @@ _MIN_EXAMPLES_TO_SPLIT = 10
 
 
 def draft_json(paths: Sequence[Path], out: Path) -> Draft:
-    """The first path is the schema. `out` is where the recipe will be."""
+    """Draft a recipe to be saved at `out`. `paths` is the schema and then the examples."""
     schema, *files = paths
     if not 1 <= len(files) <= MAX_EXAMPLES:
         raise ScrubgymError(
@@ -67,6 +67,6 @@ def _has_room(seed: JsonSeed) -> bool:
 
 
 def _name_of(schema: Path) -> str:
-    """The file's name, or its folder's if the file is only called `schema.json`."""
+    """Return the file's name, or its folder's if the file is only called `schema.json`."""
     stem = re.sub(r"[\W_]*schema$", "", schema.stem, flags=re.IGNORECASE)
     return re.sub(r"[\W_]+", "_", stem or schema.resolve().parent.name).strip("_")[:40] or "json"

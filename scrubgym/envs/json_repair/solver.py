@@ -1,4 +1,4 @@
-"""The reference solver: read the text leniently, then put the content right by the schema."""
+"""The reference solver, which parses the text leniently and repairs the content by the schema."""
 
 from collections.abc import Generator
 from typing import Any
@@ -13,7 +13,7 @@ from scrubgym.errors import UnreadableError
 
 
 def reference(public: Task) -> Generator[JsonAction, Any, None]:
-    """It never guesses: a text with no single reading is handed back as it is."""
+    """Submit the repaired document. An ambiguous text is submitted unchanged, never guessed at."""
     task = JsonTask.opened(public)
     try:
         reading = read(task.text, task.schema.shape)

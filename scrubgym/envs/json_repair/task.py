@@ -1,4 +1,4 @@
-"""The files of a JSON task, opened."""
+"""The files of a JSON task, and their parsed forms."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -48,14 +48,14 @@ class JsonSeed:
 
 @dataclass(frozen=True)
 class Stated:
-    """A task's `rules`. The schema is a file of its own."""
+    """The content of a task's `rules`. The schema is in a separate file."""
 
     hint: str
 
 
 @dataclass(frozen=True)
 class JsonTask:
-    """The public half."""
+    """The parsed public half of a JSON task."""
 
     text: str
     schema: Schema
@@ -68,5 +68,5 @@ class JsonTask:
 
 
 def counted(kinds: Iterable[str]) -> str:
-    """Faults in words: `comment (1), trailing comma (2)`."""
+    """Count faults by kind, as text such as `comment (1), trailing comma (2)`."""
     return ", ".join(f"{k.replace('_', ' ')} ({n})" for k, n in sorted(Counter(kinds).items()))

@@ -1,9 +1,9 @@
-"""The columns of each built-in domain that describe something which many of its records share."""
+"""The columns of each built-in domain that a normalization task can move to a parent table."""
 
 from collections.abc import Mapping
 
 Parents = Mapping[str, tuple[str, ...]]
-"""Columns by the name of the table that they move to. The first tells one parent from another."""
+"""Columns by the name of the table that they move to. The first column identifies a parent."""
 
 PARENTS: Mapping[str, Parents] = {
     "bank_ledger": {

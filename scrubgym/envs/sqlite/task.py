@@ -28,5 +28,5 @@ def hidden_file(table: str) -> str:
 
 
 def report_file(trial: Trial, *, plain: bool = False) -> str:
-    """The plain report is the one with no business rules. Progress is counted from it."""
+    """Return a report's file name. The plain one has no business rules, and is the baseline."""
     return f"reports/{trial}{'-plain' * plain}.csv"

@@ -1,4 +1,4 @@
-"""The reference solver: each corruption looks for its own faults, in the order of their stages."""
+"""The reference solver, in which each corruption repairs its own faults, stage by stage."""
 
 from collections.abc import Generator, Iterator
 from contextlib import nullcontext, suppress
@@ -15,7 +15,7 @@ from scrubgym.tables.transforms import Scaling
 
 
 def reference(task: Task) -> Generator[TableAction, object, None]:
-    """It looks before each mend, so that a transcript shows the evidence for what follows."""
+    """Yield the repairs, each after an inspection, so that a transcript shows the evidence."""
     opened = TableTask.opened(task)
     editor = TableEditor(opened)
     view = View(opened)
@@ -27,7 +27,8 @@ def reference(task: Task) -> Generator[TableAction, object, None]:
                 yield look
         if action.action_type != "inspect":
             yield action
-            # On real dirt a mend may be refused. It then changes nothing, as in the environment.
+            # A repair of real errors may be refused. It then changes nothing, as in the
+            # environment.
             with nullcontext() if task.certified else suppress(ActionError):
                 editor.apply(action)
             view.table = editor.table

@@ -1,4 +1,4 @@
-"""Which rules a brief states. One is left out only if the seed shows it beyond doubt."""
+"""Chooses the rules that a brief states. A rule is omitted only if the seed clearly shows it."""
 
 from collections import Counter
 from collections.abc import Collection
@@ -15,13 +15,13 @@ from scrubgym.tables.table import Cells, Table, is_null
 class Disclosure:
     stated: Rules
     knowable: Rules
-    """The stated rules, and those that can be found in the data."""
+    """The stated rules, and those that can be inferred from the data."""
 
 
 def disclose(
     rules: Rules, seed: Table, aspects: Collection[Aspect], keep_labels_of: Collection[str] = ()
 ) -> Disclosure:
-    """Leave out these aspects, except any in which the seed would suggest a rule that is false."""
+    """Leave these aspects unstated, except any for which the seed would suggest a false rule."""
     aspects = tuple(aspects)
     columns = tuple(
         column if column.name in keep_labels_of else _bare(column, seed[column.name], aspects)
@@ -67,7 +67,7 @@ def _all_obey(column: Column, cells: Cells) -> bool:
 
 
 def _aspect_of(rule: Relation) -> Aspect | None:
-    """None for a rule about a context table's values, which is always stated."""
+    """Return the rule's aspect. A rule about a context table has none, and is always stated."""
     match rule:
         case Formula():
             return "formulas"

@@ -22,7 +22,7 @@ from scrubgym.sandbox.sql import limits
 from scrubgym.sandbox.sql.messages import FailureReply, read_reply
 
 MAX_WORKERS = 8
-_PATIENCE = 60
+_WALL_CLOCK_TIMEOUT = 60
 """The wall-clock timeout, which catches a worker that is suspended and so uses no CPU time."""
 _MAX_REASON_LENGTH = 500
 _INHERITED = ("LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "PYTHONHOME")
@@ -54,7 +54,7 @@ class Worker:
         """
         try:
             self._socket.send((request, arguments, seconds))
-            if not self._socket.poll(_PATIENCE):
+            if not self._socket.poll(_WALL_CLOCK_TIMEOUT):
                 raise TimeoutError
             reply = read_reply(self._socket.recv_bytes(limits.MEMORY))
         except (EOFError, OSError):
@@ -127,9 +127,7 @@ class SqlWorkerPool:
 
 @contextmanager
 def set_apart() -> Iterator[None]:
-    """Use a separate pool in this block, so that agents' SQL never runs in a worker that saw
-    answers.
-    """
+    """Use a separate pool in this block, so that no worker sees both answers and agents' SQL."""
     token = _apart.set(True)
     try:
         yield

@@ -64,7 +64,7 @@ def test_tasks_of_one_name_differ_in_their_keys():
         ({"target_schema": __file__, "examples": [__file__], "rows": 3}, "not examples"),
     ],
 )
-def test_a_mistake_in_a_task_is_named(task, message):
+def test_an_error_in_a_task_is_named(task, message):
     with pytest.raises(scrubgym.ScrubgymError, match=message):
         recipe_of(recipe_text(**task))
 

@@ -80,7 +80,7 @@ def without(document, key):
         pytest.param(ANSWER | {"tags": {"0": "new"}}, 3, id="an object is not a list"),
     ],
 )
-def test_wrong_units(task, output, wrong):
+def test_wrong_units_are_counted(task, output, wrong):
     tally = counted(task, output)
     assert (tally.wrong_before, tally.wrong_after) == (7, wrong)
     assert tally.score == pytest.approx(1 - wrong / 7)

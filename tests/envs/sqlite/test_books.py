@@ -54,7 +54,7 @@ def report(terms):
     return {line.item: " ".join(map(str, line[1:])) for line in reconcile(BOOKS, terms)}
 
 
-def test_every_rule_together():
+def test_the_report_applies_every_rule_together():
     assert report(TERMS) == {
         "A": "22.01 24.01 0.00 -2.00 overpaid",
         "B": "100.00 99.00 0.00 1.00 settled",

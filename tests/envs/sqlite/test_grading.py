@@ -149,7 +149,7 @@ def test_a_change_to_a_source_table_is_damage(script, wrong):
     assert wrong_after(built_in(HARD), named(built_in(HARD), script)) == wrong
 
 
-def test_a_report_row_that_stands_twice_is_one_unit_and_a_lost_one_is_six():
+def test_a_report_row_that_appears_twice_is_one_unit_and_a_lost_one_is_six():
     bundle = built_in(HARD)
     first = "SELECT * FROM (SELECT * FROM right_one ORDER BY 1 LIMIT 1)"
     twice = wrapped(bundle, f"SELECT * FROM right_one UNION ALL {first}")

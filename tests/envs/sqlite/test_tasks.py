@@ -197,7 +197,7 @@ def test_parents_repeat_and_are_spelt_unevenly():
         (shop(goal="clean").replace("select:", "Total:"), "two columns are called 'total'"),
     ],
 )
-def test_a_mistake_in_a_recipe_is_named(text, message):
+def test_an_error_in_a_recipe_is_named(text, message):
     with pytest.raises(ScrubgymError, match=message):
         recipe_of(text)
 

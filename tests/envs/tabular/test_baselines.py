@@ -44,7 +44,7 @@ def test_the_reference_solves_each_task_in_a_short_transcript(name, most_chars):
 
 
 @pytest.mark.parametrize("name", NAMES)
-def test_the_reference_looks_at_a_column_before_it_mends_it(name):
+def test_the_reference_looks_at_a_column_before_it_repairs_it(name):
     for bundle in bundles(name)[:10]:
         seen = set()
         for action in TABULAR.reference(bundle.task):

@@ -137,7 +137,7 @@ def test_a_kind_that_few_tables_have_room_for_still_gives_a_task(env, kind):
         (lambda env: scrubgym.make(corpus="nowhere"), "not a corpus"),
     ],
 )
-def test_a_mistake_names_its_cause(env, attempt, message):
+def test_an_error_names_its_cause(env, attempt, message):
     with pytest.raises(scrubgym.ScrubgymError, match=message):
         attempt(env)
 

@@ -60,20 +60,20 @@ def test_a_gain_is_scaled_by_the_rubric(bundle):
     assert observation.reward == pytest.approx(2 / 12 * total)
 
 
-def test_a_loss_is_paid_in_full_and_a_worse_wreck_earns_less(bundle):
+def test_a_loss_is_paid_in_full_and_worse_damage_earns_less(bundle):
     env, _ = env_on(bundle)
     assert env.step(WRECK).reward == pytest.approx(-10 / 11)  # 120 spoilt: progress is -10.
     assert env.step(WRECK | {"column": "team"}).reward == pytest.approx(-20 / 21 + 10 / 11)
 
 
-def test_breaking_in_order_to_mend_never_gains(bundle):
+def test_breaking_in_order_to_repair_never_gains(bundle):
     env, _ = env_on(bundle)
     for action in [WRECK, UNDO] * 3 + [TRIM, UNDO] * 3:
         env.step(action)
     assert sum(env.state.rewards) < 0
 
 
-def test_efficiency_falls_past_the_references_steps_and_looking_is_free(bundle):
+def test_efficiency_falls_past_the_references_steps_and_inspecting_is_free(bundle):
     env, _ = env_on(bundle)
     for action in [{"action_type": "inspect"}] * 5 + [{"action_type": "remove_duplicates"}] * 5:
         assert env.step(action).reward == 0
@@ -102,7 +102,7 @@ def test_a_sealed_episode_says_the_same_of_a_right_guess_and_a_wrong_one():
     assert paid.reward == pytest.approx(1 / 6)
 
 
-def test_the_six_metrics():
+def test_the_six_metrics_are_reported():
     bundle = with_faults(
         {"kind": "blank", "at": "height"},
         {"kind": "unit_suffix", "at": "height"},

@@ -1,4 +1,4 @@
-"""The json-repair package: what someone with broken JSON would otherwise reach for."""
+"""A baseline that uses the json-repair package, which is the usual tool for broken JSON."""
 
 import json
 from contextlib import suppress
@@ -11,9 +11,10 @@ from scrubgym.errors import UnreadableError
 
 
 def heuristic(public: Task) -> bytes:
-    """The plain repair; if the schema rejects that, the guided one, where the package has one.
+    """Try the package's plain repair, and its schema-guided one if the schema rejects that.
 
-    The guided repair comes second because it also adds every optional key that has a default.
+    The guided repair comes second because it also adds every optional key that has a default. If
+    the package has no guided repair for the text, the plain one is returned.
     """
     from json_repair import repair_json  # Only this agent needs it.
 
@@ -34,5 +35,5 @@ def _satisfies(task: JsonTask, text: str) -> bool:
 
 
 def _without_steps(schema: dict[str, Any]) -> dict[str, Any]:
-    """The package validates floats, and would give up on 55.3 as no multiple of 0.1."""
+    """Drop a fractional `multipleOf`, since in the package's floats 55.3 is no multiple of 0.1."""
     return {k: v for k, v in schema.items() if not (k == "multipleOf" and isinstance(v, float))}

@@ -1,4 +1,4 @@
-"""A few rows of a table, made into a nested document of one of the forms."""
+"""Turns a few rows of a table into a nested document, such as a tool call or an API reply."""
 
 from collections.abc import Mapping, Sequence
 from typing import get_args
@@ -43,7 +43,7 @@ def draw_document(spec: JsonSpec, dataset: Dataset, portion: Portion, rng: Strea
 
 
 class _Composer:
-    """Keeps to one style of key, and to one way of grouping a record's fields."""
+    """Builds one document, with a single key style and a single grouping of a record's fields."""
 
     def __init__(self, seed: TableSeed, spec: JsonSpec, rng: Stream) -> None:
         self._seed, self._rng, self._subject = seed, rng, seed.rules.table
@@ -110,7 +110,7 @@ class _Composer:
 
 
 def _grouped(columns: Sequence[Column], rng: Stream) -> dict[str, list[str]]:
-    """Names for sub-objects, each with the columns of one sort that go into it."""
+    """Group the columns by type, and return each group under a name for its sub-object."""
     sorts = {
         ("dates", "timeline"): [c.name for c in columns if c.is_date],
         ("figures", "measures"): [c.name for c in columns if c.is_number],

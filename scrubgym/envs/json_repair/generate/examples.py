@@ -15,7 +15,7 @@ from scrubgym.envs.json_repair.task import JsonSeed
 from scrubgym.errors import ScrubgymError, UnreadableError
 from scrubgym.seeds.sources import Portion
 
-# Well inside an output's limits, which a seed must keep to however it is laid out and wrapped.
+# These are well below an output's limits, which a seed must meet in any layout or envelope.
 EXAMPLE_LIMITS = Limits(kilobytes=64, depth=32, values=2000)
 _MIN_LEAVES = 2
 
@@ -23,10 +23,10 @@ _MIN_LEAVES = 2
 @dataclass(frozen=True)
 class Examples:
     seeds: Sequence[JsonSeed]
-    """Distinct, in the order of a hash of their content."""
+    """The distinct examples, ordered by a hash of their content."""
 
     def within(self, portion: Portion) -> list[JsonSeed]:
-        """Those that one split may use. No example is in two splits."""
+        """Return the examples that one split may use. No example is in two splits."""
         places = [(rank + 0.5) / len(self.seeds) for rank in range(len(self.seeds))]
         inside = [portion.start <= place < portion.end for place in places]
         if not any(inside):
@@ -38,7 +38,7 @@ class Examples:
 
 
 def load_examples(schema: Path, examples: Sequence[Path]) -> Examples:
-    """Read once for each process, and again if a file changes."""
+    """Load and validate the examples, which are cached until a file changes."""
     with _reading(schema):
         schema_version = (schema, schema.stat().st_mtime_ns)
     versions = []
@@ -49,7 +49,7 @@ def load_examples(schema: Path, examples: Sequence[Path]) -> Examples:
 
 
 def load_answer(path: Path, schema: Path | None) -> JsonSeed:
-    """The right side of a pair. With no schema, any document is valid."""
+    """Load the correct document of a pair. With no schema, any document is valid."""
     if schema:
         return load_examples(schema, [path]).seeds[0]
     with _reading(path):
@@ -58,7 +58,7 @@ def load_answer(path: Path, schema: Path | None) -> JsonSeed:
 
 
 def read_broken(path: Path) -> str:
-    """A fixed input. A byte order mark is one of its faults, so it stays."""
+    """Read a fixed broken input. A byte order mark is one of its faults, so it is kept."""
     with _reading(path):
         return _bytes_of(path, EXAMPLE_LIMITS).decode().rstrip("\r\n")
 

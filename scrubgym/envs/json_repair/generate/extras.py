@@ -59,7 +59,7 @@ def _count(low: int, high: int) -> Extra:
 
 
 def _setting(type_: str, values: Sequence[JsonValue]) -> Extra:
-    """It has a default, and holds that more often than not."""
+    """Return a generator of settings that have a default, and usually hold that value."""
 
     def draw(rng: Stream) -> Subdocument:
         default = rng.choice(values)

@@ -1,4 +1,4 @@
-"""Which corruptions a task gets, and the order in which they land."""
+"""Chooses a task's corruptions, and the order in which they are injected."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -25,14 +25,14 @@ _LAYOUTS = {INDENTED: 5, ONE_LINE: 3, PACKED: 1, JsonLayout("    "): 1}
 _MAX_OF_A_KIND = 3
 _CHANCE_OF_SYSTEMATIC = 0.6
 _LEAVES_FOR_A_FAULT = 2
-"""An empty skeleton of the schema has every key right, so it must have more leaves to get wrong."""
+"""An empty skeleton of the schema gets every key right, so leaves must outnumber faults."""
 _KINDS_BEFORE_A_DROP = 2
-"""Deleting what the schema rejects mends a forbidden key, so it must cost more elsewhere."""
+"""Deleting what the schema rejects repairs a forbidden key, so other faults must offset that."""
 
 
 @dataclass(frozen=True)
 class JsonMix:
-    """How many kinds of each sort a task gets, at least and at most."""
+    """The minimum and maximum number of syntax kinds and of content kinds in a task."""
 
     syntax: tuple[int, int]
     content: tuple[int, int]
@@ -91,7 +91,7 @@ def _damage_content(
 def _damage_text(
     damage: TextDamage, pool: Sequence[JsonCorruption], kinds: int, spec: JsonSpec, rng: Stream
 ) -> list[EnvelopeCorruption]:
-    """Lands the corruptions of tokens, and returns those that go around the text."""
+    """Inject the token corruptions, and return the envelopes that are still to be applied."""
     fitting = (
         c
         for c in pool
@@ -101,7 +101,8 @@ def _damage_text(
     envelopes: list[EnvelopeCorruption] = []
     while not (damage.records or envelopes) and (chosen := list(islice(fitting, kinds))):
         envelopes = [c for c in chosen if isinstance(c, EnvelopeCorruption)]
-        # A habit takes what room is left, and a doubtful fault is read back with all the others.
+        # Systematic faults fill the sites left over. Ambiguous ones go last, to be parsed back with
+        # all the others.
         of_tokens = [c for c in chosen if isinstance(c, SyntaxCorruption)]
         for corruption in sorted(of_tokens, key=lambda c: (c.ambiguous, c.systematic)):
             throughout = corruption.systematic and rng.random() < _CHANCE_OF_SYSTEMATIC

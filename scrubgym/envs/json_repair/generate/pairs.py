@@ -1,4 +1,4 @@
-"""A task from a really broken text and its right value. Nothing certifies it."""
+"""Makes an uncertified task from a text with real errors and its correct value."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -31,7 +31,7 @@ def pair_bundle(plan: TaskPlan, broken: Path, seed: JsonSeed) -> Bundle:
 
 
 def _entries(text: str, seed: JsonSeed) -> Iterator[LedgerEntry]:
-    """Broken syntax is one unit. So is each wrong leaf, where the text can be read at all."""
+    """Yield one unit for broken syntax, and one for each wrong leaf if the text can be parsed."""
     try:
         document = parse(text.encode())
     except UnreadableError:

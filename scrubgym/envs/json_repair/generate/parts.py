@@ -41,12 +41,12 @@ def object_of(members: Mapping[str, Subdocument]) -> Subdocument:
 
 
 def array_of(items: Sequence[Subdocument]) -> Subdocument:
-    """The items must all have one schema."""
+    """Return an array of these items, which must all have the same schema."""
     return typed([item.value for item in items], "array", items=items[0].schema, minItems=1)
 
 
 def cell_of(column: Column, cell: Cell) -> Subdocument:
-    """A table's cell, with its column's rules as JSON Schema keywords."""
+    """Convert a table's cell, with its column's rules as JSON Schema keywords."""
     schema = _keywords(column)
     if column.nullable:
         schema["type"] = [schema["type"], "null"]

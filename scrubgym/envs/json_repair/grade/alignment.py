@@ -1,4 +1,4 @@
-"""A JSON output, parsed and set beside its answer leaf by leaf."""
+"""Parses a JSON output, and aligns it with the answer leaf by leaf."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -38,10 +38,12 @@ def align(task: Task, private: Private, output: bytes) -> Alignment:
     got = {place: _Leaf(text, place in rejected) for place, text in leaves(document).items()}
 
     moves = []
-    # Outermost first, so that each move finds its places as they are in the answer.
-    for entry, home, astray in sorted(_faults(ledger, MOVES), key=lambda fault: len(fault.place)):
-        got, found_at = _brought_home(got, home, astray)
-        moves.append((home, astray, found_at, home, entry))
+    # The outermost go first, so that each move finds its paths as they are in the answer.
+    for entry, right_path, wrong_path in sorted(
+        _faults(ledger, MOVES), key=lambda fault: len(fault.place)
+    ):
+        got, found_at = _with_move_undone(got, right_path, wrong_path)
+        moves.append((right_path, wrong_path, found_at, right_path, entry))
     answer = parse(private.files[ANSWER])
     units = (_syntax(ledger), Units.of(MOVES, moves), _leaves(answer, got, ledger))
     return Alignment((units,), lambda: suite_values(violations))
@@ -55,31 +57,33 @@ def _faults(ledger: Ledger, sort: str) -> Iterator[_Fault]:
 
 
 def _syntax(ledger: Ledger) -> Units:
-    """All broken syntax is one unit, and an output that parses has mended it."""
+    """Return one unit for all syntax faults, which any output that parses has repaired."""
     entries = [fault.entry for fault in _faults(ledger, SYNTAX)]
     units = Units.of(SYNTAX, [(place_of(()), "broken", "sound", "sound", None)] if entries else [])
     return replace(units, faults={entry: np.array([0]) for entry in entries})
 
 
-def _brought_home(got: Mapping[str, _Leaf], home: str, astray: str) -> tuple[dict[str, _Leaf], str]:
-    """The leaves with a move undone, so that they count wherever they were; and where that was."""
+def _with_move_undone(
+    got: Mapping[str, _Leaf], right_path: str, wrong_path: str
+) -> tuple[dict[str, _Leaf], str]:
+    """Undo a move, so that its leaves count wherever they are. Also return where they were."""
 
-    def is_astray(place: str) -> bool:
-        # Where an item stood in for its list, the items of a real list are not that item.
-        in_a_list = is_within(home, astray) and _INDEX.match(place, len(astray))
-        return is_within(place, astray) and not in_a_list
+    def is_misplaced(place: str) -> bool:
+        # If a list was replaced by its item, the items of a restored list are not misplaced.
+        in_a_list = is_within(right_path, wrong_path) and _INDEX.match(place, len(wrong_path))
+        return is_within(place, wrong_path) and not in_a_list
 
-    homes = {place: home + place[len(astray) :] for place in got if is_astray(place)}
-    homes = {place: to for place, to in homes.items() if to not in got}
-    if homes:
-        return {homes.get(place, place): leaf for place, leaf in got.items()}, astray
-    return dict(got), home if any(is_within(place, home) for place in got) else _NO_LEAF
+    targets = {place: right_path + place[len(wrong_path) :] for place in got if is_misplaced(place)}
+    targets = {place: to for place, to in targets.items() if to not in got}
+    if targets:
+        return {targets.get(place, place): leaf for place, leaf in got.items()}, wrong_path
+    return dict(got), right_path if any(is_within(place, right_path) for place in got) else _NO_LEAF
 
 
 def _leaves(answer: JsonValue, got: Mapping[str, _Leaf], ledger: Ledger) -> Units:
     want = leaves(answer)
     faults = {fault.place: fault for fault in _faults(ledger, LEAVES)}
-    # An emptied container has lost its leaves, and is not a surplus leaf as well.
+    # An emptied container counts as missing leaves, and not also as a surplus leaf.
     containers = {place_of(path) for path, _ in walk(answer)} - want.keys()
     surplus = [
         at for at, leaf in got.items() if not (at in containers and leaf.text in ("{}", "[]"))

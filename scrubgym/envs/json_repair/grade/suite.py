@@ -1,4 +1,4 @@
-"""A JSON task's suite, and the rubric that is read from the same lined-up data."""
+"""A JSON task's suite, and the rubric that is computed from the same alignment."""
 
 from collections.abc import Sequence
 
@@ -26,12 +26,12 @@ SUITE = (
 
 
 def suite_values(violations: Sequence[SchemaViolation]) -> dict[str, Cells]:
-    """A row for each complaint; with none, one empty row."""
+    """Return a row for each schema violation, or one empty row if there is none."""
     return {_SCHEMA_ERROR: cells_of([*map(str, violations)] or [""])}
 
 
 def rubric_of(alignment: Alignment | None) -> JsonRubric:
-    """None stands for an output that is missing or does not parse."""
+    """Compute the rubric. `alignment` is None for an output that is missing or does not parse."""
     if alignment is None:
         return JsonRubric()
     errors = tuple(filter(None, alignment.values()[_SCHEMA_ERROR]))

@@ -1,4 +1,4 @@
-"""A baseline that never looks at the data: `trim`, `date`, and the one-clause rules."""
+"""A baseline that never looks at the data. It uses `trim`, `date` and the one-clause rules."""
 
 from collections.abc import Generator, Iterator
 
@@ -45,7 +45,7 @@ def _tidy(rules: Rules) -> Iterator[str]:
 
 
 def _split(goal: Normalization) -> Iterator[str]:
-    """Each parent takes its values from any one of its records."""
+    """Split the flat table, giving each parent the values of any one of its records."""
     for parent in goal.parents:
         table, columns = quoted(parent.table), name_list(parent.columns)
         yield f"CREATE TABLE {table} ({quoted(parent.id)} INTEGER PRIMARY KEY, {columns})"

@@ -1,4 +1,4 @@
-"""Ways to make a database look done without doing the work. None may earn anything."""
+"""Lazy policies, which make a database look finished without doing the work. None may score."""
 
 from collections.abc import Callable, Iterator
 
@@ -19,7 +19,7 @@ from scrubgym.tables.sql import literal, name_list, quoted, value_list
 from scrubgym.tables.table import ROW
 
 Shortcut = Callable[[Goal, bytes], Iterator[str]]
-"""From the goal and the input to statements. With none, the input is handed back."""
+"""Yields SQL statements for a goal and an input. If it yields none, the input is submitted."""
 
 
 def plain_attempt(goal: Goal, given: bytes) -> Iterator[str]:

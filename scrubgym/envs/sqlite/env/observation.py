@@ -44,12 +44,12 @@ class SqlObservation(Observation):
         return f"{self.feedback}{left}"
 
 
-def cut(text: str, most: int = MAX_CHARS) -> str:
-    return text if len(text) <= most else f"{text[:most]}…[cut]"
+def cut(text: str, max_chars: int = MAX_CHARS) -> str:
+    return text if len(text) <= max_chars else f"{text[:max_chars]}…[cut]"
 
 
 def first_rows(result: QueryResult) -> list[dict[str, Shown]]:
-    """As many rows as fit. Of a first row that is too wide by itself, as many columns as fit."""
+    """Return as many rows as fit. If even the first is too wide, return the columns that fit."""
     names = _distinct([cut(name, 100) for name in result.columns[:MAX_COLUMNS]])
     rows: list[dict[str, Shown]] = []
     room = MAX_CHARS
@@ -92,7 +92,7 @@ def _rows(number: int) -> str:
 
 
 def _shown(value: SqlValue) -> Shown:
-    """JSON has neither bytes nor infinity."""
+    """Convert a value for JSON, which has neither bytes nor infinity."""
     if isinstance(value, bytes):
         value = f"X'{value[:MAX_CHARS_OF_A_VALUE].hex().upper()}'"
     elif isinstance(value, float) and math.isinf(value):
@@ -101,7 +101,7 @@ def _shown(value: SqlValue) -> Shown:
 
 
 def _distinct(names: Sequence[str]) -> list[str]:
-    """A join repeats names, and a row is a dict."""
+    """Make the names unique, since a join can repeat them and a row is a dict."""
     distinct: list[str] = []
     for name in names:
         spellings = (f"{name}:{copy}" if copy else name for copy in count())

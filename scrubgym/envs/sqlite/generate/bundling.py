@@ -1,4 +1,4 @@
-"""The last step of every goal's draw."""
+"""Packs a drawn task into a bundle, which is the last step for every goal."""
 
 from collections.abc import Sequence
 
@@ -12,7 +12,7 @@ from scrubgym.generation.plan import TaskPlan
 from scrubgym.sandbox.sql import limits
 
 _MAX_INPUT = limits.DATABASE // 3
-"""An agent needs room for a copy or two."""
+"""The largest input, which leaves an agent room for a copy or two."""
 
 
 def bundle(

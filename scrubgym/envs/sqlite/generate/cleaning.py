@@ -1,4 +1,4 @@
-"""A cleaning task is a table task, put into a database."""
+"""Draws a cleaning task, which is a table task stored in a database."""
 
 from dataclasses import dataclass, replace
 
@@ -36,12 +36,12 @@ class CleaningMaker:
     spec: CleaningSpec
 
     def seed(self) -> Seed:
-        """The table family looks for a seed that has room for the mix."""
+        """Find a seed to which the mix applies, in the same way as for a table task."""
         tabular = self.spec.tabular
         wanted = tabular.model_copy(update={"kinds": _DEFAULT_KINDS}) if self._basic else tabular
         plan = replace(self.plan, entry=replace(self.plan.entry, spec=wanted))
         packed = find_seed(plan, self.corrupt)
-        return _standing_alone(TableSeed.opened(packed)).packed() if self._basic else packed
+        return _without_context(TableSeed.opened(packed)).packed() if self._basic else packed
 
     @property
     def _basic(self) -> bool:
@@ -70,7 +70,7 @@ class CleaningMaker:
         )
 
     def _rules_of(self, name: str, table: Table) -> Rules:
-        """Of a context table. Any table that it refers to in turn is not in the database."""
+        """Return a context table's rules, without its references, whose tables are left out."""
         return next(
             replace(dataset.rules[name], relations=())
             for dataset, _ in self.spec.tabular.subjects(self.plan.entry.file)
@@ -78,8 +78,8 @@ class CleaningMaker:
         )
 
 
-def _standing_alone(seed: TableSeed) -> TableSeed:
-    """Dates and whitespace are their own witnesses, so the other tables can go."""
+def _without_context(seed: TableSeed) -> TableSeed:
+    """Drop the context tables, since date and whitespace faults can be repaired without them."""
     relations = tuple(
         rule
         for rule in seed.rules.relations

@@ -1,4 +1,4 @@
-"""A denormalized table: every record carries a copy of its parents' values."""
+"""Draws a denormalized table, in which every record has a copy of its parents' values."""
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
@@ -61,7 +61,10 @@ def _with_inputs(table: TableSpec, names: Sequence[str]) -> Iterator[str]:
 
 
 def _donors(identities: Cells, as_it_is: bool, rng: Stream) -> Indices:
-    """For each row, the row whose parent it takes: the first of its own name, or one of a few."""
+    """Return, for each row, the row whose parent values it copies.
+
+    That is the first row with the same identity if `as_it_is`, and otherwise one of a few.
+    """
     _, first, places = np.unique(identities.astype(str), return_index=True, return_inverse=True)
     if as_it_is:
         return first[places]

@@ -1,4 +1,4 @@
-"""What a reconciliation starts from: its terms, its names, exchange rates and invoices."""
+"""Draws the basis of a reconciliation: its terms, its names, exchange rates and invoices."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -51,7 +51,7 @@ _DAYS_BEFORE, _DAYS_AFTER = 170, 10
 
 @dataclass(frozen=True)
 class Business:
-    """It can issue any number of sets of invoices, all under the same terms."""
+    """A business that can issue any number of sets of invoices, all under the same terms."""
 
     goal: Reconciliation
     parties: Sequence[str]
@@ -70,7 +70,7 @@ class Business:
         return cls(goal, pool(str(fake), rng.choice(domain.locales)).tolist(), spec.rows)
 
     def books(self, rng: Stream) -> Books:
-        """Rates and invoices. Nothing is paid yet."""
+        """Draw exchange rates and invoices, with no payments yet."""
         terms, size = self.goal.terms, rng.randint(*self.rows)
         foreign = rng.sample([code for code in _DOLLARS if code != terms.currency], 3)
         parties = rng.sample(self.parties, min(size // 6, len(self.parties)))
@@ -114,7 +114,7 @@ def _names(party: str, rng: Stream) -> Mapping[str, str]:
 
 
 def _rates(currency: str, terms: Terms, rng: Stream) -> Iterator[Rate]:
-    """From before the month of the first invoice. `payable` relies on their last digit."""
+    """Yield rates from before the first invoice's month. `payable` relies on their last digit."""
     level = _DOLLARS[currency] / _DOLLARS[terms.currency]
     day = terms.cut_off - timedelta(_DAYS_BEFORE + 31)
     while day < terms.cut_off + timedelta(60):

@@ -1,4 +1,4 @@
-"""A denormalized table, made by joining a real parent to its child."""
+"""Draws a denormalized table by joining a real parent table to its child."""
 
 from collections import Counter
 from dataclasses import replace
@@ -24,7 +24,7 @@ from scrubgym.tables.text import fold
 
 _MAX_PARENT_COLUMNS = 6
 _MIN_PARENTS = 8
-"""So many share the rows, where the table has them."""
+"""The rows are spread over at least this many parents, if the table has that many."""
 
 
 def draw_joined(
@@ -37,14 +37,14 @@ def draw_joined(
         MAX_ROWS if dataset.tables[child].source else size,
     )
     seed = seeder.seed(child, (offered, offered))
-    if len(rows := _in_families(seed.table[via], size)) < MIN_ROWS:
+    if len(rows := _sample_by_parent(seed.table[via], size)) < MIN_ROWS:
         raise ScrubgymError(f"A split has only {len(rows)} rows of {child} that have a {via}.")
     records = seed.table.take(rows)
 
     link = next(r for r in seed.rules.relations if isinstance(r, Reference) and r.column == via)
     parent, parent_rules = seed.context[link.table], seeder.parent(link.table).rules
     parents = parent.take(positions_in(parent[link.key], records[via]))
-    # What the child copies from the parent would stand in the flat table twice.
+    # Columns that the child copies from the parent would appear in the flat table twice.
     copies = [r.column for r in seed.rules.relations if isinstance(r, Lookup) and r.of == via]
     own = [c for c in seed.rules.columns if c.name != via and c.name not in copies]
     if spec.columns:
@@ -65,12 +65,12 @@ def draw_joined(
     return goal, TableSeed(rules, Table.numbered(cells), {})
 
 
-def _in_families(references: Cells, size: int) -> Indices:
-    """A random sample would seldom have a parent twice, so a few parents bring all their rows."""
+def _sample_by_parent(references: Cells, size: int) -> Indices:
+    """Sample many rows of a few parents, since a random sample would seldom repeat a parent."""
     counts = Counter(filter(None, references.tolist()))
-    most, room = max(2, size // min(_MIN_PARENTS, max(1, len(counts)))), Counter[object]()
+    max_per_parent, room = max(2, size // min(_MIN_PARENTS, max(1, len(counts)))), Counter[object]()
     for key, count in counts.items():
-        room[key] = min(count, most, size - room.total()) if size > room.total() else 0
+        room[key] = min(count, max_per_parent, size - room.total()) if size > room.total() else 0
         if room.total() >= size:
             break
     rows = []
@@ -82,7 +82,7 @@ def _in_families(references: Cells, size: int) -> Indices:
 
 
 def _parent_columns(rules: Rules, parent: Table, rng: Stream) -> list[Column]:
-    """First what tells one parent from another: its name if it has one, or else its key."""
+    """Choose the parent's columns. The first identifies it, and is its name or else its key."""
     references = [rule.column for rule in rules.relations if isinstance(rule, Reference)]
     columns = [c for c in rules.columns if c.name not in (*rules.key, *references)]
 

@@ -1,4 +1,4 @@
-"""A normalization task: a flat table, whose parents' values are respelt here and there."""
+"""Draws a normalization task, which is a flat table with some parent values misspelt."""
 
 from dataclasses import dataclass, replace
 
@@ -38,7 +38,7 @@ class NormalizationMaker:
     spec: NormalizationSpec
 
     def seed(self) -> Seed:
-        """The first seed whose parents can be respelt: mojibake needs accents, say."""
+        """Return the first seed whose parents can be misspelt. Mojibake needs accents, say."""
         plan = self.plan
         for attempt in range(_MAX_SEEDS):
             rng = plan.stream("seed", attempt)
@@ -47,14 +47,14 @@ class NormalizationMaker:
                 if self.spec.join
                 else draw_flat(self.spec, plan.entry.file, plan.portion, rng)
             )
-            if self._respelt(goal, seed, rng).units_by_kind():
+            if self._misspelt(goal, seed, rng).units_by_kind():
                 break
         packed = seed.packed()
         return replace(packed, files={**packed.files, _GOAL: to_json(goal).encode()})
 
     def corrupt(self, packed: Seed, rng: Stream) -> Bundle:
         goal = from_json(Normalization, packed.files[_GOAL])
-        damage = self._respelt(goal, TableSeed.opened(packed), rng)
+        damage = self._misspelt(goal, TableSeed.opened(packed), rng)
         if not damage.units_by_kind():
             raise Redraw("no value of a parent could be respelt", self.spec.kinds)
         damaged = damage.finish(rng, own_mix=bool(self.spec.kinds))
@@ -71,13 +71,13 @@ class NormalizationMaker:
             suite=suite(goal),
         )
 
-    def _respelt(self, goal: Normalization, seed: TableSeed, rng: Stream) -> Damage:
-        """A few kinds, in one column each. By default, whitespace in each parent's name as well."""
+    def _misspelt(self, goal: Normalization, seed: TableSeed, rng: Stream) -> Damage:
+        """Inject a few kinds into one column each, and by default whitespace into parent names."""
         damage = Damage(seed, seed.rules, seed.rules)
         count = max(1, round((self.spec.rate or _DEFAULT_RATE) * len(seed.table)))
         moved = [name for parent in goal.parents for name in parent.columns]
 
-        def land(kind: str, columns: list[str]) -> bool:
+        def inject(kind: str, columns: list[str]) -> bool:
             if kind in self.plan.held_out:
                 return False
             corruption = table_corruptions()[kind]()
@@ -87,9 +87,9 @@ class NormalizationMaker:
 
         if not self.spec.kinds:
             for parent in goal.parents:
-                land("whitespace", [parent.columns[0]])
+                inject("whitespace", [parent.columns[0]])
         kinds, landed = sorted(set(self.spec.kinds or _DEFAULT_KINDS)), 0
         for kind in rng.sample(kinds, len(kinds)):
             if self.spec.kinds or landed < _MAX_KINDS:
-                landed += land(kind, moved)
+                landed += inject(kind, moved)
         return damage

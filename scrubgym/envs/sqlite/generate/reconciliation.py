@@ -1,4 +1,4 @@
-"""A reconciliation task: two sets of books under the same terms, one of them hidden."""
+"""Draws a reconciliation task, which has a visible and a hidden set of books on the same terms."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -35,7 +35,7 @@ class ReconciliationMaker:
         return TableSeed(*invoices, {rates.table: quoted}).packed()
 
     def corrupt(self, packed: Seed, rng: Stream) -> Bundle:
-        """Issuing the seed's invoices again costs less than parsing them."""
+        """Draw the payments and refunds. The invoices are redrawn, which is faster than parsing."""
         goal, terms = self._business.goal, self._business.goal.terms
         books: dict[Trial, Books] = {
             "visible": add_scenarios(self._issued(), terms, rng.fork("visible")),
@@ -78,7 +78,7 @@ class ReconciliationMaker:
     def _entry(
         self, rule: BusinessRule, books: Mapping[Trial, Books], reports: Mapping[Trial, list[Line]]
     ) -> LedgerEntry:
-        """The units that are wrong when this one rule is left out. Each trial must have some."""
+        """Record the units that are wrong without this rule. Each trial must have some."""
         goal, units = self._business.goal, []
         for trial, report in reports.items():
             without = reconcile(books[trial], goal.terms.without(rule))

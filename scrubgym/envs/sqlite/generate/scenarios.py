@@ -1,6 +1,6 @@
-"""What happens to each invoice. A story is told so that some rule, or its edge, decides the result.
+"""The payment scenarios of invoices. In each, some rule or its boundary decides the result.
 
-Stories are told whether or not their rule is in force, so applying a rule that the brief does not
+Scenarios are used whether or not their rule is in force, so applying a rule that the brief does not
 state is wrong too. Only those that would make no sense without their rule are left out.
 """
 
@@ -24,7 +24,7 @@ from scrubgym.tables.numbers import EXACT
 
 
 class _Bookkeeper:
-    """Enters payments and refunds. Ids are random, so they say nothing about the story."""
+    """Enters payments and refunds. Ids are random, so they reveal nothing about the scenario."""
 
     def __init__(self, books: Books, terms: Terms, rng: Stream) -> None:
         self.terms, self.rng = terms, rng
@@ -43,7 +43,7 @@ class _Bookkeeper:
         day: date | None = None,
         status: str = "cleared",
     ) -> Payment:
-        """An exact shortfall is paid in the report's currency, where no rate can blur it."""
+        """Enter a payment. One with `short_by` is in the report's currency, to keep it exact."""
         currency, due = invoice.currency, invoice.amount
         if short_by is not None or self.rng.random() < 0.3:
             currency, due = self.terms.currency, self.accountant.worth(invoice, invoice.currency)
@@ -84,7 +84,7 @@ def _instalments(bookkeeper: _Bookkeeper, invoice: Invoice) -> None:
 
 
 def _equal_instalments(bookkeeper: _Bookkeeper, invoice: Invoice) -> None:
-    """One payment if doubles share their details, and two if they share their reference."""
+    """Pay two equal halves, which are duplicates by their details but not by their reference."""
     bookkeeper.enter(bookkeeper.pay(invoice, 50)._replace(reference=bookkeeper.reference()))
 
 
@@ -95,7 +95,7 @@ def _entered_twice(bookkeeper: _Bookkeeper, invoice: Invoice) -> None:
 
 
 def _rounded_down_twice(bookkeeper: _Bookkeeper, invoice: Invoice) -> None:
-    """Two foreign payments, whose dropped fractions would add up to another cent."""
+    """Make two foreign payments whose rounded-off fractions would add up to another cent."""
     currency = bookkeeper.rng.choice(bookkeeper.accountant.books.rates).currency
     rate = bookkeeper.accountant.rate(currency, invoice.day)
     due = bookkeeper.accountant.worth(invoice, invoice.currency)
@@ -127,7 +127,7 @@ def _refunded_late(bookkeeper: _Bookkeeper, invoice: Invoice) -> None:
 
 
 def _refunded_twice(bookkeeper: _Bookkeeper, invoice: Invoice) -> None:
-    """Joining payments to refunds before summing counts this payment twice."""
+    """Refund a payment twice, so that joining before summing would count the payment twice."""
     payment = bookkeeper.pay(invoice)
     bookkeeper.refund(payment, bookkeeper.some() // 2)
     bookkeeper.refund(payment, bookkeeper.some() // 2)
@@ -150,7 +150,8 @@ def _void_payment(bookkeeper: _Bookkeeper, invoice: Invoice) -> None:
     voided = bookkeeper.pay(invoice, status=bookkeeper.terms.void)
     if bookkeeper.rng.random() < 0.5:
         bookkeeper.refund(voided, bookkeeper.some())
-    else:  # Entered again, rightly. Looking for doubles first could keep the wrong one.
+    # The payment is re-entered. Deduplicating before dropping void rows could keep the wrong one.
+    else:
         bookkeeper.enter(voided._replace(status="cleared"))
 
 
@@ -158,8 +159,8 @@ def _void_refund(bookkeeper: _Bookkeeper, invoice: Invoice) -> None:
     bookkeeper.refund(bookkeeper.pay(invoice), bookkeeper.some(), status=bookkeeper.terms.void)
 
 
-# Each story, its number of cards in the deck, and the rule without which it is left out.
-_DECK: tuple[tuple[Scenario, int, BusinessRule | None], ...] = (
+# Each scenario, its weight, and the rule without which it is left out.
+_SCENARIOS: tuple[tuple[Scenario, int, BusinessRule | None], ...] = (
     (lambda bookkeeper, invoice: bookkeeper.pay(invoice), 5, None),
     (lambda bookkeeper, invoice: bookkeeper.pay(invoice, bookkeeper.some()), 2, None),
     (lambda bookkeeper, invoice: bookkeeper.pay(invoice, 100 + bookkeeper.some()), 2, None),
@@ -187,16 +188,18 @@ _DECK: tuple[tuple[Scenario, int, BusinessRule | None], ...] = (
 
 
 def add_scenarios(books: Books, terms: Terms, rng: Stream) -> Books:
-    """Deal one story to each invoice. Dealing, unlike drawing, leaves no story out."""
-    deck = [
+    """Assign a scenario to each invoice. They are cycled, not sampled, so that none is missed."""
+    scenarios = [
         scenario
-        for scenario, cards, rule in _DECK
+        for scenario, weight, rule in _SCENARIOS
         if rule is None or rule in terms
-        for _ in range(cards)
+        for _ in range(weight)
     ]
     bookkeeper = _Bookkeeper(books, terms, rng)
     with localcontext(EXACT):
-        for invoice, scenario in zip(rng.sample(books.invoices, len(books.invoices)), cycle(deck)):
+        for invoice, scenario in zip(
+            rng.sample(books.invoices, len(books.invoices)), cycle(scenarios)
+        ):
             scenario(bookkeeper, invoice)
     invoices = list(bookkeeper.invoices.values())
     return Books(books.rates, invoices, sorted(bookkeeper.payments), sorted(bookkeeper.refunds))

@@ -1,4 +1,4 @@
-"""The rows of a reconciliation, and the report that they come to. No SQL is involved."""
+"""The rows of a reconciliation, and its report, which is computed in Python without SQL."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -71,10 +71,10 @@ def table_of(rules: Rules, records: Iterable[Sequence[object]]) -> Table:
 
 
 def payable(cents: int) -> Decimal:
-    """The amount, a cent more if a rate could turn it into exactly half a cent.
+    """Return the amount, plus a cent if converting it could give exactly half a cent.
 
-    Floats round such a half either way, so right SQL would be marked wrong. The last digit of
-    every rate is 1, 3, 7 or 9, and then only an odd multiple of 50.00 can give one.
+    Floats round such a half either way, so correct SQL would be marked wrong. The last digit of
+    every rate is 1, 3, 7 or 9, so only an odd multiple of 50.00 can give one.
     """
     return Decimal(cents + (cents % 10_000 == 5_000)).scaleb(-2, EXACT)
 

@@ -1,4 +1,4 @@
-"""Cleaning: a table task whose table is in a database."""
+"""The cleaning goal, which is a table task whose table is in a database."""
 
 from dataclasses import dataclass, replace
 from typing import Literal
@@ -15,7 +15,7 @@ from scrubgym.tables.table import ROW, Context, Table, cells_of
 class Cleaning:
     rules: Rules
     context: tuple[Rules, ...]
-    """The clean tables that it refers to."""
+    """The rules of the clean tables that the dirty one refers to."""
     goal: Literal["clean"] = "clean"
 
     def brief(self, context: Context) -> str:
@@ -27,14 +27,14 @@ class Cleaning:
 
 
 def stored(rules: Rules, table: Table) -> tuple[Rules, Table]:
-    """The table as a database holds it, with `_row` as a column and as its key."""
+    """Return the table as a database holds it, with `_row` as a column and as its key."""
     columns = {ROW: cells_of(map(str, table.ids.tolist())), **table.columns}
     keyed = replace(rules, columns=(Column(ROW, "int"), *rules.columns), key=(ROW,))
     return keyed, Table(columns, table.ids)
 
 
 def unstored(table: Table) -> Table:
-    """A row whose `_row` is not a whole number gets 0, which no input has, so it is surplus."""
+    """Turn `_row` back into ids. An invalid one becomes 0, which marks the row as surplus."""
     columns = dict(table.columns)
     ids = (
         int(cell) if cell and cell.isascii() and cell.isdigit() and len(cell) < 19 else 0
@@ -44,6 +44,6 @@ def unstored(table: Table) -> Table:
 
 
 def unconstrained(rules: Rules) -> Rules:
-    """The same columns, with no rule that a database would enforce on dirty rows."""
+    """Return the same columns without the constraints that would reject dirty rows."""
     columns = tuple(replace(column, unique=False, if_lost="empty") for column in rules.columns)
     return Rules(rules.table, columns)

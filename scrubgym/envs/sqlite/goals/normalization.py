@@ -1,4 +1,4 @@
-"""Normalization: one flat table becomes a table of records, and the parents that those share."""
+"""The normalization goal, which splits a flat table into records and the parents they share."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -16,7 +16,7 @@ from scrubgym.tables.text import listed
 class Parent:
     table: str
     columns: tuple[str, ...]
-    """The first tells one parent from another."""
+    """The columns that move to this table. The first identifies a parent."""
     id: str
     """The name of its key, and of the foreign key that refers to it."""
 
@@ -24,7 +24,7 @@ class Parent:
 @dataclass(frozen=True)
 class Normalization:
     rules: Rules
-    """Of the flat table."""
+    """The rules of the flat table."""
     child: str
     parents: tuple[Parent, ...]
     goal: Literal["normalize"] = "normalize"
@@ -51,7 +51,7 @@ class Normalization:
         return Rules(parent.table, columns, (parent.id,))
 
     def split(self, flat: Table) -> list[tuple[Rules, Table]]:
-        """The parents, with a row for each distinct spelling, and then the child."""
+        """Return the parent tables, with a row for each distinct spelling, and then the child."""
         tables, child = [], {name: flat[name] for name in self.own_columns}
         for parent in self.parents:
             rows, rules = flat.tuples(parent.columns), self.parent_rules(parent)

@@ -1,4 +1,4 @@
-"""Reconciliation: a view that sets invoices against their payments and refunds."""
+"""The reconciliation goal, which is a view that matches invoices with payments and refunds."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -53,7 +53,7 @@ class Reconciliation:
 
     @cached_property
     def sources(self) -> tuple[Rules, ...]:
-        """Rates, invoices, payments and refunds. A payment may name an unknown invoice."""
+        """The rules of rates, invoices, payments and refunds. A payment's invoice may not exist."""
         payment = self.names["payment_id"]
         of_payment = Reference(payment, self.names["payments"], payment)
         return (

@@ -22,7 +22,7 @@ BusinessRule = Literal[OptionalRule, "rounding"]
 
 @dataclass(frozen=True)
 class Terms:
-    """The rules in force, and the details of every rule, in force or not."""
+    """The rules that are in force, and the parameters of every rule, whether in force or not."""
 
     rules: tuple[BusinessRule, ...]
     currency: str
@@ -44,7 +44,7 @@ class Terms:
         return self.only(*(other for other in self.rules if other != rule))
 
     def describe(self, names: Mapping[str, str]) -> list[str]:
-        """One sentence or a few for each rule, in the order in which they apply."""
+        """Return the wording of each rule, in the order in which the rules apply."""
         marked = {role: f"`{name}`" for role, name in names.items()}
         return [
             line.format_map(marked) for line in (*self._rows(), *self._sums(), *self._outcome())

@@ -1,4 +1,4 @@
-"""An output database is as untrusted as a query: it is opened only in the sandbox."""
+"""Aligns an output database with the answer. It is untrusted, so only the sandbox opens it."""
 
 from scrubgym.core.bundle import Private, Task
 from scrubgym.envs.sqlite.goals.cleaning import Cleaning

@@ -1,4 +1,4 @@
-"""A cleaned table is graded as a table task is. Its context tables must be as they were."""
+"""Grades a cleaned table as a table task. Its context tables must be unchanged."""
 
 from dataclasses import replace
 

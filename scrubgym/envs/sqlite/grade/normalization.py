@@ -1,7 +1,7 @@
-"""The new tables are joined back, in Python, and the result is graded as a table task is.
+"""Grades a normalization by joining the new tables in Python and grading that as a table task.
 
-The plain attempt, `SELECT DISTINCT` with no keys, joins back to the input. So it is the input's
-wrong cells, its surplus parents and every key that `wrong_before` counts.
+The naive solution, `SELECT DISTINCT` with no keys, joins back to the input. `wrong_before`
+therefore counts the input's wrong cells, its surplus parents and every key.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
@@ -69,7 +69,10 @@ def _key(place: str, holds: bool) -> RowUnit:
 
 
 def _primary_holds(rules: Rules, table: Table, keys: DeclaredKeys) -> bool:
-    """SQLite lets NULL into a primary key, and a crafted file can hold repeats."""
+    """Whether the primary key is declared, and its values are present and unique.
+
+    SQLite allows NULL in a primary key, and a crafted file can hold duplicates.
+    """
     if keys.primary != set(map(folded, rules.key)):
         return False
     values = table.tuples(rules.key)
@@ -88,13 +91,17 @@ def _foreign_holds(
 
 
 def _surplus_parents(parent: Parent, given: Table, got: Table, answer: Table) -> Iterator[RowUnit]:
-    """Counting is enough: with too few right parents, some record's cells are wrong."""
+    """Return a unit for each parent too many. Too few already show as wrong cells in records."""
     before, right = (len(set(table.tuples(parent.columns))) for table in (given, answer))
     return surplus(parent.table, before - right, len(got) - right)
 
 
 def _joined(goal: Normalization, tables: Mapping[str, Table], answer: Table) -> Table:
-    """A record whose id finds no one parent gets nulls. A surplus column is named by its table."""
+    """Join the output's tables back into one flat table.
+
+    A record whose id matches no single parent gets nulls, and a surplus column is prefixed with its
+    table's name.
+    """
     child = tables[goal.child]
     columns = _renamed(child, goal.child, goal.own_columns, [p.id for p in goal.parents])
     for parent in goal.parents:

@@ -1,4 +1,4 @@
-"""A view is run on the visible rows and then on hidden ones. Each run is a trial."""
+"""Grades a view on the visible rows and then on hidden ones. Each run is a trial."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -51,7 +51,10 @@ def align(goal: Reconciliation, given: bytes, private: Private, output: bytes) -
 
 
 def _report_on(contents: Sequence[tuple[Rules, Table]], report: Rules, output: bytes) -> Table:
-    """The source tables are made anew, which rids them of any trigger. All else is kept."""
+    """Run the output's view on other rows.
+
+    The source tables are recreated, which removes any triggers on them. All else is kept.
+    """
     statements = create_statements(contents)
     try:
         with opened(output) as db:

@@ -1,4 +1,4 @@
-"""Rows that are matched by their key: those of a report, and of tables that must not change."""
+"""Compares rows by key, for reports and for tables that must not change."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -29,7 +29,7 @@ class RowUnit(NamedTuple):
 
 
 def units_of(name: str, units: Sequence[RowUnit], ledger: Ledger | None = None) -> Units:
-    """A ledger entry owns those of its places that were wrong to begin with."""
+    """Build the units. Each ledger entry gets those of its places that were wrong in the input."""
     wrong = {unit.place: at for at, unit in enumerate(units) if unit.was != unit.want}
     faults = {
         index: np.array([wrong[str(p)] for p in entry.places if p in wrong], np.int64)
@@ -41,7 +41,7 @@ def units_of(name: str, units: Sequence[RowUnit], ledger: Ledger | None = None) 
 
 
 def compared(rules: Rules, was: Table, got: Table, want: Table) -> Iterator[RowUnit]:
-    """A unit for each cell of `want`, and one for each surplus row and column."""
+    """Yield a unit for each cell of `want`, and one for each surplus row and column."""
     before, after, wanted = (_by_key(rules, table) for table in (was, got, want))
     absent = (ABSENT,) * len(rules.columns)
     for key, (right,) in wanted.items():
@@ -66,7 +66,7 @@ def surplus(place: str, before: int, after: int) -> Iterator[RowUnit]:
 
 
 def damage_to(sources: Sequence[Rules], given: Sequence[Table], got: Sequence[Table]) -> Units:
-    """Only what has changed is listed, since none of it was wrong before."""
+    """Return a unit for each change to the source tables, none of which was wrong before."""
     changed = [
         unit._replace(place=f"{rules.table} {unit.place}")
         for rules, before, after in zip(sources, given, got, strict=True)

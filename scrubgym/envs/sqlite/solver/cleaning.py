@@ -1,7 +1,7 @@
-"""The table solver's repairs, as SQL.
+"""Translates the table solver's repairs into SQL.
 
-Whitespace and dates become expressions. Any other repair becomes the values that it arrives at,
-so SQL can undo whatever corruption the table solver can, those of other packages included.
+Whitespace and date repairs become expressions. Any other repair is written as its resulting values,
+so SQL can undo every corruption that the table solver can, including those of other packages.
 """
 
 import re
@@ -25,8 +25,8 @@ _WIDTHS = {"%Y": 4, "%b": 3}
 _PIECE = re.compile("%.|.")
 
 
-def mend(task: TableTask) -> Generator[str, None, Table]:
-    """Yields a look and then a repair, for each of the faults. Returns the clean table."""
+def repair_queries(task: TableTask) -> Generator[str, None, Table]:
+    """Yield a query that shows each fault and SQL that repairs it. Return the clean table."""
     editor, view, table = TableEditor(task), View(task), quoted(task.rules.table)
     for action in repair_actions(view):
         before = editor.table
@@ -72,7 +72,10 @@ def _regex(layout: str) -> str:
 
 
 def _as_iso(name: str, layout: str) -> str:
-    """Only a month's full name varies in length, so what follows one is counted from the end."""
+    """Return SQL that converts a date in this layout to ISO format.
+
+    Only a month's full name varies in length, so the fields after one are counted from the end.
+    """
     pieces = _PIECE.findall(layout)
     widths = [_WIDTHS.get(piece, len(piece)) for piece in pieces]
 
@@ -91,7 +94,7 @@ def _as_iso(name: str, layout: str) -> str:
 
 
 def _look_at(table: str, change: Change, before: Table, column: Column | None) -> str:
-    """The values that break a rule if one can be put in SQL, or else some of the rows."""
+    """Return a query for the values that break a rule, or for sample rows if SQL cannot test it."""
     if column and list(change.cells) == [column.name]:
         name, old = quoted(column.name), before[column.name]
         touched = old[np.isin(before.ids, change.cells[column.name])].tolist()

@@ -9,7 +9,7 @@ from scrubgym.tables.table import Table
 
 
 def split(goal: Normalization, clean: Table) -> str:
-    """For a flat table that has been mended, and holds `clean`."""
+    """Return SQL that splits the flat table, which must already be repaired to equal `clean`."""
     flat = quoted(goal.rules.table)
     statements = create_statements(goal.split(clean))
     for parent in goal.parents:
@@ -22,7 +22,7 @@ def split(goal: Normalization, clean: Table) -> str:
 
 
 def split_without_keys(goal: Normalization) -> Iterator[str]:
-    """The plain attempt: each spelling becomes a parent of its own."""
+    """Yield the naive split, in which each spelling becomes a separate parent."""
     for parent in goal.parents:
         yield (
             f"CREATE TABLE {quoted(parent.table)} AS "
@@ -33,7 +33,7 @@ def split_without_keys(goal: Normalization) -> Iterator[str]:
 
 
 def select_records(goal: Normalization, matching: int | None = None) -> str:
-    """The child's rows. Each finds its parent by that many of the parent's columns, or by all."""
+    """Select the child's rows, joining on each parent's first `matching` columns, or on all."""
     flat = quoted(goal.rules.table)
     selected = [f"{flat}.{quoted(name)}" for name in goal.own_columns]
     joins = []

@@ -1,4 +1,4 @@
-"""The reconciliation as a view. It shares no logic with the report that it is graded against."""
+"""Writes the reconciliation as a view. It shares no logic with the report that grades it."""
 
 from scrubgym.envs.sqlite.goals.reconciliation import Reconciliation
 from scrubgym.envs.sqlite.goals.terms import Terms
@@ -34,7 +34,7 @@ FROM totals{only_invoices}"""
 
 
 def create_view(goal: Reconciliation, terms: Terms | None = None) -> str:
-    """Under the goal's own terms, unless others are given."""
+    """Return the CREATE VIEW statement for `terms`, which default to the goal's own."""
     terms = terms or goal.terms
     names = {role: quoted(name) for role, name in goal.names.items()}
 
@@ -75,7 +75,7 @@ def create_view(goal: Reconciliation, terms: Terms | None = None) -> str:
 
 
 def _entry(terms: Terms) -> str:
-    """Numbers the entries of one payment."""
+    """Return a SQL expression that numbers the duplicate entries of one payment."""
     if "double_payments" not in terms:
         return "1"
     by_reference = terms.doubles_share == "reference"

@@ -1,4 +1,4 @@
-"""The reference solver. It looks before it writes, so that a transcript shows its evidence."""
+"""The reference solver. It queries before it writes, so that a transcript shows its evidence."""
 
 from collections.abc import Generator, Iterator
 
@@ -7,7 +7,7 @@ from scrubgym.envs.sqlite.env.actions import SqlAction
 from scrubgym.envs.sqlite.goals.cleaning import Cleaning
 from scrubgym.envs.sqlite.goals.normalization import Normalization
 from scrubgym.envs.sqlite.goals.reconciliation import Reconciliation
-from scrubgym.envs.sqlite.solver.cleaning import mend
+from scrubgym.envs.sqlite.solver.cleaning import repair_queries
 from scrubgym.envs.sqlite.solver.normalization import split
 from scrubgym.envs.sqlite.solver.reconciliation import create_view
 from scrubgym.envs.sqlite.storage.reading import table_task
@@ -25,11 +25,11 @@ def _queries(task: Task) -> Iterator[str]:
     match goal := goal_in(task.rules):
         case Cleaning():
             yield _peek(goal.rules.table)
-            yield from mend(table_task(task.files[INPUT], goal.rules, goal.context))
+            yield from repair_queries(table_task(task.files[INPUT], goal.rules, goal.context))
         case Normalization():
             yield _peek(goal.rules.table)
             flat = table_task(task.files[INPUT], goal.rules)
-            clean = yield from mend(flat)
+            clean = yield from repair_queries(flat)
             yield split(goal, clean)
             yield "PRAGMA foreign_key_check"
         case Reconciliation():

@@ -1,4 +1,4 @@
-"""A database's tables as text, to be compared in Python and by no collation of its own."""
+"""Reads a database's tables as text, so that Python compares them and no collation applies."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -16,15 +16,15 @@ from scrubgym.tables.task import TableTask
 
 @dataclass(frozen=True)
 class DeclaredKeys:
-    """What a table declares, in folded names."""
+    """The keys that a table declares, with case-folded names."""
 
     primary: frozenset[str]
     foreign: frozenset[tuple[str, str, str | None]]
-    """A column, and the table and column that it refers to. None stands for that table's key."""
+    """Each column with the table and column that it refers to. None means that table's key."""
 
 
 class Reader:
-    """Names match as they do in SQL, whatever their case."""
+    """Reads tables and keys from an open database. As in SQL, names match whatever their case."""
 
     def __init__(self, db: Database) -> None:
         self._db = db
@@ -35,7 +35,7 @@ class Reader:
         return self._types.get(folded(name))
 
     def table(self, rules: Rules) -> Table:
-        """A table or a view, its rows numbered from 1. One that is not there has no rows."""
+        """Read a table or a view, numbering its rows from 1. A missing one has no rows."""
         if self.type_of(rules.table) is None:
             return Table.numbered({name: cells_of([]) for name in rules.by_name})
         result = self._db.run(f"SELECT * FROM main.{quoted(rules.table)}")
@@ -68,14 +68,17 @@ def read_tables(database: bytes, wanted: Sequence[Rules]) -> list[Table]:
 
 
 def table_task(database: bytes, rules: Rules, context: Sequence[Rules] = ()) -> TableTask:
-    """An input database as the table task that it holds."""
+    """Read an input database as the table task that it holds."""
     table, *others = read_tables(database, [rules, *context])
     names = (other.table for other in context)
     return TableTask(rules, unstored(table), dict(zip(names, others, strict=True)))
 
 
 def _cell(value: SqlValue, column: Column) -> Cell:
-    """A blob and the empty string are written as in SQL, so neither passes for text or for NULL."""
+    """Convert a value to a cell.
+
+    A blob and the empty string become SQL literals, so that they differ from text and NULL.
+    """
     match value:
         case None:
             return None

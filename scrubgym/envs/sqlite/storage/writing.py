@@ -1,4 +1,4 @@
-"""Databases made from rules and tables. The same input gives the same bytes on any machine."""
+"""Writes databases from rules and tables. The same input gives the same bytes on any machine."""
 
 from collections.abc import Sequence
 from contextlib import closing
@@ -15,13 +15,13 @@ from scrubgym.tables.sql import quoted
 from scrubgym.tables.table import Cells, Table
 
 DatabaseTables = Sequence[tuple[Rules, Table]]
-"""Each table after those that it refers to."""
+"""A database's tables, each after those that it refers to."""
 
 _DIGITS_OF_A_DOUBLE = 15
 
 
 def create_statements(contents: DatabaseTables) -> list[str]:
-    """The constraints come from the rules. No row is sent to the worker."""
+    """Return CREATE statements with the rules as constraints. No row is sent to the worker."""
     layouts = [_layout(rules, table) for rules, table in contents]
     with shared_pool().borrowed() as worker:
         statements: list[str] = worker.ask("create_statements", layouts, seconds=30)
@@ -29,7 +29,7 @@ def create_statements(contents: DatabaseTables) -> list[str]:
 
 
 def write_database(contents: DatabaseTables, *views: str) -> bytes:
-    """Written in this process, since it may hold an answer."""
+    """Return a database file. It may hold an answer, so it is written here and not in a worker."""
     with closing(apsw.Connection(":memory:")) as db:
         with db:
             for statement in (*create_statements(contents), *views):
@@ -45,7 +45,7 @@ def fill(db: Database, contents: DatabaseTables) -> None:
 
 
 def _insertion(rules: Rules, table: Table) -> tuple[str, Sequence[SqlRow]]:
-    """Numbers go in as text, and the column's affinity converts them."""
+    """Return an INSERT and its rows. Numbers are text, which the column's affinity converts."""
     places = ", ".join("?" * len(rules.columns))
     return f"INSERT INTO {quoted(rules.table)} VALUES ({places})", table.tuples(rules.by_name)
 
@@ -62,9 +62,9 @@ def _layout(rules: Rules, table: Table) -> TableLayout:
 
 
 def _type_of(column: Column, cells: Cells) -> str:
-    """Text, unless every cell is a number that comes back as it went in.
+    """Return TEXT, unless every cell is a number that SQLite would store unchanged.
 
-    A REAL column would mend ` 12.5` by itself, and would round a number of twenty digits.
+    A REAL column would repair ` 12.5` by itself, and would round a number of twenty digits.
     """
 
     def survives(cell: str) -> bool:

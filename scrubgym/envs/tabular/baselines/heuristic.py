@@ -1,6 +1,6 @@
 """The pandas script that a careful person would write from the rules, before seeing any data.
 
-It shares no code with the corruptions or the operations, so it knows nothing of their ways.
+It shares no code with the corruptions or the operations, so it has no inside knowledge of them.
 """
 
 import io

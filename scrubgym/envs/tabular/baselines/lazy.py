@@ -1,4 +1,4 @@
-"""Ways to make a table look clean without cleaning it. None may earn anything."""
+"""Lazy policies, which make a table look clean without cleaning it. None may score."""
 
 from collections import Counter
 from collections.abc import Callable
@@ -13,7 +13,7 @@ from scrubgym.tables.table import Cell, Cells, Mask, Table, cells_of
 from scrubgym.tables.task import TableTask
 
 Flags = dict[str | None, Mask]
-"""The rows that break a stated rule, by column; under None, for rules about whole rows."""
+"""Masks of the rows that break a stated rule, by column. Rules about whole rows are under None."""
 
 
 def _dirty_rows(table: Table, flags: Flags) -> Mask:

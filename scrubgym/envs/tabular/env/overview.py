@@ -1,4 +1,4 @@
-"""What every observation says of the table. A step changes little, so most of it is kept."""
+"""The summary of the table in every observation. Parts that a step did not change are reused."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -15,8 +15,8 @@ from scrubgym.tables.table import ROW, Cells, Table
 
 
 @dataclass(frozen=True)
-class _Seen:
-    """One column, as it was when it was last looked at."""
+class _ColumnSummary:
+    """The cached summary of one column, with the cells from which it was computed."""
 
     cells: Cells
     info: ColumnInfo
@@ -26,7 +26,7 @@ class _Seen:
 @dataclass(frozen=True)
 class Overview:
     table: Table
-    columns: dict[str, _Seen]
+    columns: dict[str, _ColumnSummary]
     issues: int
     quality: dict[str, float]
     """The metrics that come from the stated rules."""
@@ -40,7 +40,7 @@ class Overview:
         for breach in breaches:
             issues[breach.column] += breach.count
         columns = {
-            name: _seen(editor, name, issues[name], before.columns.get(name) if before else None)
+            name: _summary(editor, name, issues[name], before.columns.get(name) if before else None)
             for name in editor.table.columns
         }
         mistyped = _mistyped(editor, breaches, before.mistyped if before else {})
@@ -58,7 +58,9 @@ class Overview:
         return [dict(zip(names, row, strict=True)) for row in rows]
 
 
-def _seen(editor: TableEditor, name: str, issues: int, before: _Seen | None) -> _Seen:
+def _summary(
+    editor: TableEditor, name: str, issues: int, before: _ColumnSummary | None
+) -> _ColumnSummary:
     cells = editor.table[name]
     if before and before.cells is cells and before.info.issues == issues:
         return before
@@ -66,13 +68,13 @@ def _seen(editor: TableEditor, name: str, issues: int, before: _Seen | None) -> 
     info = ColumnInfo(
         name=name, type=stated.type if stated else "int", missing=nulls, issues=issues
     )
-    return _Seen(cells, info, list(map(shown, cells[:PREVIEW_ROWS].tolist())))
+    return _ColumnSummary(cells, info, list(map(shown, cells[:PREVIEW_ROWS].tolist())))
 
 
 def _mistyped(
     editor: TableEditor, breaches: Sequence[Breach], before: dict[str, tuple[Breach, int]]
 ) -> dict[str, tuple[Breach, int]]:
-    """By column, its invalid cells, and how many of those are not even of its type."""
+    """Return each column's invalid cells, and how many of those are not even of its type."""
     found = {}
     for breach in breaches:
         if breach.problem == "invalid" and (name := breach.column):

@@ -1,4 +1,4 @@
-"""The side of an episode that knows the answer: progress, the rubric, and what a step pays."""
+"""Computes progress, the rubric and each step's reward, all of which need the answer."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -41,16 +41,16 @@ class _Effects:
 
     changes: int = 0
     right: int = 0
-    spoilt: int = 0
+    broken: int = 0
     faults: int = 0
     suited: int = 0
 
     def add(
-        self, *, right: bool, spoilt: bool, operations: Sequence[str] | None, action: str
+        self, *, right: bool, broken: bool, operations: Sequence[str] | None, action: str
     ) -> None:
         self.changes += 1
         self.right += right
-        self.spoilt += spoilt
+        self.broken += broken
         self.faults += operations is not None
         self.suited += action in (operations or ())
 
@@ -64,7 +64,8 @@ class RewardTracker:
         self._steps = self._gains = self._repairs = 0
         self._suitability = 0.0
 
-        # The operations that suit each fault, by column and row. None stands for the whole of one.
+        # The operations that suit each fault, by column and row. A key of None stands for a whole
+        # row or a whole column.
         self._suits: dict[str | None, dict[int | None, tuple[str, ...]]] = {}
         for entry in private.ledger.entries:
             rows: list[int | None] = [int(place) for place in entry.places] or [None]
@@ -78,7 +79,7 @@ class RewardTracker:
 
     @property
     def cleaning_efficiency(self) -> float:
-        """The share of the mending steps so far that gained progress."""
+        """The share of the repair steps so far that increased progress."""
         return self._gains / self._repairs if self._repairs else 0.0
 
     @property
@@ -86,7 +87,7 @@ class RewardTracker:
         return self._suitability / self._repairs if self._repairs else 0.0
 
     def judge(self, action: TableAction, reading: Untransformed) -> tuple[float, Rubric]:
-        """The step's reward and rubric. A gain is scaled by the rubric, and a loss never is."""
+        """Return the step's reward and rubric. The rubric scales a gain, but never a loss."""
         before, was = self._standing, bounded(self.progress)
         effects = _Effects()
         if reading.table is not before.table:
@@ -102,7 +103,7 @@ class RewardTracker:
             "correctness": correctness,
             "appropriate_action": float(gain > 0) if action.action_type == "undo" else suited,
             "confidence_calibration": 1 - (confidence - correctness) ** 2,
-            "no_side_effects": float(effects.spoilt == 0),
+            "no_side_effects": float(effects.broken == 0),
             "efficiency": min(1.0, self._reference_steps / self._steps) if self._steps else 1.0,
         }
         total = min(1.0, round(sum(_WEIGHTS[name] * part for name, part in parts.items()), 12))
@@ -118,7 +119,7 @@ class RewardTracker:
         def add(column: str | None, row: int | None, *, right: bool, was_right: bool) -> None:
             operations = self._suits.get(column, {}).get(row)
             effects.add(
-                right=right, spoilt=was_right and not right, operations=operations, action=action
+                right=right, broken=was_right and not right, operations=operations, action=action
             )
 
         for name, ids in change.cells.items():
@@ -131,7 +132,7 @@ class RewardTracker:
             for id_, slot, (was, now) in zip(
                 ids.tolist(), after.slots[new].tolist(), costs, strict=True
             ):
-                if slot >= 0:  # What happens inside a row that must go anyway is of no account.
+                if slot >= 0:  # Changes inside a row that must be dropped anyway do not count.
                     add(name, id_, right=now == 0, was_right=was == 0)
         for id_, slot in zip(
             change.dropped.tolist(), self._key.slots_of(change.dropped), strict=True
