@@ -23,8 +23,9 @@ import psutil
 from websockets.asyncio.client import connect
 
 import scrubgym
+from scrubgym.core.families import family_names
 from scrubgym.corpus.corpus import Corpus
-from scrubgym.generation.family import ENVS, family_of
+from scrubgym.generation.family import family_of
 
 DROPPED_SHARE = 0.05
 MAX_GROWTH = 0.05
@@ -163,7 +164,7 @@ def main():
     parser.add_argument("--sessions", type=int, default=256)
     parser.add_argument("--steps", type=int, default=100_000)
     parser.add_argument("--tasks", type=int, default=300, help="how many different ones to play")
-    parser.add_argument("--env", nargs="+", choices=ENVS, default=ENVS)
+    parser.add_argument("--env", nargs="+", choices=family_names(), default=family_names())
     given = parser.parse_args()
 
     scripts, log = list(scripts_of(given.corpus, given.env, given.tasks)), []

@@ -11,8 +11,9 @@ import scrubgym
 from scrubgym.cli.commands import app
 from scrubgym.core.environment import Reset
 from scrubgym.corruptions.tables.base import table_corruptions
+from scrubgym.envs.tabular.spec import TabularSpec
 from scrubgym.recipes import columns
-from scrubgym.recipes.table_tasks import CorruptionSpec, TabularSpec
+from scrubgym.recipes.table_tasks import CorruptionSpec
 from scrubgym.recipes.tables import TableSpec
 from scrubgym.tables.inspection import Inspect
 from scrubgym.tables.operations import OPERATIONS

@@ -2,17 +2,14 @@
 
 import json
 import re
-from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from pydantic import BaseModel, ValidationError
+from pydantic import ValidationError
 from pydantic_core import from_json
 
-from scrubgym.envs.json_repair.env.actions import JsonAction
-from scrubgym.envs.sqlite.env.actions import SqlAction
+from scrubgym.core.actions import Action
 from scrubgym.errors import ScrubgymError, explain
-from scrubgym.tables.actions import TableAction
 
 TOOL = "act"
 
@@ -25,53 +22,25 @@ _FENCED_OBJECT = re.compile(r"```(?:json)?\s*(?=\{)", re.IGNORECASE)
 _OBJECT = re.compile(r'(?=\{\s*")')
 
 
-@dataclass(frozen=True)
-class _Form:
-    advice: str
-    example: Mapping[str, Any]
-    forfeit: BaseModel
-    """A well-formed action that the environment cannot carry out, so it only costs a step."""
-
-
-_FORMS: Mapping[type[BaseModel], _Form] = {
-    TableAction: _Form(
-        "An action's options go in `params`. `confidence`, from 0 to 1, is optional. "
-        "Submit when the table is clean.",
-        {"action_type": "inspect", "params": {"view": "problems"}},
-        TableAction(action_type="correct_values", column=""),
-    ),
-    SqlAction: _Form(
-        "Submit when the work is done.",
-        {"query": "SELECT name FROM sqlite_schema"},
-        SqlAction(),
-    ),
-    JsonAction: _Form(
-        "`repaired_json` is the whole document as one string, so its quotes are escaped.",
-        {"repaired_json": '{"a": 1}'},
-        JsonAction(repaired_json=""),
-    ),
-}
-
-
-def system_prompt(action_type: type[BaseModel], *, tools: bool = False) -> str:
+def system_prompt(action_type: type[Action], *, tools: bool = False) -> str:
     """How to reply. The actions and their params are in the first observation's text."""
-    form = _FORMS[action_type]
+    example, advice = json.dumps(action_type.example), action_type.advice
     how = (
         f"Reply with one call of the tool `{TOOL}`, with arguments such as"
         if tools
         else "Reply with one JSON object and nothing else, such as"
     )
-    return f"{_JOB}\n{how} {json.dumps(form.example)}\n{form.advice} Any other reply wastes a step."
+    return f"{_JOB}\n{how} {example}\n{advice} Any other reply wastes a step."
 
 
-def action_schema(action_type: type[BaseModel]) -> dict[str, Any]:
+def action_schema(action_type: type[Action]) -> dict[str, Any]:
     """The JSON Schema of an action, less the field that only a server's client fills in."""
     schema = action_type.model_json_schema()
     del schema["properties"]["session_id"]
     return schema
 
 
-def tool_for(action_type: type[BaseModel]) -> dict[str, Any]:
+def tool_for(action_type: type[Action]) -> dict[str, Any]:
     """The one tool that a model is given, as OpenAI's chat completions take it."""
     schema = action_schema(action_type)
     function = {"name": TOOL, "description": "Take one action.", "parameters": schema}
@@ -103,12 +72,12 @@ def parse_reply(text: str) -> dict[str, Any]:
 class Move:
     """What a reply comes to. Whatever the model wrote, the environment accepts `action`."""
 
-    action: BaseModel
+    action: Action
     wasted: str | None = None
-    """Why the reply was no action. `action` then costs a step and mends nothing."""
+    """Why the reply was no action. `action` then costs a step and repairs nothing."""
 
     @classmethod
-    def of(cls, action_type: type[BaseModel], reply: str) -> "Move":
+    def of(cls, action_type: type[Action], reply: str) -> "Move":
         try:
             return cls(action_type.model_validate(parse_reply(reply) | {"session_id": None}))
         except ScrubgymError as error:
@@ -119,13 +88,12 @@ class Move:
             )
 
     @classmethod
-    def forfeit(cls, action_type: type[BaseModel], reason: str) -> "Move":
-        return cls(_FORMS[action_type].forfeit, reason if reason[-1] in ".?" else f"{reason}.")
+    def forfeit(cls, action_type: type[Action], reason: str) -> "Move":
+        action = action_type.model_validate(action_type.forfeit)
+        return cls(action, reason if reason[-1] in ".?" else f"{reason}.")
 
     def feedback(self, text: str, steps_left: int) -> str:
         """The model's next message, given the observation that followed `action`."""
         if self.wasted is None:
             return text
-        if isinstance(self.action, JsonAction):  # The text has the next document.
-            return f"{self.wasted}\n\n{text}"
-        return f"Nothing changed. {self.wasted} {steps_left} steps left."
+        return self.action.after_forfeit(self.wasted, text, steps_left)

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from scrubgym.pipeline.cleaning import CleaningLog
     from scrubgym.pipeline.external_agents import AnyAgent
 
+_FAMILY = "tabular"
 _log = logging.getLogger("scrubgym")
 
 
@@ -48,12 +49,12 @@ def clean(
     if recipe is not None and (dates or decimal):
         raise ScrubgymError("--dates and --decimal steer drafted rules. A recipe has `written_as`.")
 
-    cleaner = agent_for(agent, "tabular")
+    cleaner = agent_for(agent, _FAMILY)
     loaded = None if recipe is None else load_recipe(recipe)
     dirty = read_dirty(source, table, loaded, reading_for("cleaning", dates, decimal))
     for doubt in dirty.doubts:
         _log.warning(doubt)
-    cleaned = clean_table(dirty, cleaner)
+    cleaned = clean_table(dirty, cleaner, _FAMILY)
     write_whole(log_path(copy), cleaned.log.model_dump_json(indent=1).encode() + b"\n")
     write_whole(copy, cleaned.table.to_csv(ids=False))
     return cleaned.log

@@ -2,13 +2,13 @@
 
 import os
 import re
-from collections.abc import Callable, Generator
-from dataclasses import dataclass
+from collections.abc import Callable, Generator, Mapping
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from pydantic import BaseModel
 
-from scrubgym.core.bundle import Bundle, Task
+from scrubgym.core.bundle import Bundle, Difficulty, Task
 from scrubgym.core.environment import Environment, Observation
 from scrubgym.core.ledger import Repair
 from scrubgym.core.transcripts import EpisodeRecord
@@ -40,6 +40,8 @@ class Agent:
     """From the public half to the output's file; None hands in nothing."""
     move: Repair | None = None
     """A lazy policy's one move. In an author's own mix, it may be just what the brief asks for."""
+    max_scores: Mapping[Difficulty, float] = field(default_factory=dict, hash=False)
+    """The most that it may earn on tasks whose mix was drawn, by difficulty."""
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,6 @@ DIFFICULTIES: Mapping[str, Difficulty] = {
     "advanced": "hard",
 }
 STEP_BUDGETS: Mapping[Difficulty, int] = {"easy": 20, "medium": 30, "hard": 40}
-OUTPUT_SUFFIXES: Mapping[str, str] = {"tabular": ".csv", "sqlite": ".sqlite", "json": ".json"}
 
 Files = Mapping[str, bytes]
 

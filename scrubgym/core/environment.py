@@ -8,6 +8,7 @@ from typing import Any, ClassVar, Generic, Literal, Protocol, TypeVar, get_args
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
+from scrubgym.core.actions import Action
 from scrubgym.core.bundle import Bundle, Difficulty
 from scrubgym.core.difficulty import AnyDifficulty
 from scrubgym.core.limits import MAX_COLUMNS, MAX_ROWS, MAX_STEPS, MIN_ROWS
@@ -73,6 +74,10 @@ class Observation(BaseModel, ABC):
         notice = "\n[cut]"
         return (text[: max(0, max_chars - len(notice))] + notice)[:max_chars]
 
+    def extra_info(self) -> dict[str, Any]:
+        """What this family adds to the `info` of a server's reply."""
+        return {}
+
     @abstractmethod
     def _text(self) -> str: ...
 
@@ -99,16 +104,20 @@ class Episode:
     done: bool = False
 
 
-A = TypeVar("A", bound=BaseModel)
+A = TypeVar("A", bound=Action)
 Obs = TypeVar("Obs", bound=Observation)
 
 
 class Environment(ABC, Generic[A, Obs]):
     """One episode at a time. `scrubgym.make` builds these."""
 
-    action_type: ClassVar[type[BaseModel]]
+    action_type: ClassVar[type[Action]]
     plays_every_task: ClassVar[bool] = False
     """A reset that names no task gives one of each name, in order, and not just the first."""
+    pays_at_end: ClassVar[bool] = False
+    """The only reward is the score, which the last step pays."""
+    blocks: ClassVar[bool] = False
+    """A step waits for another process, so a server must take it on a thread."""
 
     def __init__(self, source: Source, *, sealed: bool = False, reward: str = "progress") -> None:
         if reward not in get_args(RewardKind):
@@ -167,6 +176,11 @@ class Environment(ABC, Generic[A, Obs]):
         """The score as things stand. None while it is withheld, or without a private half."""
         _ = self._episode
         return None if self._withholding else self._score()
+
+    @classmethod
+    def is_slow(cls, action: Mapping[str, Any]) -> bool:
+        """Whether this action, not yet validated, may take long even on a small task."""
+        return False
 
     @abstractmethod
     def output(self) -> bytes:

@@ -6,7 +6,8 @@ from typing import Any, Literal
 
 from pydantic import Field
 
-from scrubgym.core.bundle import OUTPUT_SUFFIXES, Task, TaskHeader
+from scrubgym.core.bundle import Task
+from scrubgym.core.families import output_suffix
 from scrubgym.core.results import Selection, Tokens
 from scrubgym.corpus.manifest import StoredFile, checksum, read_stored
 from scrubgym.errors import ScrubgymError, UnreadableError
@@ -44,8 +45,8 @@ def episode_name(task_id: str, repeat: int) -> str:
     return f"repeat-{repeat}/{task_id}" if repeat else task_id
 
 
-def output_name(task: TaskHeader, repeat: int = 0) -> str:
-    return episode_name(task.id, repeat) + OUTPUT_SUFFIXES[task.env]
+def output_name(task: Task, repeat: int = 0) -> str:
+    return episode_name(task.id, repeat) + output_suffix(task)
 
 
 def transcript_name(task_id: str, repeat: int) -> str:

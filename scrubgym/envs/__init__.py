@@ -1,1 +1,1 @@
-"""The tasks as RL environments: reset, step, state."""
+"""The built-in families, one folder each. `generation.family.Family` lists what a folder holds."""

@@ -28,15 +28,13 @@ def bounded(progress: float) -> float:
 class Tally:
     wrong_before: int
     wrong_after: int
+    progress: float
+    """The score before it is floored at 0."""
     changed: int
     fixed: int
     spoilt: int
     by_entry: Mapping[int, tuple[int, int]]
     """Units fixed and units in all, by index in the ledger."""
-
-    @property
-    def progress(self) -> float:
-        return progress(self.wrong_before, self.wrong_after)
 
     @property
     def score(self) -> float:
@@ -62,10 +60,15 @@ class Tally:
         return {kind: Fixed(fixed=fixed[kind], of=units[kind]) for kind in sorted(units)}
 
 
+def compared(alignment: Alignment) -> Verdicts:
+    """The verdicts that comparing each unit with the answer gives."""
+    return {units.name: units.got != units.want for trial in alignment.trials for units in trial}
+
+
 def tally(alignment: Alignment, verdicts: Verdicts | None = None) -> Tally:
     """The worst trial's count. With no verdicts from a validation, units are compared directly."""
     if verdicts is None:
-        verdicts = {u.name: u.got != u.want for trial in alignment.trials for u in trial}
+        verdicts = compared(alignment)
     return min((_tally(trial, verdicts) for trial in alignment.trials), key=lambda t: t.progress)
 
 
@@ -79,9 +82,11 @@ def _tally(trial: Sequence[Units], verdicts: Verdicts) -> Tally:
         for units in trial
         for entry, positions in units.faults.items()
     }
+    wrong_before, wrong_after = int(was_wrong.sum()), int(wrong.sum() + (wrong & covers).sum())
     return Tally(
-        wrong_before=int(was_wrong.sum()),
-        wrong_after=int(wrong.sum() + (wrong & covers).sum()),
+        wrong_before=wrong_before,
+        wrong_after=wrong_after,
+        progress=progress(wrong_before, wrong_after),
         changed=int(changed.sum()),
         fixed=int((was_wrong & ~wrong).sum()),
         spoilt=int((~was_wrong & wrong).sum()),

@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from scrubgym.core.agent import play
 from scrubgym.core.bundle import Bundle, Private, Seed, Task
 from scrubgym.errors import ScrubgymError, UnreadableError
-from scrubgym.expectations.score import tally
 from scrubgym.generation.family import Family, Redraw, family_of
 from scrubgym.generation.plan import TaskPlan
 from scrubgym.sandbox.sql.pool import set_apart
@@ -57,14 +56,9 @@ def _solved(family: Family, bundle: Bundle) -> Bundle:
     assert private is not None
     if not task.certified:  # Real errors cannot be drawn again, and the task says so.
         return bundle
-    played = play(family.environment, family.reference, task)
-    if not played.finished:
-        raise Redraw(
-            f"the reference solver needed more than {task.max_steps} steps; raise `max_steps`, "
-            "or ask for fewer faults"
-        )
+    output, steps = _reference_output(family, task)
     try:
-        counted = tally(family.align(task, private, played.output))
+        counted = family.count(task, private, output)
     except UnreadableError as error:
         reason = f"the reference solver's output could not be read, since {error}"
         raise Redraw(reason, private.ledger.kinds) from None
@@ -75,9 +69,27 @@ def _solved(family: Family, bundle: Bundle) -> Bundle:
         raise Redraw(
             f"the reference solver left {counted.wrong_after} units wrong{cause}", unrepaired
         )
+    if counted.score != 1:
+        raise Redraw(f"the reference solver left no unit wrong, but scored {counted.score}")
     if not private.ledger.own_mix:
         _refuse_lucky_shortcuts(family, task, private)
-    return Bundle(task, replace(private, reference_steps=played.working_steps))
+    return Bundle(task, replace(private, reference_steps=steps))
+
+
+def _reference_output(family: Family, task: Task) -> tuple[bytes, int]:
+    """The reference solver's output, and the steps that it took."""
+    if not family.has_environment:
+        agent = family.agent("reference")
+        if agent is None or (output := agent.solve(task)) is None:
+            raise Redraw("no agent called `reference` handed in an output")
+        return output, 0
+    played = play(family.environment, family.reference, task)
+    if not played.finished:
+        raise Redraw(
+            f"the reference solver needed more than {task.max_steps} steps; raise `max_steps`, "
+            "or ask for fewer faults"
+        )
+    return played.output, played.working_steps
 
 
 def _refuse_lucky_shortcuts(family: Family, task: Task, private: Private) -> None:

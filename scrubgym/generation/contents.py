@@ -1,7 +1,8 @@
 """What is built in or plugged in: `scrubgym list`."""
 
+from scrubgym.core.families import family_names
 from scrubgym.corruptions.registry import Corruption
-from scrubgym.generation.family import ENVS, family_of
+from scrubgym.generation.family import family_of
 from scrubgym.generation.make import built_in_tasks
 from scrubgym.recipes.domains import domain_names, load_domain
 from scrubgym.recipes.recipe import built_in_names, load_recipe
@@ -14,7 +15,7 @@ def contents() -> dict[str, list[dict[str, str]]]:
     specs = [entry.spec for entry in built_in_tasks().entries]
     domains = {name: load_domain(name) for name in domain_names()}
     corruptions: dict[type[Corruption], list[str]] = {}
-    for env in ENVS:
+    for env in family_names():
         for corruption in family_of(env).corruptions().values():
             corruptions.setdefault(corruption, []).append(env)
     return {
@@ -41,8 +42,8 @@ def contents() -> dict[str, list[dict[str, str]]]:
         ],
         "agents": [
             {"name": agent.name, "env": env, "role": agent.role, "description": agent.description}
-            for env in ENVS
+            for env in family_names()
             for agent in family_of(env).agents
         ]
-        + [{"name": "llm", "env": ", ".join(ENVS), "role": "model", "description": _LLM}],
+        + [{"name": "llm", "env": ", ".join(family_names()), "role": "model", "description": _LLM}],
     }

@@ -1,32 +1,28 @@
-"""What a family of tasks supplies. All that comes after this layer works through it."""
+"""What a family of tasks supplies. The layers above this one work only through it."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
-from importlib import import_module
-from typing import Any
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, cast
 
 from scrubgym.core.agent import Agent, Policy
 from scrubgym.core.bundle import Bundle, Private, Seed, Task
 from scrubgym.core.environment import Environment
+from scrubgym.core.families import FamilyInfo, family_info
 from scrubgym.core.rubric import JsonRubric
 from scrubgym.core.streams import Stream
-from scrubgym.corruptions.registry import Corruption
-from scrubgym.errors import ScrubgymError, UnreadableError, suggest
+from scrubgym.core.views import FamilyView
+from scrubgym.errors import ScrubgymError, UnreadableError
 from scrubgym.expectations.alignment import Alignment
-from scrubgym.expectations.score import Tally, tally
-from scrubgym.generation.plan import TaskPlan
+from scrubgym.expectations.score import Tally, Verdicts, compared, tally
 
-# Imported on first use, so that one family's libraries cost the others nothing.
-_MODULES = {
-    "tabular": "scrubgym.envs.tabular.generate.task",
-    "sqlite": "scrubgym.envs.sqlite.generate.task",
-    "json": "scrubgym.envs.json_repair.generate.task",
-}
-ENVS = tuple(_MODULES)
+if TYPE_CHECKING:
+    from scrubgym.corruptions.registry import Corruption
+    from scrubgym.generation.plan import TaskPlan
 
 
 class Redraw(Exception):
-    """This draw of the damage gives no fair task. `blamed` names the corruptions at fault."""
+    """This draw of the faults gives no fair task. `blamed` names the corruptions responsible."""
 
     def __init__(self, reason: str, blamed: Sequence[str] = ()) -> None:
         super().__init__(reason)
@@ -34,37 +30,112 @@ class Redraw(Exception):
 
 
 @dataclass(frozen=True)
-class Family:
-    environment: type[Environment[Any, Any]]
-    corruptions: Callable[[], Mapping[str, type[Corruption]]]
-    draw_seed: Callable[[TaskPlan], Seed]
-    seed_problems: Callable[[Seed], list[str]]
-    """The rules that a seed breaks, in words."""
-    corrupt: Callable[[TaskPlan, Seed, Stream], Bundle]
-    """One draw of the damage, not yet certified. May raise Redraw."""
-    align: Callable[[Task, Private, bytes], Alignment]
-    """Raises UnreadableError for an output that is not of the family's form."""
-    answer_name: str
-    """The file of the private half that is a perfect output."""
-    reference: Policy
-    agents: Sequence[Agent]
-    rubric: Callable[[Alignment | None], JsonRubric | None] = lambda _: None
-    """Marks to report beside the score. It is given None for an output that cannot be read."""
+class Family(FamilyInfo):
+    """A family of tasks: one package, with a `FAMILY` in its `__init__` and these seven modules.
+
+    | module | defines | may define |
+    | --- | --- | --- |
+    | `spec` | `SPEC` | |
+    | `generate` | `draw_seed`, `seed_problems`, `corrupt` | `corruptions` |
+    | `env` | | `ENVIRONMENT` |
+    | `grade` | `align` | `score`, `rubric` |
+    | `solver` | `reference`, if there is an `ENVIRONMENT` | |
+    | `baselines` | `AGENTS` | |
+    | `view` | `VIEW` | |
+
+    A module is imported when it is first needed, so one family's libraries cost the others nothing.
+    """
+
+    def draw_seed(self, plan: "TaskPlan") -> Seed:
+        """The clean data of one task."""
+        return cast(Seed, self._required("generate", "draw_seed")(plan))
+
+    def seed_problems(self, seed: Seed) -> list[str]:
+        """The rules that a seed breaks, in words."""
+        return list(self._required("generate", "seed_problems")(seed))
+
+    def corrupt(self, plan: "TaskPlan", seed: Seed, rng: Stream) -> Bundle:
+        """One draw of the faults, not yet certified. Raises Redraw if it gives no fair task."""
+        return cast(Bundle, self._required("generate", "corrupt")(plan, seed, rng))
+
+    def corruptions(self) -> Mapping[str, type["Corruption"]]:
+        """The corruptions that `scrubgym list` shows for this family, by kind."""
+        listed = self._optional("generate", "corruptions")
+        return listed() if listed else {}
+
+    @property
+    def has_environment(self) -> bool:
+        """Whether the family has actions of its own. Without them, agents hand in a file."""
+        return self._optional("env", "ENVIRONMENT") is not None
+
+    @cached_property
+    def environment(self) -> type[Environment[Any, Any]]:
+        """The environment's class. Its `action_type` carries the prompt and an example action."""
+        if not self.has_environment:
+            raise ScrubgymError(f"{self.title} tasks have no step environment.")
+        return cast(type[Environment[Any, Any]], self._required("env", "ENVIRONMENT"))
+
+    @cached_property
+    def reference(self) -> Policy:
+        """The policy that solves every task through the environment's actions."""
+        return cast(Policy, self._required("solver", "reference"))
+
+    @cached_property
+    def agents(self) -> Sequence[Agent]:
+        """The built-in agents. One of them is called `reference`."""
+        return tuple(self._required("baselines", "AGENTS"))
 
     def agent(self, name: str) -> Agent | None:
+        """The built-in agent of this name, if there is one."""
         return next((agent for agent in self.agents if agent.name == name), None)
 
+    @cached_property
+    def view(self) -> FamilyView:
+        """What the server's page and the report show of a task."""
+        return cast(FamilyView, self._required("view", "VIEW"))
+
+    def align(self, task: Task, private: Private, output: bytes) -> Alignment:
+        """Match an output with the answer. Raises UnreadableError if it has the wrong form."""
+        return cast(Alignment, self._required("grade", "align")(task, private, output))
+
+    def rubric(self, alignment: Alignment | None) -> JsonRubric | None:
+        """Marks to report beside the score. `alignment` is None for an unreadable output."""
+        rubric = self._optional("grade", "rubric")
+        return rubric(alignment) if rubric else None
+
+    def tally(
+        self, private: Private, alignment: Alignment, verdicts: Verdicts | None = None
+    ) -> Tally:
+        """Count an output's units, and score it. Every reported score comes from here.
+
+        A family's own `score(private, alignment, verdicts)` replaces the share of units put right.
+        It must give 1 for the answer and 0 for the input, and may be negative.
+        """
+        verdicts = compared(alignment) if verdicts is None else verdicts
+        counted = tally(alignment, verdicts)
+        if self._own_score is None:
+            return counted
+        return replace(counted, progress=float(self._own_score(private, alignment, verdicts)))
+
+    def count(self, task: Task, private: Private, output: bytes) -> Tally:
+        """Align an output and tally it. Raises UnreadableError as `align` does."""
+        return self.tally(private, self.align(task, private, output))
+
     def attempt(self, agent: Agent, task: Task, private: Private) -> Tally | None:
-        """The agent's output, counted as the environments count. None if nothing readable came."""
+        """The tally of an agent's output, or None if it handed in nothing readable."""
         output = agent.solve(task)
         try:
-            return None if output is None else tally(self.align(task, private, output))
+            return None if output is None else self.count(task, private, output)
         except UnreadableError:
             return None
 
+    @cached_property
+    def _own_score(self) -> Callable[[Private, Alignment, Verdicts], float] | None:
+        return self._optional("grade", "score")  # type: ignore[no-any-return]
+
 
 def family_of(env: str) -> Family:
-    if env not in _MODULES:
-        raise ScrubgymError(f"There is no environment {env!r}. {suggest(env, _MODULES)}")
-    family: Family = import_module(_MODULES[env]).FAMILY
+    """The installed family of this name. Raises ScrubgymError if there is none."""
+    family = family_info(env)
+    assert isinstance(family, Family)
     return family

@@ -6,8 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from scrubgym.core.environment import Environment, RewardKind
+from scrubgym.core.families import family_names
 from scrubgym.errors import ScrubgymError, suggest
-from scrubgym.generation.family import ENVS, family_of
+from scrubgym.generation.family import family_of
 from scrubgym.generation.sources import CorpusSource, EveryTask, Named, RecipeSource, find
 from scrubgym.recipes.recipe import Recipe, load_recipe
 
@@ -30,7 +31,7 @@ def make(
     """
     if recipe is not None and corpus is not None:
         raise ScrubgymError("Give `recipe` or `corpus`, not both.")
-    if task in ENVS and env is None:
+    if task in family_names() and env is None:
         task, env = None, task
     source: CorpusSource | RecipeSource
     if corpus is not None:

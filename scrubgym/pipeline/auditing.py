@@ -1,4 +1,4 @@
-"""Holding a corpus to its promises: the reference solves it, and no shortcut pays."""
+"""Checks that the reference solver solves a corpus, and that no shortcut scores on it."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -10,7 +10,6 @@ from scrubgym.core.agent import Agent, Role
 from scrubgym.core.bundle import Bundle, Private, Task
 from scrubgym.corpus.corpus import Corpus
 from scrubgym.corpus.manifest import Shard
-from scrubgym.envs.tabular.generate.sweep_limit import SWEEP_CAPS
 from scrubgym.generation.certification import MAX_FOR_LAZINESS
 from scrubgym.generation.family import family_of
 from scrubgym.pipeline.workers import Workers
@@ -92,14 +91,14 @@ def _scores(bundle: Bundle, only: Role | None = None) -> Iterator[_Score]:
     assert private is not None
     for agent in family_of(task.env).agents:
         if only in (None, agent.role):
-            sweep_cap = None if private.ledger.own_mix else SWEEP_CAPS.get(task.difficulty)
-            cap = {"lazy": MAX_FOR_LAZINESS, "sweep": sweep_cap}.get(agent.role)
+            own_cap = None if private.ledger.own_mix else agent.max_scores.get(task.difficulty)
+            cap = MAX_FOR_LAZINESS if agent.role == "lazy" else own_cap
             score = _score(agent, task, private)
             yield _Score(task.name, agent.name, agent.role, score, cap, task.certified)
 
 
 def _score(agent: Agent, task: Task, private: Private) -> float:
-    """In an author's own mix, a lazy policy is not blamed for doing what the brief asks."""
+    """In an author's own mix, faults whose stated repair is the agent's one move do not count."""
     counted, ledger = family_of(task.env).attempt(agent, task, private), private.ledger
     if counted is None:
         return 0

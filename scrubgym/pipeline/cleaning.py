@@ -59,9 +59,12 @@ class Cleaned:
     log: CleaningLog
 
 
-def clean_table(dirty: DirtyTable, agent: Agent) -> Cleaned:
-    """Columns that the rules do not name are copied, and the agent never sees them."""
-    given, task = Table.numbered(dirty.plain.columns), _task(dirty)
+def clean_table(dirty: DirtyTable, agent: Agent, env: str) -> Cleaned:
+    """Give the table to an agent of the family `env`, which must take a table task's files.
+
+    Columns that the rules do not name are copied, and the agent never sees them.
+    """
+    given, task = Table.numbered(dirty.plain.columns), _task(dirty, env)
     handed_in = _checked(agent, agent.solve(task), given)
     rows = handed_in.ids - 1
     before = dirty.stored.take(rows)
@@ -84,12 +87,12 @@ def clean_table(dirty: DirtyTable, agent: Agent) -> Cleaned:
     return Cleaned(after, log)
 
 
-def _task(dirty: DirtyTable) -> Task:
+def _task(dirty: DirtyTable, env: str) -> Task:
     rules = dirty.rules
     files = {INPUT: Table.numbered(dirty.plain.columns).to_csv(), **context_files(dirty.context)}
     return Task(
         id=rules.table,
-        env="tabular",
+        env=env,
         name=rules.table,
         difficulty="hard",
         split="clean",

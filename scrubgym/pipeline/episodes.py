@@ -6,13 +6,13 @@ from contextlib import suppress
 from queue import Empty, SimpleQueue
 from threading import Event, Lock, Thread
 
-from scrubgym.core.bundle import Bundle
+from scrubgym.core.bundle import Bundle, Task
 from scrubgym.core.transcripts import EpisodeRecord, Transcript
 from scrubgym.corpus.manifest import checksum
 from scrubgym.generation.family import family_of
 from scrubgym.pipeline.external_agents import ExternalAgent
 
-Played = tuple[Transcript, bytes | None]
+Played = tuple[Task, Transcript, bytes | None]
 
 _SECONDS_TO_STOP = 1
 """Enough to end a program. A request that is under way is not waited for."""
@@ -23,7 +23,7 @@ def play_all(
     corpus: str,
     episodes: Iterator[tuple[Bundle, int]],
     at_once: int,
-    keep: Callable[[Transcript, bytes | None], None],
+    keep: Callable[[Task, Transcript, bytes | None], None],
 ) -> None:
     """`keep` is called in this thread. The first exception, from any thread, stops them all."""
     ended: SimpleQueue[Played | BaseException | None] = SimpleQueue()
@@ -60,7 +60,7 @@ def play_all(
             thread.join(max(0, deadline - time.monotonic()))
         with suppress(Empty):
             while True:
-                if isinstance(late := ended.get_nowait(), tuple) and not late[0].errored:
+                if isinstance(late := ended.get_nowait(), tuple) and not late[1].errored:
                     keep(*late)
 
 
@@ -84,7 +84,7 @@ def _played(
         score=score,
         seconds=seconds,
     )
-    return transcript, attempt.output
+    return bundle.task, transcript, attempt.output
 
 
 def _replayed(record: EpisodeRecord, bundle: Bundle) -> tuple[EpisodeRecord, float | None]:

@@ -12,7 +12,6 @@ from scrubgym.corpus.manifest import Shard, checksum
 from scrubgym.corpus.outputs import Outputs, Run, episode_name, output_name
 from scrubgym.errors import ScrubgymError, UnreadableError
 from scrubgym.expectations.alignment import Alignment
-from scrubgym.expectations.score import tally
 from scrubgym.generation.family import family_of
 from scrubgym.pipeline.workers import Workers
 
@@ -127,7 +126,7 @@ def grade_outputs(
 
 
 def _graded(task: Task, private: Private, alignment: Alignment, validation: "Validation") -> Result:
-    counted = tally(alignment, validation.verdicts)
+    counted = family_of(task.env).tally(private, alignment, validation.verdicts)
     return _result(
         task,
         "graded",

@@ -10,6 +10,7 @@ from scrubgym.agents.llm.conversation import Seen, converse
 from scrubgym.agents.llm.endpoint import Endpoint
 from scrubgym.agents.llm.remote import Remote
 from scrubgym.agents.llm.settings import LLM, completed
+from scrubgym.core.families import default_family
 from scrubgym.core.transcripts import Turn
 from scrubgym.errors import ScrubgymError
 from scrubgym.generation.family import family_of
@@ -54,7 +55,7 @@ class Inference:
             envs = list(dict.fromkeys([*filter(None, [env]), *(find(t, specs).env for t in tasks)]))
             if len(envs) > 1:
                 raise ScrubgymError(f"One run plays one environment, not {' and '.join(envs)}.")
-            arena = _Local(served := envs[0] if envs else "tabular")
+            arena = _Local(served := envs[0] if envs else default_family())
         return cls(endpoint, served, tasks or arena.tasks(), arena)
 
     def episode(self, task: str, seed: int) -> Iterator[tuple[Turn, Seen]]:

@@ -1,16 +1,18 @@
 """The finished episodes of a run, kept on disk one by one so that none is paid for twice."""
 
 import shutil
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
-from scrubgym.core.bundle import OUTPUT_SUFFIXES
+from scrubgym.core.bundle import Task
 from scrubgym.core.results import Tokens
 from scrubgym.core.transcripts import Transcript
 from scrubgym.corpus.folders import staging_of, write_whole
 from scrubgym.corpus.manifest import checksum, read_stored
-from scrubgym.corpus.outputs import TRANSCRIPTS, Outputs, episode_name, transcript_name
+from scrubgym.corpus.outputs import TRANSCRIPTS, Outputs, episode_name, output_name, transcript_name
 from scrubgym.errors import ScrubgymError
 from scrubgym.pipeline.assignments import Assignment
 
@@ -23,6 +25,12 @@ class JournalEntry:
     errored: str | None
     failed: str | None
     tokens: Tokens | None
+
+
+class _OutputFile(NamedTuple):
+    name: str
+    """The path within a folder of outputs."""
+    data: bytes
 
 
 class Journal:
@@ -46,16 +54,17 @@ class Journal:
             self.folder.rename(old)
         fresh.rename(self.folder)
 
-    def add(self, transcript: Transcript, output: bytes | None) -> None:
-        self._write(self.folder, transcript, output)
+    def add(self, task: Task, transcript: Transcript, output: bytes | None) -> None:
+        name = output_name(task, transcript.repeat)
+        self._write(self.folder, transcript, None if output is None else _OutputFile(name, output))
 
     @property
     def finished(self) -> int:
         return sum(entry.errored is None for entry in self.entries.values())
 
-    def _write(self, folder: Path, transcript: Transcript, output: bytes | None) -> None:
+    def _write(self, folder: Path, transcript: Transcript, output: _OutputFile | None) -> None:
         """The transcript goes last: an episode counts as kept once that is there."""
-        files = {} if output is None else {_output_name(transcript): output}
+        files = {} if output is None else {output.name: output.data}
         files[transcript_name(transcript.id, transcript.repeat)] = transcript.to_bytes()
         for name, data in files.items():
             write_whole(folder / name, data, scratch=folder.parent)
@@ -90,17 +99,23 @@ def _earlier(out: Path) -> Path | None:
     return out if run and (run.errored or "model" in run.settings) else None
 
 
-def _episodes(folder: Path | None) -> Iterator[tuple[Transcript, bytes | None]]:
+def _episodes(folder: Path | None) -> Iterator[tuple[Transcript, _OutputFile | None]]:
     """Those whose output is gone or changed are passed over, and so played again."""
     if folder is None:
         return
+    # An output's suffix depends on its task, which a transcript does not hold.
+    by_episode = defaultdict(list)
+    for path in filter(Path.is_file, folder.rglob("*")):
+        by_episode[path.with_suffix("")].append(path)
     for path in sorted(folder.glob(f"**/{TRANSCRIPTS}/*.json")):
         transcript = read_stored(Transcript, path)
-        file = folder / _output_name(transcript)
         if transcript.output is None:
             yield transcript, None
-        elif file.is_file() and checksum(output := file.read_bytes()) == transcript.output:
-            yield transcript, output
+            continue
+        for file in sorted(by_episode[folder / episode_name(transcript.id, transcript.repeat)]):
+            if checksum(data := file.read_bytes()) == transcript.output:
+                yield transcript, _OutputFile(file.relative_to(folder).as_posix(), data)
+                break
 
 
 def _belongs(transcript: Transcript, corpus: str, assignment: Assignment, ids: set[str]) -> bool:
@@ -121,7 +136,3 @@ def _difference(transcript: Transcript, corpus: str, assignment: Assignment) -> 
         if value != ours[name]:
             return "their command differs" if name == "command" else f"their {name} is {value}"
     return "its --limit, --split or --repeats leaves them out"
-
-
-def _output_name(transcript: Transcript) -> str:
-    return episode_name(transcript.id, transcript.repeat) + OUTPUT_SUFFIXES[transcript.env]

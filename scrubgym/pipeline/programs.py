@@ -13,7 +13,8 @@ from threading import Event
 from typing import IO
 
 from scrubgym.core.agent import Attempt, Refused, without_keys
-from scrubgym.core.bundle import OUTPUT_SUFFIXES, Bundle, Task
+from scrubgym.core.bundle import Bundle, Task
+from scrubgym.core.families import output_suffix
 from scrubgym.core.transcripts import EpisodeRecord
 from scrubgym.corpus.folders import is_inside
 from scrubgym.corpus.outputs import read_output
@@ -48,7 +49,7 @@ def play_program(command: Command, task: Task, stop: Event) -> Attempt:
     ):
         folder = _unpacked(task, Path(scratch))
         given = next(folder / name for name in task.files if name.startswith("input."))
-        wanted = folder / f"output{OUTPUT_SUFFIXES[task.env]}"
+        wanted = folder / f"output{output_suffix(task)}"
         variables = {"SCRUBGYM_INPUT": str(given), "SCRUBGYM_OUTPUT": str(wanted)}
         code = _exit_code(command, folder, variables, printed, stop)
         log = _tail(printed)

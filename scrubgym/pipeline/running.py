@@ -11,7 +11,7 @@ from rich.markup import escape
 from rich.progress import MofNCompleteColumn, Progress, TextColumn
 
 from scrubgym.core.agent import Refused, Unreachable
-from scrubgym.core.bundle import Bundle
+from scrubgym.core.bundle import Bundle, Task
 from scrubgym.core.transcripts import Transcript
 from scrubgym.corpus.corpus import Corpus
 from scrubgym.corpus.folders import check_replaceable, claimed, clear_staging, publish, staged
@@ -97,9 +97,9 @@ def _play(
     label = f"{escape(f'Running {assignment.name}'):<22}"
     bar = progress.add_task(label, total=total, completed=journal.finished, errored=0)
 
-    def keep(transcript: Transcript, output: bytes | None) -> None:
+    def keep(task: Task, transcript: Transcript, output: bytes | None) -> None:
         nonlocal errored, in_a_row
-        journal.add(transcript, output)
+        journal.add(task, transcript, output)
         errored += bool(transcript.errored)
         in_a_row = in_a_row + 1 if transcript.errored else 0
         progress.update(bar, advance=1, errored=errored)

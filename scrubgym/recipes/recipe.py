@@ -10,32 +10,42 @@ from functools import cache
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import (
+    BeforeValidator,
+    Field,
+    PlainValidator,
+    TypeAdapter,
+    ValidationInfo,
+    model_validator,
+)
+from pydantic_core import PydanticKnownError
 
+from scrubgym.core.families import default_family, family_info, family_names
 from scrubgym.corruptions.registry import all_kinds
-from scrubgym.envs.json_repair.spec import JsonSpec
-from scrubgym.envs.sqlite.spec import SqliteSpec
 from scrubgym.errors import ScrubgymError, suggest
 from scrubgym.recipes import domains
 from scrubgym.recipes.dataset import Dataset
 from scrubgym.recipes.document import Document
 from scrubgym.recipes.spec import Label, Name, OneOrMore, Spec, SpecError, doc
-from scrubgym.recipes.table_tasks import TabularSpec
 from scrubgym.recipes.tasks import Domains, TaskSpec
 
 FORMAT = 1
 _BUILT_IN = Path(__file__).parent / "builtin"
 
 
-def _tabular_by_default(task: Any) -> Any:
-    return {"env": "tabular", **task} if isinstance(task, dict) else task
+def _validated_by_its_family(task: Any, info: ValidationInfo) -> TaskSpec:
+    """Only the families that a recipe uses have their specs imported."""
+    if not isinstance(task, dict):
+        raise PydanticKnownError("model_attributes_type")
+    task = {"env": default_family(), **task}
+    if (env := task["env"]) not in family_names():
+        raise SpecError(f"{env!r} is not allowed here. {suggest(env, family_names())}", "env")
+    return _spec_adapter(env).validate_python(task, context=info.context)
 
 
-AnyTask = Annotated[
-    TabularSpec | SqliteSpec | JsonSpec,
-    Field(discriminator="env"),
-    BeforeValidator(_tabular_by_default),
-]
+@cache
+def _spec_adapter(env: str) -> TypeAdapter[TaskSpec]:
+    return TypeAdapter(family_info(env).spec)
 
 
 def _readable_format(version: Any) -> int:
@@ -60,7 +70,7 @@ class RecipeFile(Dataset):
     name: Label
     description: str = ""
     include: OneOrMore = doc("Built-in recipes whose tasks come first.", ())
-    tasks: tuple[AnyTask, ...] = ()
+    tasks: tuple[Annotated[TaskSpec, PlainValidator(_validated_by_its_family)], ...] = ()
     splits: dict[Name, Annotated[float, Field(gt=0)]] = doc(
         "Each split's share of the tasks.", {"train": 1.0}, min_length=1
     )
@@ -117,10 +127,7 @@ class TaskEntry:
     @property
     def is_pair(self) -> bool:
         """Its errors are real ones, so its tasks are not certified."""
-        if isinstance(self.spec, TabularSpec):
-            dataset, name = self.spec.subjects(self.file)[0]
-            return dataset.tables[name].dirty is not None
-        return isinstance(self.spec, JsonSpec) and self.spec.pair is not None
+        return self.spec.is_pair(self.file)
 
 
 @dataclass(frozen=True)

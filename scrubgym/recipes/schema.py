@@ -1,13 +1,24 @@
 """The recipe's JSON Schema, for editors. `make schema` writes it to `recipe.schema.json`."""
 
 import json
+from functools import reduce
+from operator import or_
+from typing import Annotated
 
+from pydantic import Field, create_model
+
+from scrubgym.core.families import installed_families
 from scrubgym.corruptions.tables.base import table_corruptions
 from scrubgym.recipes.recipe import RecipeFile
 
 
 def recipe_schema() -> str:
-    schema = RecipeFile.model_json_schema()
+    specs = reduce(or_, (family.spec for family in installed_families().values()))
+    entry = Annotated[specs, Field(discriminator="env")]  # type: ignore[valid-type]
+    with_every_spec = create_model(
+        "RecipeFile", __base__=RecipeFile, __doc__=RecipeFile.__doc__, tasks=(tuple[entry, ...], ())
+    )
+    schema = with_every_spec.model_json_schema()
     kinds = table_corruptions()
     corruption = schema["$defs"]["CorruptionSpec"]
     # Examples and not an enum, since other packages can add kinds.

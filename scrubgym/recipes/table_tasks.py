@@ -1,7 +1,7 @@
-"""A `tasks` entry of the tabular family."""
+"""The keys of a `tasks` entry that describe one dirty table. Several families use them."""
 
 from functools import cached_property
-from typing import Annotated, Literal, Self
+from typing import Annotated, Self
 
 from pydantic import AfterValidator, ConfigDict, ValidationError, model_validator
 
@@ -14,9 +14,6 @@ from scrubgym.recipes.spec import OneOrMore, Spec, SpecError, doc
 from scrubgym.recipes.tables import Span
 from scrubgym.recipes.tasks import Domains, TaskSpec, subjects_of
 from scrubgym.tables.rules import Aspect, Rules
-from scrubgym.tables.transforms import Method
-
-MAX_ENCODED_LABELS = 20
 
 
 def _known_kind(kind: str) -> str:
@@ -79,8 +76,9 @@ class CorruptionSpec(Spec):
             )
 
 
-class TabularSpec(TaskSpec):
-    env: Literal["tabular"] = "tabular"
+class TableTaskSpec(TaskSpec):
+    """Which table a task is about, and which corruptions it gets."""
+
     table: str | None = doc("One of the recipe's tables. Not needed if there is only one.")
     domains: Domains = doc(
         "Built-in domains, or `all`, instead of a table. Each task draws one.", ()
@@ -92,14 +90,6 @@ class TabularSpec(TaskSpec):
     kinds: tuple[Kind, ...] = doc("Draw the mix from these.", ())
     rate: float | None = doc("In a drawn mix, the share of rows that each kind hits.", gt=0, le=1)
     unstated: tuple[Aspect, ...] | None = doc("The kinds of rule that the brief leaves out.")
-    transforms: dict[str, Method] | None = doc(
-        "Scalings and encodings to request, by column. A drawn hard task gets two."
-    )
-    whole: bool = doc("For a table with `dirty`: all its rows, in order, as one task.", False)
-
-    @property
-    def is_single(self) -> bool:
-        return self.whole
 
     @property
     def varies(self) -> bool:
@@ -115,8 +105,7 @@ class TabularSpec(TaskSpec):
     def check(self, dataset: Dataset) -> None:
         if self.corruptions and (self.kinds or self.rate):
             raise SpecError("`kinds` and `rate` steer a drawn mix; drop them or `corruptions`.")
-        named = self.transforms or self.expectations or any(c.at or c.by for c in self.corruptions)
-        if named and (self.domains or self.varies or self.columns):
+        if self._names_columns and (self.domains or self.varies or self.columns):
             raise SpecError(
                 "columns cannot be named where `domains`, `vary` or `columns` draws them."
             )
@@ -126,18 +115,10 @@ class TabularSpec(TaskSpec):
             raise SpecError("give either `table` or `domains`.", "table")
         if not self.domains:
             self._check_table(dataset)
-        self._check_pair(dataset)
 
-    def _check_pair(self, dataset: Dataset) -> None:
-        source, name = self.subjects(dataset)[0]
-        shaping = ("columns", "vary", "corruptions", "kinds", "rate", "unstated", "transforms")
-        if not source.tables[name].dirty:
-            if self.whole:
-                raise SpecError(
-                    "`whole` is for a table with `dirty`; otherwise set `rows`.", "whole"
-                )
-        elif given := [key for key in (*shaping, *("rows",) * self.whole) if getattr(self, key)]:
-            raise SpecError(f"a pair's errors are real, so `{given[0]}` cannot apply.", given[0])
+    @property
+    def _names_columns(self) -> bool:
+        return bool(self.expectations or any(c.at or c.by for c in self.corruptions))
 
     def _check_table(self, dataset: Dataset) -> None:
         if self.table is None and len(dataset.tables) != 1:
@@ -146,31 +127,11 @@ class TabularSpec(TaskSpec):
             hint = suggest(self.table, dataset.tables)
             raise SpecError(f"there is no table {self.table!r}. {hint}", "table")
         ((_, name),) = self.subjects(dataset)
-        if not self.whole and (self.rows or dataset.tables[name].rows)[0] < MIN_ROWS:
+        if not self.is_single and (self.rows or dataset.tables[name].rows)[0] < MIN_ROWS:
             raise SpecError(f"a task needs at least {MIN_ROWS} rows; raise `rows`.")
         rules = dataset.rules[name]
         for position, entry in enumerate(self.corruptions):
             try:
                 entry.check(rules)
-            except SpecError as mistake:
-                raise SpecError(str(mistake), "corruptions", position, *mistake.path) from None
-        for column, method in (self.transforms or {}).items():
-            if column not in (possible := transformable(rules, method)):
-                message = f"{method} cannot be requested for {column!r}. {suggest('', possible)}"
-                raise SpecError(message, "transforms", column)
-
-
-def transformable(rules: Rules, method: Method) -> list[str]:
-    """Only a column that no other rule involves can be scaled or encoded."""
-    free = [column for column in rules.columns if rules.is_free(column.name)]
-    if method in ("zscore", "minmax"):
-        return [column.name for column in free if column.is_number]
-    return [
-        column.name
-        for column in free
-        if column.type == "choice"
-        and len(labels := column.values or ()) <= MAX_ENCODED_LABELS
-        and not any(
-            label.isdigit() or f"{column.name}_{label}" in rules.by_name for label in labels
-        )
-    ]
+            except SpecError as error:
+                raise SpecError(str(error), "corruptions", position, *error.path) from None

@@ -1,9 +1,8 @@
 """What a recipe's `tasks` entries have in common, whatever their family."""
 
 import json
-from abc import abstractmethod
 from collections.abc import Sequence
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, Field
 
@@ -66,8 +65,10 @@ def _typed(value: Any) -> Any:
 
 
 class TaskSpec(Spec):
+    """One entry of a recipe's `tasks`. A family adds its keys, and narrows `env` to its name."""
+
     name: Name
-    env: Literal["tabular", "sqlite", "json"]
+    env: str
     description: str = doc("One line, for `scrubgym list`.", "")
     aliases: OneOrMore = doc("Other names by which `reset` finds it.", ())
     difficulty: AnyDifficulty = "medium"
@@ -85,15 +86,18 @@ class TaskSpec(Spec):
         """There is only one such task, whatever the count."""
         return False
 
+    def is_pair(self, dataset: Dataset) -> bool:
+        """Whether the errors are real ones from a user's file. Such tasks are not certified."""
+        return False
+
     def changed(self, **keys: Any) -> Self:
         """Validated again, unlike `model_copy`, which would also keep what was cached."""
         return self.model_validate(
             {key: getattr(self, key) for key in self.model_fields_set} | keys
         )
 
-    @abstractmethod
     def check(self, dataset: Dataset) -> None:
-        """Raise `Mistake` where this entry does not agree with the recipe's tables."""
+        """Raise `SpecError` where this entry does not agree with the recipe's tables."""
 
 
 def subjects_of(

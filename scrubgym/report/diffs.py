@@ -1,6 +1,6 @@
 """A failed task's input, output and answer, cut down to what fits on a page.
 
-Every family is shown from its line-up, so the page has the very units that were counted.
+Every family is shown from its alignment, so the page has the very units that were counted.
 """
 
 from collections import Counter
@@ -11,18 +11,15 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from scrubgym.core.ledger import Ledger
-from scrubgym.documents.strict import parse
-from scrubgym.documents.writing import INDENTED, write
-from scrubgym.envs.json_repair import task as documents
+from scrubgym.core.views import MAX_SHOWN_BYTES
 from scrubgym.expectations.alignment import Alignment, Units
 from scrubgym.expectations.score import tally
+from scrubgym.generation.family import family_of
 from scrubgym.report.worst import FailedTask
-from scrubgym.tables import task as tables
 
 _MAX_MISTAKES = 10
 _MAX_ROWS = 3
 _MAX_COLUMNS = 16
-_MAX_BYTES = 1 << 16
 
 Verdict = Literal["spoilt", "covered up", "lost", "changed, still wrong", "not fixed"]
 
@@ -55,7 +52,7 @@ class OutputDiff:
     rows: dict[int, dict[str, UnitValues]]
     """For a table: rows with those mistakes, by `_row` and column."""
     texts: dict[str, str]
-    """The files themselves: a document's, or those of a table that could not be lined up."""
+    """The files themselves: a document's, or those of a table that could not be aligned."""
 
     @classmethod
     def of(cls, failure: FailedTask) -> "OutputDiff":
@@ -112,7 +109,7 @@ def _varied(mistakes: Sequence[UnitDiff]) -> list[UnitDiff]:
 
 
 def _rows(trial: Sequence[Units], mistakes: Sequence[UnitDiff]) -> dict[int, dict[str, UnitValues]]:
-    """A table's line-up starts with its columns, each of which has the answer's rows as places."""
+    """A table's alignment starts with its columns, whose places are the answer's rows."""
     columns = [units for units in trial if units.places == trial[0].places]
     names = {units.name for units in columns}
     cells = [(m.place, m.sort) for m in mistakes if m.sort in names and isinstance(m.place, int)]
@@ -126,19 +123,10 @@ def _rows(trial: Sequence[Units], mistakes: Sequence[UnitDiff]) -> dict[int, dic
 
 
 def _texts(failure: FailedTask) -> dict[str, str]:
-    task = failure.task
-    if task.env == "json":
-        given, answer = task.files[documents.INPUT], failure.private.files[documents.ANSWER]
-    elif task.env == "tabular" and not failure.alignment:
-        given, answer = task.files[tables.INPUT], failure.private.files[tables.ANSWER]
-    else:
-        return {}
-    title, output = "Output", failure.output
-    if failure.alignment and output and len(output) <= _MAX_BYTES:
-        title, output = "Output, indented", write(parse(output), INDENTED).encode()
-    files = {"Input": given, title: output, "Answer": answer}
+    view, aligned = family_of(failure.task.env).view, failure.alignment is not None
+    files = view.report_files(failure.task, failure.private, failure.output, aligned=aligned)
     return {
-        title: data[:_MAX_BYTES].decode(errors="backslashreplace")
+        title: data[:MAX_SHOWN_BYTES].decode(errors="backslashreplace")
         for title, data in files.items()
         if data is not None
     }

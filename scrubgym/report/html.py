@@ -5,12 +5,11 @@ from collections.abc import Sequence
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from scrubgym.core.bundle import STEP_BUDGETS
+from scrubgym.core.families import installed_families
 from scrubgym.report import formatting
 from scrubgym.report.diffs import OutputDiff
 from scrubgym.report.leaderboard import Leaderboard
 from scrubgym.report.worst import FailedTask
-
-_FAMILIES = {"tabular": "Tables", "sqlite": "SQLite", "json": "JSON"}
 
 
 def render(board: Leaderboard, failures: Sequence[FailedTask] = ()) -> bytes:
@@ -32,6 +31,7 @@ def page(template: str, **values: object) -> bytes:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.globals.update(say=formatting, families=_FAMILIES, difficulties=list(STEP_BUDGETS))
+    titles = {name: family.title for name, family in installed_families().items()}
+    templates.globals.update(say=formatting, families=titles, difficulties=list(STEP_BUDGETS))
     text = templates.get_template(template).render(values)
     return text.encode(errors="backslashreplace")

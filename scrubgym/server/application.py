@@ -11,7 +11,7 @@ from scrubgym.errors import ScrubgymError
 from scrubgym.generation.family import family_of
 from scrubgym.server.flat import flat_routes
 from scrubgym.server.mcp import mcp_routes
-from scrubgym.server.metadata import DESCRIPTIONS, about_routes
+from scrubgym.server.metadata import about_routes
 from scrubgym.server.middleware import Guard
 from scrubgym.server.provider import TaskProvider
 from scrubgym.server.service import Service
@@ -49,7 +49,7 @@ def _app_of(service: Service, **options: Any) -> FastAPI:
     """An app and not a router, since OpenEnv looks for `/openapi.json` under each prefix."""
     app = FastAPI(
         title=f"scrubgym-{service.env}",
-        description=DESCRIPTIONS[service.env],
+        description=service.family.description,
         version=version("scrubgym"),
         **options,
     )

@@ -6,24 +6,17 @@ from fastapi import APIRouter, Request, Response
 from pydantic_core import to_json
 
 from scrubgym.core.environment import Observation, Reset
-from scrubgym.core.rubric import JsonRubric
 from scrubgym.server.encoding import Json, an_object, body_of, fields_of, response, takes
 from scrubgym.server.errors import RequestError, WrongState
 from scrubgym.server.provider import BASELINE_SEEDS
 from scrubgym.server.service import Service
 from scrubgym.server.sessions import ServedEpisode, Session, Transport
 
-_CHECKS = ("valid_json", "schema_valid", "exact_match")
-_FIRST_ACTIONS: dict[str, Json] = {
-    "tabular": {"action_type": "inspect"},
-    "sqlite": {"query": "SELECT name FROM sqlite_schema"},
-    "json": {"repaired_json": "{}"},
-}
-
 
 def flat_routes(service: Service) -> APIRouter:
     router = APIRouter(tags=["episodes"])
-    action_schema = service.environment.action_type.model_json_schema()
+    action_type = service.environment.action_type
+    action_schema = action_type.model_json_schema()
 
     @router.post("/reset", openapi_extra=takes(Reset.model_json_schema(), {"difficulty": "easy"}))
     async def reset(request: Request) -> Response:
@@ -35,7 +28,7 @@ def flat_routes(service: Service) -> APIRouter:
         service.latest = session.id
         return reply(service, session, observation)
 
-    @router.post("/step", openapi_extra=takes(action_schema, _FIRST_ACTIONS[service.env]))
+    @router.post("/step", openapi_extra=takes(action_schema, {**action_type.example}))
     async def step(request: Request) -> Response:
         """Take an action, given flat or as `{"action": {...}}`."""
         body = await body_of(request)
@@ -98,10 +91,8 @@ def reply(service: Service, session: Session, observation: Observation) -> Respo
         "task_id": observation.task_id,
         "step_count": observation.step_count,
         "score": observation.score,
+        **observation.extra_info(),
     }
-    if service.env == "json":
-        rubric: JsonRubric | None = getattr(observation, "rubric", None)
-        info["checks"] = {check: rubric and getattr(rubric, check) for check in _CHECKS}
     fields = fields_of(observation)
     return response(b'{%b,"observation":{%b},"info":%b}' % (fields, fields, to_json(info)))
 

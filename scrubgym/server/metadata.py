@@ -9,12 +9,6 @@ from scrubgym.core.environment import State
 from scrubgym.server.encoding import Json, response
 from scrubgym.server.service import Service
 
-DESCRIPTIONS = {
-    "tabular": "Clean a damaged table with a set of operations. Graded against a hidden answer.",
-    "sqlite": "Clean, normalize or reconcile a database in SQL. Graded against a hidden answer.",
-    "json": "Repair broken JSON so that it meets its schema. Graded against a hidden answer.",
-}
-
 
 def about_routes(service: Service) -> APIRouter:
     router = APIRouter(tags=["about"])
@@ -34,7 +28,7 @@ def about_routes(service: Service) -> APIRouter:
         return response(
             {
                 "name": f"scrubgym-{service.env}",
-                "description": DESCRIPTIONS[service.env],
+                "description": service.family.description,
                 "version": version("scrubgym"),
                 "env": service.env,
                 "envs": list(service.provider.sources),

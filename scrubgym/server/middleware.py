@@ -9,13 +9,13 @@ from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
-from scrubgym.generation.family import ENVS
+from scrubgym.core.families import family_names
 from scrubgym.server.encoding import refused, response
 from scrubgym.server.errors import RequestError
 
 # A browser cannot send a token when it opens a page, and these hold nothing of any task.
 _OPEN = re.compile(
-    rf"(/({'|'.join(ENVS)}))?(/|/health|/docs|/redoc|/openapi\.json|/web/?|/web/\w+\.(js|css))?"
+    rf"(/({'|'.join(family_names())}))?(/|/health|/docs|/redoc|/openapi\.json|/web/?|/web/\w+\.(js|css))?"
 )
 
 

@@ -8,7 +8,7 @@ from statistics import fmean
 
 from scrubgym.core.bundle import Bundle
 from scrubgym.core.environment import Reset
-from scrubgym.generation.family import ENVS
+from scrubgym.core.families import family_names
 from scrubgym.generation.make import built_in_tasks, check_split
 from scrubgym.generation.sources import CorpusSource, RecipeSource
 from scrubgym.recipes.recipe import load_recipe
@@ -66,7 +66,11 @@ def _drawn(settings: ServerSettings) -> dict[str, RecipeSource]:
     recipe = built_in_tasks() if settings.recipe is None else load_recipe(settings.recipe)
     check_split(settings.split, recipe.splits)
     present = {entry.spec.env for entry in recipe.entries}
-    return {env: RecipeSource(recipe, env, split=settings.split) for env in ENVS if env in present}
+    return {
+        env: RecipeSource(recipe, env, split=settings.split)
+        for env in family_names()
+        if env in present
+    }
 
 
 def _stored(settings: ServerSettings) -> dict[str, CorpusSource]:
@@ -77,4 +81,8 @@ def _stored(settings: ServerSettings) -> dict[str, CorpusSource]:
     check_split(split, {shard.split: None for shard in corpus.manifest.shards})
     bundles = BundleCache(corpus, split)
     present = {task.env for task in corpus.manifest.tasks if task.name in bundles.named}
-    return {env: CorpusSource(corpus, env, None, split, bundles) for env in ENVS if env in present}
+    return {
+        env: CorpusSource(corpus, env, None, split, bundles)
+        for env in family_names()
+        if env in present
+    }

@@ -34,7 +34,8 @@ class Service:
         self, env: str, settings: ServerSettings, provider: TaskProvider, sessions: Sessions
     ) -> None:
         self.env, self.settings, self.provider, self.sessions = env, settings, provider, sessions
-        self.environment = family_of(env).environment
+        self.family = family_of(env)
+        self.environment = self.family.environment
         self.tasks = provider.sources[env].tasks
         self.latest: str | None = None
         """The id of the session that `POST /reset` last gave out."""
@@ -52,7 +53,7 @@ class Service:
                 lambda _: bundles, sealed=self.settings.sealed, reward=self.settings.reward
             )
             size = sum(len(data) for bundle in bundles for data in bundle.task.files.values())
-            heavy = self.env == "sqlite" or size > _LIGHT_TASK_BYTES
+            heavy = self.environment.blocks or size > _LIGHT_TASK_BYTES
             game = ServedEpisode(environment, bundles, request.episode_id or session.id, heavy)
             observation: Observation = await self._run(
                 game, lambda: environment.reset(episode_id=session.id, max_steps=request.max_steps)
@@ -65,8 +66,7 @@ class Service:
         async with _turn(session):
             game = _game_of(session)
             action.pop("metadata", None)  # OpenEnv's typed clients add it to every action.
-            params = action.get("params")
-            slow = size > _LIGHT_ACTION_BYTES or (isinstance(params, dict) and "pattern" in params)
+            slow = size > _LIGHT_ACTION_BYTES or self.environment.is_slow(action)
             observation: Observation = await self._run(
                 game, lambda: game.environment.step(action), slow=slow
             )

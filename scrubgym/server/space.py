@@ -8,9 +8,10 @@ from importlib.metadata import distribution, version
 from pathlib import Path
 from string import Template
 
+from scrubgym.core.families import ENTRY_POINTS
 from scrubgym.corpus.folders import staged
+from scrubgym.errors import ScrubgymError
 from scrubgym.generation.family import family_of
-from scrubgym.server.metadata import DESCRIPTIONS
 
 _TEMPLATES = Path(__file__).with_name("space_files")
 _PACKAGE = Path(__file__).parent.parent
@@ -19,12 +20,15 @@ _REQUIREMENT = re.compile(r"([\w.-]+)(\[.*?\])?")
 
 def export_space(env: str, out: Path) -> None:
     """It holds a copy of this package, so that the Space runs the very code that exported it."""
-    family_of(env)
-    installed = distribution("scrubgym")
+    family, installed = family_of(env), distribution("scrubgym")
+    built_in = installed.entry_points.select(group=ENTRY_POINTS)
+    if env not in built_in.names:
+        raise ScrubgymError(f"A Space holds scrubgym alone, and {env} is from {family.package}.")
     needed = [line for line in installed.requires or () if "extra ==" not in line]
     values = {
         "env": env,
-        "description": DESCRIPTIONS[env],
+        "description": family.description,
+        "families": "\n".join(f'{entry.name} = "{entry.value}"' for entry in built_in),
         "version": installed.version,
         "python": f"{sys.version_info.major}.{sys.version_info.minor}",
         "dependencies": json.dumps(list(map(_pinned, needed)), indent=4),

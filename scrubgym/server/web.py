@@ -1,16 +1,16 @@
-"""The page at `/web`. It plays through the flat routes, and these two of its own."""
+"""The page at `/web`. It plays through the flat routes, and a few of its own."""
 
 from pathlib import Path
 
 from fastapi import APIRouter, Request, Response
-from fastapi.responses import RedirectResponse
+from fastapi.responses import FileResponse, RedirectResponse
 from fastapi.staticfiles import StaticFiles
 
 from scrubgym.server.encoding import Json, body_of, response
 from scrubgym.server.flat import reply, start
 from scrubgym.server.service import Service
 from scrubgym.server.sessions import ServedEpisode
-from scrubgym.server.views import GUIDES, review_of, work_of
+from scrubgym.server.views import review_of
 
 _FOLDER = Path(__file__).with_name("page")
 _HEADERS = {"Content-Security-Policy": "default-src 'self'; img-src data:; base-uri 'none'"}
@@ -43,12 +43,18 @@ def web_routes(service: Service) -> APIRouter:
             bundle, output = game.bundles[-1], game.environment.output()
             over = game.environment.state.done and len(game.bundles) == 1
             return {
-                "sheets": work_of(bundle, output),
-                "guides": GUIDES if service.env == "tabular" else {},
+                "sheets": service.family.view.tables(bundle.task, output),
+                "guides": service.family.view.guides,
+                "example": service.environment.action_type.example,
                 "review": review_of(bundle, output) if reviewed and over else None,
             }
 
         return response(await service.read(session, look, slow=True))
+
+    @router.get("/web/family.js")
+    async def script() -> Response:
+        path = service.family.view.script or _FOLDER / "controls.js"
+        return FileResponse(path, media_type="text/javascript")
 
     @router.get("/web/{name}")
     async def asset(name: str, request: Request) -> Response:

@@ -1,8 +1,10 @@
 """What an agent can do to a table."""
 
-from typing import Any, Literal, get_args
+from typing import Any, ClassVar, Literal, get_args
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
+
+from scrubgym.core.actions import Action
 
 ActionType = Literal[
     "fix_missing_values",
@@ -27,10 +29,24 @@ MAX_ITEMS = 1000
 """How many entries a map, or a list of rows, can have."""
 
 
-class TableAction(BaseModel):
+class TableAction(Action):
     """One step in the tabular environment."""
 
-    model_config = ConfigDict(extra="forbid", frozen=True)
+    advice = (
+        "An action's options go in `params`. `confidence`, from 0 to 1, is optional. "
+        "Submit when the table is clean."
+    )
+    example: ClassVar = {"action_type": "inspect", "params": {"view": "problems"}}
+    forfeit: ClassVar = {"action_type": "correct_values", "column": ""}
+    tool_summary = "Take one action on the table."
+    tool_arguments: ClassVar = {
+        "action_type": "The action.",
+        "column": "A column's name.",
+        "column_index": "Or its position, from 0, leaving out `_row`.",
+        "params": "The action's options.",
+        "confidence": "From 0 to 1.",
+        "reasoning": "Never graded.",
+    }
 
     action_type: ActionType
     column_index: int | None = Field(None, description="A position in `column_info`.")
@@ -38,7 +54,6 @@ class TableAction(BaseModel):
     params: dict[str, Any] | None = None
     confidence: float | None = Field(None, ge=0, le=1)
     reasoning: str | None = None
-    session_id: str | None = None
 
 
 def act(action_type: ActionType, column: str | None = None, /, **params: Any) -> TableAction:

@@ -12,12 +12,13 @@ from inspect_ai.scorer import Score, Scorer, Target, grouped, mean, scorer, stde
 from inspect_ai.solver import Generate, Solver, TaskState, solver
 
 from scrubgym.agents.prompting import system_prompt
+from scrubgym.core.families import family_names
 from scrubgym.errors import ScrubgymError
 from scrubgym.generation.family import family_of
 from scrubgym.trainers.rollout import Rollout
 from scrubgym.trainers.task_refs import TaskRef, refs
 
-__all__ = ["json", "sqlite", "tabular"]
+__all__ = sorted(family_names())
 
 _REPLIES = "scrubgym:replies"
 
@@ -98,4 +99,11 @@ def _task_for(env: str) -> Callable[..., Task]:
     return create
 
 
-tabular, sqlite, json = map(_task_for, ("tabular", "sqlite", "json"))
+_TASKS = {env: _task_for(env) for env in family_names()}
+
+
+def __getattr__(name: str) -> Callable[..., Task]:
+    """Each installed family has a task function of its own name."""
+    if name not in _TASKS:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return _TASKS[name]

@@ -5,7 +5,7 @@ from functools import cached_property
 from scrubgym.agents.prompting import Move
 from scrubgym.core.results import Fixed
 from scrubgym.errors import UnreadableError
-from scrubgym.expectations.score import Tally, tally
+from scrubgym.expectations.score import Tally
 from scrubgym.generation.family import family_of
 from scrubgym.trainers.task_refs import TaskRef, bundle_for
 
@@ -42,7 +42,7 @@ class Rollout:
     @property
     def earned(self) -> float:
         """The sum of the step rewards, had the steps run out here."""
-        if self.ref.env == "sqlite":  # Its one reward comes at the end, and is the score.
+        if self._env.pays_at_end:
             return self.score
         return float(sum(self._env.state.rewards))
 
@@ -63,4 +63,4 @@ class Rollout:
             return None
 
     def _count(self, output: bytes) -> Tally:
-        return tally(self._family.align(self._bundle.task, self._private, output))
+        return self._family.count(self._bundle.task, self._private, output)

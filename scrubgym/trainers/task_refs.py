@@ -12,10 +12,10 @@ from pydantic import ValidationError
 
 from scrubgym.core.bundle import Bundle
 from scrubgym.core.environment import Reset
+from scrubgym.core.families import family_names
 from scrubgym.core.streams import Stream
 from scrubgym.corpus.corpus import Corpus
 from scrubgym.errors import ScrubgymError, explain, suggest
-from scrubgym.generation.family import ENVS
 from scrubgym.generation.sources import CorpusSource, N, RecipeSource, find
 from scrubgym.recipes.recipe import load_recipe
 
@@ -77,7 +77,7 @@ def refs(
         raise ScrubgymError("Give `recipe` or `corpus`, not both.")
     if count is not None and (not isinstance(count, int) or count < 1):
         raise ScrubgymError(f"`count` must be a whole number from 1, not {count!r}.")
-    if task in ENVS and env is None:
+    if task in family_names() and env is None:
         task, env = None, task
     options = _curriculum(curriculum)
     if corpus is not None:

@@ -8,7 +8,6 @@ from scrubgym.agents.prompting import TOOL, system_prompt, tool_for
 from scrubgym.core.agent import PolicyRun, play
 from scrubgym.core.bundle import Bundle, Task
 from scrubgym.errors import UnreadableError
-from scrubgym.expectations.score import tally
 from scrubgym.generation.family import family_of
 
 ReplyStyle = Literal["json", "tools"]
@@ -50,11 +49,11 @@ class WorkedEpisode:
 def worked_episode(bundle: Bundle) -> WorkedEpisode | None:
     """None unless it is a full solution. The private half, if it is there, only checks that."""
     task, family = bundle.task, family_of(bundle.task.env)
-    if not task.certified:
+    if not (task.certified and family.has_environment):
         return None
     played = play(family.environment, family.reference, task)
     try:
-        counted = bundle.private and tally(family.align(task, bundle.private, played.output))
+        counted = bundle.private and family.count(task, bundle.private, played.output)
     except UnreadableError:
         return None
     solved = played.finished and not (counted and counted.wrong_after)

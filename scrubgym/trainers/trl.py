@@ -4,14 +4,17 @@ import json
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import asdict
+from inspect import Parameter, Signature
 from pathlib import Path
 from statistics import fmean
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, get_args
 
+from pydantic.fields import FieldInfo
+
 from scrubgym.agents.prompting import system_prompt
+from scrubgym.core.families import family_names
 from scrubgym.errors import ScrubgymError, suggest
 from scrubgym.generation.family import family_of
-from scrubgym.tables.actions import ActionType
 from scrubgym.trainers.rollout import Rollout
 from scrubgym.trainers.task_refs import TaskRef, refs
 
@@ -60,71 +63,45 @@ class _Tools:
         return self._rollout.reply(json.dumps(given))
 
 
-class TabularTools(_Tools):
-    _env = "tabular"
+def _tools_for(env: str) -> type[_Tools]:
+    """A class whose one tool, `act`, takes the fields of the family's action."""
+    action_type = family_of(env).environment.action_type
+    fields = {name: f for name, f in action_type.model_fields.items() if name != "session_id"}
+    arguments = action_type.tool_arguments or {
+        name: field.description or name for name, field in fields.items()
+    }
+    parameters = [_parameter(name, fields[name]) for name in arguments]
+    parameters.sort(key=lambda parameter: parameter.default is not Parameter.empty)
+    signature = Signature(
+        [Parameter("self", Parameter.POSITIONAL_OR_KEYWORD), *parameters], return_annotation=str
+    )
 
-    def act(
-        self,
-        action_type: ActionType,
-        column: str | None = None,
-        column_index: int | None = None,
-        params: dict[str, Any] | None = None,
-        confidence: float | None = None,
-        reasoning: str | None = None,
-    ) -> str:
-        """Take one action on the table.
+    def act(self: _Tools, *args: object, **kwargs: object) -> str:
+        _, *given = signature.bind(self, *args, **kwargs).arguments.items()
+        return self._step(**dict(given))
 
-        Args:
-            action_type: The action.
-            column: A column's name.
-            column_index: Or its position, from 0, leaving out `_row`.
-            params: The action's options.
-            confidence: From 0 to 1.
-            reasoning: Never graded.
-        """
-        return self._step(
-            action_type=action_type,
-            column=column,
-            column_index=column_index,
-            params=params,
-            confidence=confidence,
-            reasoning=reasoning,
-        )
+    described = "".join(f"    {name}: {text}\n" for name, text in arguments.items())
+    act.__doc__ = f"{action_type.tool_summary}\n\nArgs:\n{described}"
+    act.__annotations__ = {p.name: p.annotation for p in parameters} | {"return": str}
+    act.__signature__ = signature  # type: ignore[attr-defined]
+    members = {"__module__": __name__, "_env": env, "act": act}
+    return type(f"{env.capitalize()}Tools", (_Tools,), members)
 
 
-class SqliteTools(_Tools):
-    _env = "sqlite"
-
-    def act(
-        self, query: str | None = None, submit: bool = False, reasoning: str | None = None
-    ) -> str:
-        """Take one action on the database.
-
-        Args:
-            query: One or more SQL statements.
-            submit: Ends the episode, after any query has run.
-            reasoning: Never graded.
-        """
-        return self._step(query=query, submit=submit, reasoning=reasoning)
-
-
-class JsonTools(_Tools):
-    _env = "json"
-
-    def act(self, repaired_json: str, explanation: str | None = None) -> str:
-        """Hand in the repaired document.
-
-        Args:
-            repaired_json: The whole document, as strict JSON.
-            explanation: Never graded.
-        """
-        return self._step(repaired_json=repaired_json, explanation=explanation)
+def _parameter(name: str, field: FieldInfo) -> Parameter:
+    default = Parameter.empty if field.is_required() else field.default
+    return Parameter(
+        name, Parameter.POSITIONAL_OR_KEYWORD, default=default, annotation=field.annotation
+    )
 
 
 ENVIRONMENTS: dict[str, type[_Tools]] = {
-    tools._env: tools for tools in (TabularTools, SqliteTools, JsonTools)
+    env: _tools_for(env) for env in family_names() if family_of(env).has_environment
 }
 """For `environment_factory`: a class for each family."""
+
+# Pickle finds a class by its name in its module.
+globals().update({tools.__name__: tools for tools in ENVIRONMENTS.values()})
 
 
 def resets(

@@ -9,8 +9,9 @@ from datasets import concatenate_datasets
 import scrubgym
 from scrubgym import ScrubgymError
 from scrubgym.agents.prompting import TOOL, action_schema
+from scrubgym.core.families import family_names
 from scrubgym.corpus.corpus import Corpus
-from scrubgym.generation.family import ENVS, family_of
+from scrubgym.generation.family import family_of
 from scrubgym.trainers.trl import ENVIRONMENTS, log_progress, resets
 from tests.manual import ROOT
 from tests.trainers.solutions import bundle_of, solution
@@ -33,7 +34,7 @@ def metrics(environments):
     return logged
 
 
-@pytest.mark.parametrize("env", ENVS)
+@pytest.mark.parametrize("env", family_names())
 def test_the_one_tool_takes_every_field_of_the_action(env):
     methods = dict(inspect.getmembers(ENVIRONMENTS[env], inspect.isfunction))
     assert {name for name in methods if name[0] != "_"} == {TOOL, "reset", "get_reward"}

@@ -6,11 +6,10 @@ from dataclasses import dataclass
 from threading import Event
 from typing import Any
 
-from pydantic import BaseModel
-
 from scrubgym.agents.llm.endpoint import Endpoint, Reply
 from scrubgym.agents.llm.history import History
 from scrubgym.agents.prompting import TOOL, Move, system_prompt
+from scrubgym.core.actions import Action
 from scrubgym.core.agent import Attempt, Unreachable, public_episode
 from scrubgym.core.bundle import Task
 from scrubgym.core.environment import Environment, Observation
@@ -36,7 +35,7 @@ class Seen:
 
 def converse(
     endpoint: Endpoint,
-    action_type: type[BaseModel],
+    action_type: type[Action],
     seen: Seen,
     step: Callable[[dict[str, Any]], Seen],
     stop: Event,
@@ -80,11 +79,11 @@ def play_model(
     return Attempt(env.output(), EpisodeRecord(system=system, steps=tuple(turns)))
 
 
-def _system(endpoint: Endpoint, action_type: type[BaseModel]) -> str:
+def _system(endpoint: Endpoint, action_type: type[Action]) -> str:
     return system_prompt(action_type, tools=endpoint.llm.replies == "tools")
 
 
-def _move(action_type: type[BaseModel], reply: Reply) -> Move:
+def _move(action_type: type[Action], reply: Reply) -> Move:
     if reply.cut_off:  # What parses of it may be a draft.
         return Move.forfeit(action_type, "The reply was cut off at the length limit.")
     if reply.calls and reply.calls[0].function.name != TOOL:

@@ -16,6 +16,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from scrubgym.agents.llm.settings import LLM, is_at, key_for
 from scrubgym.agents.prompting import action_schema, tool_for
+from scrubgym.core.actions import Action
 from scrubgym.core.agent import Refused, Unreachable
 from scrubgym.core.results import Tokens
 
@@ -101,7 +102,7 @@ class Endpoint:
             base_url=llm.base_url, api_key=self._key or "none", timeout=llm.timeout, max_retries=0
         )
 
-    def ask(self, messages: Sequence[Message], action_type: type[BaseModel], stop: Event) -> Reply:
+    def ask(self, messages: Sequence[Message], action_type: type[Action], stop: Event) -> Reply:
         """Raises Refused where no request can succeed, and Unreachable once the retries run out."""
         request = {"model": self.llm.model, "messages": messages, **self._options(action_type)}
         tries = 0
@@ -120,7 +121,7 @@ class Endpoint:
             stop.wait(max(pause, outcome.retry_after))
         raise Unreachable("The run was stopped.")
 
-    def _options(self, action_type: type[BaseModel]) -> dict[str, Any]:
+    def _options(self, action_type: type[Action]) -> dict[str, Any]:
         llm = self.llm
         # OpenAI's newer models refuse the older name, which is all that many other servers know.
         most = "max_completion_tokens" if is_at(llm, "openai.com") else "max_tokens"

@@ -54,6 +54,9 @@ class JsonSpec(TaskSpec):
     def is_single(self) -> bool:
         return self.pair is not None
 
+    def is_pair(self, dataset: Dataset) -> bool:
+        return self.pair is not None
+
     @property
     def files(self) -> list[Path]:
         paths = (self.target_schema, *self.examples, self.broken_json, *(self.pair or ()))
@@ -100,3 +103,6 @@ class JsonSpec(TaskSpec):
         if self.table and self.table not in dataset.tables:
             hint = suggest(self.table, dataset.tables)
             raise SpecError(f"there is no table {self.table!r}. {hint}", "table")
+
+
+SPEC = JsonSpec

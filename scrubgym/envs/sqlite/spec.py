@@ -14,7 +14,7 @@ from scrubgym.errors import suggest
 from scrubgym.recipes.dataset import Dataset
 from scrubgym.recipes.domains import domain_names, load_domain
 from scrubgym.recipes.spec import Name, OneOrMore, SpecError, doc
-from scrubgym.recipes.table_tasks import CorruptionSpec, Kind, TabularSpec
+from scrubgym.recipes.table_tasks import CorruptionSpec, Kind, TableTaskSpec
 from scrubgym.recipes.tables import Span
 from scrubgym.recipes.tasks import Domains, TaskSpec, refuse_pair
 from scrubgym.tables.relations import Lookup
@@ -36,11 +36,11 @@ class _OnOneTable(TaskSpec):
     rate: float | None = doc("The share of rows that each kind of fault hits.", gt=0, le=1)
 
     @cached_property
-    def tabular(self) -> TabularSpec:
+    def tabular(self) -> TableTaskSpec:
         """The table task that has the same data and faults, with every rule stated."""
-        shared = (type(self).model_fields.keys() & TabularSpec.model_fields.keys()) - {"env"}
+        shared = type(self).model_fields.keys() & TableTaskSpec.model_fields.keys()
         given = {name: getattr(self, name) for name in shared}
-        return TabularSpec(**given, unstated=(), transforms={})
+        return TableTaskSpec(**given, unstated=())
 
     def check(self, dataset: Dataset) -> None:
         self.tabular.check(dataset)
@@ -140,9 +140,7 @@ class ReconciliationSpec(TaskSpec):
             raise SpecError(f"it takes {MIN_INVOICES} rows to exercise every rule.", "rows")
 
 
-SqliteSpec = Annotated[
-    CleaningSpec | NormalizationSpec | ReconciliationSpec, Field(discriminator="goal")
-]
+SPEC = Annotated[CleaningSpec | NormalizationSpec | ReconciliationSpec, Field(discriminator="goal")]
 
 
 def _check_max_rows(rows: tuple[int, int]) -> None:

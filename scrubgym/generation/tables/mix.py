@@ -12,7 +12,7 @@ from scrubgym.corruptions.tables.damage import Damage
 from scrubgym.corruptions.tables.placement import Injection, Where
 from scrubgym.generation.family import Redraw
 from scrubgym.generation.plan import TaskPlan
-from scrubgym.recipes.table_tasks import CorruptionSpec, TabularSpec
+from scrubgym.recipes.table_tasks import CorruptionSpec, TableTaskSpec
 from scrubgym.tables.rules import Rules
 
 MIN_KINDS = 4
@@ -62,7 +62,7 @@ LEVELS: Mapping[Difficulty, TableMix] = {
 }
 
 
-def apply_mix(damage: Damage, spec: TabularSpec, plan: TaskPlan, rng: Stream) -> None:
+def apply_mix(damage: Damage, spec: TableTaskSpec, plan: TaskPlan, rng: Stream) -> None:
     if not spec.own_mix:
         _Draw(damage, spec, rng).balanced(LEVELS[spec.difficulty].pool(plan.may_draw))
     elif spec.kinds:
@@ -98,7 +98,7 @@ def _listed(damage: Damage, entries: Sequence[CorruptionSpec], rng: Stream) -> N
 class _Draw:
     """Lands one kind after another, each in a random column where it finds room."""
 
-    def __init__(self, damage: Damage, spec: TabularSpec, rng: Stream) -> None:
+    def __init__(self, damage: Damage, spec: TableTaskSpec, rng: Stream) -> None:
         self._damage, self._rate, self._rng = damage, spec.rate, rng
         self._level = LEVELS[spec.difficulty]
         self._tried: set[str] = set()

@@ -10,7 +10,7 @@ from scrubgym.generation.family import Redraw
 from scrubgym.generation.plan import TaskPlan
 from scrubgym.generation.tables.disclosure import Disclosure
 from scrubgym.generation.tables.mix import LEVELS, MIN_KINDS, apply_mix
-from scrubgym.recipes.table_tasks import TabularSpec
+from scrubgym.recipes.table_tasks import TableTaskSpec
 from scrubgym.seeds.decoys import with_decoys
 from scrubgym.seeds.tables import Seeder
 from scrubgym.seeds.variation import choose_columns, restyled
@@ -53,12 +53,12 @@ def _share_fair(seed: Seed, damage: Callable[[Seed, Stream], Bundle], rng: Strea
     return 1
 
 
-def table_spec(plan: TaskPlan) -> TabularSpec:
-    assert isinstance(plan.entry.spec, TabularSpec)
+def table_spec(plan: TaskPlan) -> TableTaskSpec:
+    assert isinstance(plan.entry.spec, TableTaskSpec)
     return plan.entry.spec
 
 
-def _clean_table(plan: TaskPlan, spec: TabularSpec, rng: Stream) -> TableSeed:
+def _clean_table(plan: TaskPlan, spec: TableTaskSpec, rng: Stream) -> TableSeed:
     dataset, name = rng.choice(spec.subjects(plan.entry.file))
     table = dataset.tables[name]
     names = choose_columns(table, rng.randint(*spec.columns), rng) if spec.columns else None
@@ -89,7 +89,7 @@ def _room(seed: TableSeed, plan: TaskPlan, rng: Stream) -> float:
 
 
 def with_faults(
-    seed: TableSeed, disclosure: Disclosure, spec: TabularSpec, plan: TaskPlan, rng: Stream
+    seed: TableSeed, disclosure: Disclosure, spec: TableTaskSpec, plan: TaskPlan, rng: Stream
 ) -> Damaged:
     damage = Damage(seed, disclosure.stated, disclosure.knowable)
     apply_mix(damage, spec, plan, rng)

@@ -8,6 +8,8 @@ export function element(tag, attributes = {}, ...children) {
 }
 
 export const option = (value, label = value) => element("option", { value }, label);
+export const labelled = (text, control) => element("label", {}, `${text} `, control);
+export const textArea = (id, rows, more) => element("textarea", { id, rows, spellcheck: false, ...more });
 export const note = (text) => element("p", { class: "soft" }, text);
 export const code = (text) => element("pre", {}, ...visible(text, /([\u200b-\u200f\u2060\ufeff])/));
 

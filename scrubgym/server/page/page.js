@@ -1,22 +1,21 @@
 // One episode at a time, played through the server's own routes.
 
-import {
-  changesSince, code, comparison, element, figures, grid, note, option, prose, tabs,
-} from "./drawing.js";
+import { code, comparison, element, figures, grid, option, prose, tabs } from "./drawing.js";
 
 const $ = (id) => document.getElementById(id);
-const [, ROOT, PREFIX] = location.pathname.match(/^(.*?)(\/tabular|\/sqlite|\/json)?\/web$/);
+const HERE = location.pathname.replace(/\/web$/, "");
 const REVIEW = "Output and answer";
 const RESULT = "Result";
 
+let root = HERE; // The path above the families' own.
 let sealed = false;
 let busy = false;
-let game = null; // { env, session, paid, sheets }
+let game = null; // { env, controls, session, paid, sheets }
 
-async function call(path, body) {
+async function call(path, body, base = root) {
   const headers = $("token").value ? { Authorization: `Bearer ${$("token").value}` } : {};
   const options = body ? { method: "POST", headers, body: JSON.stringify(body) } : { headers };
-  const response = await fetch(ROOT + path, options);
+  const response = await fetch(base + path, options);
   const reply = await response.json();
   if (response.status === 401) {
     $("unlock").hidden = false;
@@ -43,7 +42,8 @@ const exclusive = (work) => async (event) => {
 };
 
 async function load() {
-  const about = await call(`${PREFIX ?? ""}/metadata`);
+  const about = await call("/metadata", null, HERE);
+  root = HERE.replace(new RegExp(`/${about.env}$`), "");
   const lists = await Promise.all(about.envs.map((env) => call(`/${env}/tasks`)));
   $("env").replaceChildren(...about.envs.map((env) => option(env)));
   $("env").value = about.env;
@@ -60,40 +60,24 @@ async function load() {
 async function start() {
   const env = $("env").value;
   const options = { task_id: $("task").value, seed: $("seed").value || null };
+  const family = await import(`${root}/${env}/web/family.js`);
   const observation = await call(`/${env}/web/reset`, { ...options, session_id: game?.session });
-  game = { env, session: observation.session_id, paid: 0, sheets: [] };
-  for (const part of document.querySelectorAll("[data-env]")) part.hidden = part.dataset.env !== env;
-  $("act").reset();
-  $("apply").hidden = env === "json";
-  $("apply").textContent = env === "sqlite" ? "Run" : "Apply";
-  $("repaired").value = observation.broken_json ?? "";
+  const controls = family.controls(observation);
+  game = { env, controls, session: observation.info.session_id, paid: 0, sheets: [] };
+  $("fields").replaceChildren(...controls.fields);
+  $("apply").hidden = !controls.applyLabel;
+  $("apply").textContent = controls.applyLabel ?? "";
+  $("finish").hidden = !controls.submit;
   $("task-id").textContent = observation.task_id;
-  $("brief").replaceChildren(...prose([observation.hint, observation.brief].filter(Boolean).join("\n\n")));
+  $("brief").replaceChildren(...prose([controls.hint, observation.brief].filter(Boolean).join("\n\n")));
   $("history").replaceChildren();
   $("tabs").replaceChildren();
   await show(observation);
-  $({ tabular: "operation", sqlite: "query", json: "repaired" }[env]).focus();
-}
-
-// An action, and what the history calls it.
-function action(last) {
-  if (game.env === "json") return [{ repaired_json: $("repaired").value }, "submit"];
-  if (game.env === "sqlite") {
-    return last ? [{ submit: true }, "submit"] : [{ query: $("query").value }, $("query").value];
-  }
-  if (last) return [{ action_type: "submit" }, "submit"];
-  const [action_type, column] = [$("operation").value, $("column").value || null];
-  let params;
-  try {
-    params = JSON.parse($("params").value.trim() || "null");
-  } catch (error) {
-    throw new Error(`The params are not JSON: ${error.message}`);
-  }
-  return [{ action_type, column, params }, `${action_type} ${column ?? ""}`];
+  $("fields").querySelector("select, textarea, input")?.focus();
 }
 
 async function step(last) {
-  const [sent, label] = action(last);
+  const [sent, label] = last ? [game.controls.submit(), "submit"] : game.controls.action();
   const observation = await call(`/${game.env}/step`, { ...sent, session_id: game.session });
   game.paid += observation.reward;
   const paid = sealed && !observation.done ? "" : signed(observation.reward);
@@ -111,24 +95,11 @@ async function show(observation) {
   $("episode").hidden = false;
   $("controls").disabled = observation.done;
   $("steps").textContent = observation.done ? "over" : `steps left: ${observation.steps_left}`;
-  $("feedback").replaceChildren(...prose(observation.feedback));
+  $("feedback").replaceChildren(...prose(observation.feedback ?? ""));
   $("feedback").className = observation.error ? "failed" : "";
-  if (game.env === "tabular") showChoices(observation, view.guides);
+  game.controls.update?.(observation, view);
   showReward(observation);
   showData(observation, view);
-}
-
-function showChoices({ column_info }, guides) {
-  const refill = (select, options) => {
-    const chosen = select.value;
-    select.replaceChildren(...options);
-    if (options.some(({ value }) => value === chosen)) select.value = chosen;
-  };
-  const label = ({ name, issues }) => (issues ? `${name} (${issues} flagged)` : name);
-  refill($("operation"), Object.keys(guides).map((name) => option(name)));
-  refill($("column"), [option("", "(none)"), ...column_info.map((c) => option(c.name, label(c)))]);
-  $("operation").onchange = () => ($("guide").textContent = guides[$("operation").value]);
-  $("operation").onchange();
 }
 
 function showReward({ reward, done, score, rubric }) {
@@ -146,18 +117,14 @@ function showReward({ reward, done, score, rubric }) {
 }
 
 function showData(observation, { sheets, review }) {
-  const [before] = game.sheets;
+  const { controls, sheets: before } = game;
   const views = sheets.map((sheet, at) => [
     sheet.name,
-    () => grid(sheet, game.env === "tabular" && !at ? changesSince(before, sheet) : undefined),
+    () => grid(sheet, at ? undefined : controls.highlight?.(before[0], sheet)),
   ]);
   game.sheets = sheets;
-  if (game.env === "sqlite") views.push(["Schema", () => [code(observation.schema_info)]]);
-  if (game.env === "json") {
-    views.push(["Schema", () => [code(JSON.stringify(observation.target_schema, null, 2))]]);
-    views.push(["Input", () => [code(observation.broken_json)]]);
-  }
-  const result = resultOf(observation);
+  views.push(...(controls.tabs?.(observation) ?? []));
+  const result = controls.result?.(observation);
   if (result) views.push([RESULT, () => result]);
   if (review) {
     const differs = (answer) => sheets.every((sheet) => JSON.stringify(sheet) !== JSON.stringify(answer));
@@ -167,11 +134,6 @@ function showData(observation, { sheets, review }) {
   }
   const open = $("tabs").querySelector("[aria-selected=true]")?.textContent;
   tabs($("tabs"), $("panel"), views, review ? REVIEW : result ? RESULT : open);
-}
-
-function resultOf({ inspection, query_result: rows }) {
-  if (inspection) return [...grid(inspection), note(`Page ${inspection.page} of ${inspection.pages}.`)];
-  return rows?.length ? grid({ columns: Object.keys(rows[0]), rows: rows.map(Object.values) }) : null;
 }
 
 $("unlock").onsubmit = exclusive(load);

@@ -8,6 +8,7 @@ from pydantic import Field
 from scrubgym.core.environment import Observation
 from scrubgym.core.rubric import JsonRubric
 
+_CHECKS = ("valid_json", "schema_valid", "exact_match")
 _GUIDE = 'An action is {"repaired_json": "..."}, and each task takes one.'
 
 
@@ -20,6 +21,9 @@ class JsonObservation(Observation):
     total_tasks: int
     feedback: str = Field(description="What the parser and the schema say of the last output.")
     rubric: JsonRubric | None = Field(description="Of the last output. Null while sealed.")
+
+    def extra_info(self) -> dict[str, Any]:
+        return {"checks": {name: self.rubric and getattr(self.rubric, name) for name in _CHECKS}}
 
     def _text(self) -> str:
         if self.done:

@@ -1,4 +1,4 @@
-"""A JSON task, from an order to a bundle."""
+"""A JSON task, from its plan to a bundle."""
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -7,25 +7,20 @@ from scrubgym.core.bundle import Bundle, Difficulty, Private, Seed
 from scrubgym.core.ledger import Ledger
 from scrubgym.core.serial import to_json
 from scrubgym.core.streams import Stream
-from scrubgym.corruptions.documents.base import json_corruptions
 from scrubgym.corruptions.documents.entries import SYNTAX, FaultRecord, content_records, entries_of
 from scrubgym.corruptions.documents.reading import read
 from scrubgym.corruptions.documents.repairing import repair
 from scrubgym.documents.values import canonical, leaves, place_of
 from scrubgym.documents.writing import INDENTED, write
-from scrubgym.envs.json_repair.baselines import AGENTS
-from scrubgym.envs.json_repair.env.environment import JsonEnv
 from scrubgym.envs.json_repair.generate.documents import draw_document
 from scrubgym.envs.json_repair.generate.examples import load_answer, load_examples, read_broken
 from scrubgym.envs.json_repair.generate.mix import CorruptedText, apply_mix
 from scrubgym.envs.json_repair.generate.pairs import pair_bundle
-from scrubgym.envs.json_repair.grade.alignment import align
-from scrubgym.envs.json_repair.grade.suite import SUITE, rubric_of
-from scrubgym.envs.json_repair.solver import reference
+from scrubgym.envs.json_repair.grade.suite import SUITE
 from scrubgym.envs.json_repair.spec import JsonSpec
 from scrubgym.envs.json_repair.task import ANSWER, BRIEF, INPUT, SCHEMA, JsonSeed, Stated, counted
 from scrubgym.errors import ScrubgymError, UnreadableError
-from scrubgym.generation.family import Family, Redraw
+from scrubgym.generation.family import Redraw
 from scrubgym.generation.plan import TaskPlan
 
 _MAX_DOCUMENTS = 200
@@ -42,6 +37,10 @@ def draw_seed(plan: TaskPlan) -> Seed:
             return seed.packed()
     faults = ", ".join(spec.kinds) or f"the faults of a {spec.difficulty} task"
     raise ScrubgymError(f"No document of {spec.name} has a place with one answer for {faults}.")
+
+
+def seed_problems(seed: Seed) -> list[str]:
+    return JsonSeed.opened(seed).problems()
 
 
 def corrupt(plan: TaskPlan, packed: Seed, rng: Stream) -> Bundle:
@@ -112,17 +111,3 @@ def _hint(records: Sequence[FaultRecord], difficulty: Difficulty) -> str:
     syntax = "broken" if True in in_syntax else "sound"
     content = "does not fit" if False in in_syntax else "fits"
     return f"The syntax is {syntax}. The content {content} the schema."
-
-
-FAMILY = Family(
-    environment=JsonEnv,
-    corruptions=json_corruptions,
-    draw_seed=draw_seed,
-    seed_problems=lambda seed: JsonSeed.opened(seed).problems(),
-    corrupt=corrupt,
-    align=align,
-    answer_name=ANSWER,
-    reference=reference,
-    agents=AGENTS,
-    rubric=rubric_of,
-)

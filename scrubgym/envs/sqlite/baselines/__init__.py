@@ -4,7 +4,7 @@ from scrubgym.core.agent import Agent, idle_agents, play
 from scrubgym.envs.sqlite.baselines.heuristic import heuristic
 from scrubgym.envs.sqlite.baselines.lazy import LAZY_AGENTS
 from scrubgym.envs.sqlite.env.environment import SqliteEnv
-from scrubgym.envs.sqlite.solver.reference import reference
+from scrubgym.envs.sqlite.solver import reference
 from scrubgym.envs.sqlite.task import INPUT
 
 AGENTS = (

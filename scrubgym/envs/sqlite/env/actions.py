@@ -1,14 +1,25 @@
 """What an agent can do to a database."""
 
-from pydantic import BaseModel, ConfigDict, Field
+from typing import ClassVar
+
+from pydantic import Field
+
+from scrubgym.core.actions import Action
 
 
-class SqlAction(BaseModel):
+class SqlAction(Action):
     """One step in the SQLite environment."""
 
-    model_config = ConfigDict(extra="forbid", frozen=True)
+    advice = "Submit when the work is done."
+    example: ClassVar = {"query": "SELECT name FROM sqlite_schema"}
+    forfeit: ClassVar = {}
+    tool_summary = "Take one action on the database."
+    tool_arguments: ClassVar = {
+        "query": "One or more SQL statements.",
+        "submit": "Ends the episode, after any query has run.",
+        "reasoning": "Never graded.",
+    }
 
     query: str | None = Field(None, description="One or more SQL statements.")
     submit: bool = Field(False, description="Ends the episode, after any query has run.")
     reasoning: str | None = None
-    session_id: str | None = None

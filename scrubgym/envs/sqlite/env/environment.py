@@ -39,6 +39,8 @@ class _Grade:
 
 class SqliteEnv(Environment[SqlAction, SqlObservation]):
     action_type = SqlAction
+    pays_at_end = True
+    blocks = True
 
     def output(self) -> bytes:
         _ = self._episode

@@ -3,7 +3,7 @@
 from scrubgym.core.agent import Agent, idle_agents, play
 from scrubgym.core.bundle import Task
 from scrubgym.envs.tabular.baselines.lazy import LAZY_AGENTS
-from scrubgym.envs.tabular.baselines.sweep import sweep
+from scrubgym.envs.tabular.baselines.sweep import SWEEP_CAPS, sweep
 from scrubgym.envs.tabular.env.environment import TabularEnv
 from scrubgym.envs.tabular.solver import reference
 from scrubgym.tables.task import INPUT
@@ -23,7 +23,13 @@ AGENTS = (
         lambda task: play(TabularEnv, reference, task).output,
     ),
     Agent("heuristic", "baseline", "A generic cleaner, as one would write it.", _heuristic),
-    Agent("sweep", "sweep", "Runs every fitting operation on its defaults.", sweep),
+    Agent(
+        "sweep",
+        "sweep",
+        "Runs every fitting operation on its defaults.",
+        sweep,
+        max_scores=SWEEP_CAPS,
+    ),
     *idle_agents(INPUT),
     *LAZY_AGENTS,
 )

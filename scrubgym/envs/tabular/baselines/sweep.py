@@ -3,13 +3,16 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
-from scrubgym.core.bundle import Task
+from scrubgym.core.bundle import Difficulty, Task
 from scrubgym.errors import ActionError
 from scrubgym.tables.actions import ActionType, act
 from scrubgym.tables.columns import Column
 from scrubgym.tables.editor import TableEditor
 from scrubgym.tables.task import TableTask
 from scrubgym.tables.transforms import Scaling
+
+SWEEP_CAPS: dict[Difficulty, float] = {"medium": 0.5, "hard": 0.3}
+"""The most that running every operation on its defaults may earn."""
 
 
 def sweep(task: Task) -> bytes:

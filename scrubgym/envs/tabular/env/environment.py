@@ -1,5 +1,6 @@
-"""The tabular environment: a workbench, and a referee if there is an answer to judge by."""
+"""The tabular environment: a table editor, and rewards if the task has a private half."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -28,6 +29,12 @@ class _Report:
 
 class TabularEnv(Environment[TableAction, TableObservation]):
     action_type = TableAction
+
+    @classmethod
+    def is_slow(cls, action: Mapping[str, Any]) -> bool:
+        """An agent's own regular expression has to be compiled and run on a whole column."""
+        params = action.get("params")
+        return isinstance(params, dict) and "pattern" in params
 
     def output(self) -> bytes:
         _ = self._episode

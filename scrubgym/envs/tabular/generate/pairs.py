@@ -7,9 +7,9 @@ import numpy as np
 from scrubgym.core.bundle import Bundle, Private, Seed
 from scrubgym.core.ledger import REAL_ERROR, Ledger, LedgerEntry
 from scrubgym.core.serial import to_json
+from scrubgym.envs.tabular.spec import TabularSpec
 from scrubgym.expectations.tables.suite import table_suite
 from scrubgym.generation.plan import TaskPlan
-from scrubgym.recipes.table_tasks import TabularSpec
 from scrubgym.seeds.pairs import differing, load_pair
 from scrubgym.tables.brief import write_brief
 from scrubgym.tables.table import Table

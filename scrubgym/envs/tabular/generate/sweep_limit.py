@@ -9,14 +9,11 @@ from dataclasses import replace
 
 from scrubgym.core.bundle import Bundle
 from scrubgym.core.streams import Stream
-from scrubgym.envs.tabular.baselines.sweep import sweep
+from scrubgym.envs.tabular.baselines.sweep import SWEEP_CAPS, sweep
 from scrubgym.expectations.score import Tally, tally
 from scrubgym.expectations.tables.alignment import align
 from scrubgym.generation.family import Redraw
 from scrubgym.generation.plan import TaskPlan
-
-SWEEP_CAPS = {"medium": 0.5, "hard": 0.3}
-"""The most that running every operation on its defaults may earn."""
 
 _MAX_ROUNDS = 6
 

@@ -1,4 +1,4 @@
-"""A table task, from an order to a bundle."""
+"""A table task, from its plan to a bundle."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -9,20 +9,16 @@ from scrubgym.core.bundle import Bundle, Private, Seed
 from scrubgym.core.ledger import LedgerEntry
 from scrubgym.core.serial import to_json
 from scrubgym.core.streams import Stream
-from scrubgym.corruptions.tables.base import table_corruptions
-from scrubgym.envs.tabular.baselines import AGENTS
-from scrubgym.envs.tabular.env.environment import TabularEnv
+from scrubgym.envs.tabular.baselines.sweep import SWEEP_CAPS
 from scrubgym.envs.tabular.generate.pairs import is_pair, pair_bundle, pair_seed
-from scrubgym.envs.tabular.generate.sweep_limit import SWEEP_CAPS, beyond_sweeping
-from scrubgym.envs.tabular.solver import reference
-from scrubgym.expectations.tables.alignment import align
+from scrubgym.envs.tabular.generate.sweep_limit import beyond_sweeping
+from scrubgym.envs.tabular.spec import TabularSpec, transformable
 from scrubgym.expectations.tables.suite import final_columns, table_suite
-from scrubgym.generation.family import Family, Redraw
+from scrubgym.generation.family import Redraw
 from scrubgym.generation.plan import TaskPlan
 from scrubgym.generation.tables.disclosure import disclose
-from scrubgym.generation.tables.seeding import find_seed, has_source, table_spec, with_faults
-from scrubgym.recipes.table_tasks import TabularSpec, transformable
-from scrubgym.seeds.tables import seed_problems
+from scrubgym.generation.tables.seeding import find_seed, has_source, with_faults
+from scrubgym.seeds import tables as table_seeds
 from scrubgym.tables.brief import write_brief
 from scrubgym.tables.rules import Aspect, Rules
 from scrubgym.tables.table import Table
@@ -31,17 +27,21 @@ from scrubgym.tables.transforms import Encoding, Method, Scaling, Transform, app
 
 
 def draw_seed(plan: TaskPlan) -> Seed:
-    spec = table_spec(plan)
+    spec = _spec(plan)
     dataset, name = spec.subjects(plan.entry.file)[0]
     if dataset.tables[name].dirty:
         return pair_seed(plan, spec, name)
     return find_seed(plan, partial(corrupt, plan))
 
 
+def seed_problems(seed: Seed) -> list[str]:
+    return [] if is_pair(seed) else table_seeds.seed_problems(TableSeed.opened(seed))
+
+
 def corrupt(plan: TaskPlan, packed: Seed, rng: Stream) -> Bundle:
     if is_pair(packed):
         return pair_bundle(plan, packed)
-    spec = table_spec(plan)
+    spec = _spec(plan)
     bundle = _damaged(plan, packed, rng)
     if spec.domains or spec.own_mix or spec.difficulty not in SWEEP_CAPS:
         return bundle
@@ -52,8 +52,13 @@ def corrupt(plan: TaskPlan, packed: Seed, rng: Stream) -> Bundle:
     return harder or bundle
 
 
+def _spec(plan: TaskPlan) -> TabularSpec:
+    assert isinstance(plan.entry.spec, TabularSpec)
+    return plan.entry.spec
+
+
 def _damaged(plan: TaskPlan, packed: Seed, rng: Stream) -> Bundle:
-    spec, seed = table_spec(plan), TableSeed.opened(packed)
+    spec, seed = _spec(plan), TableSeed.opened(packed)
     requests = _requests(seed, spec, rng.fork("transforms"))
     encoded = [name for name in requests if seed.rules[name].values]
     disclosure = disclose(seed.rules, seed.table, _unstated(spec, rng.fork("brief")), encoded)
@@ -115,16 +120,3 @@ def _fitted(rules: Rules, given: Table, name: str, method: Method) -> Transform:
 def _entry(transform: Transform) -> LedgerEntry:
     operation = "standardize" if isinstance(transform, Scaling) else "handle_categories"
     return LedgerEntry(transform.transform, transform.column, "transform", (operation,))
-
-
-FAMILY = Family(
-    environment=TabularEnv,
-    corruptions=table_corruptions,
-    draw_seed=draw_seed,
-    seed_problems=lambda seed: [] if is_pair(seed) else seed_problems(TableSeed.opened(seed)),
-    corrupt=corrupt,
-    align=align,
-    answer_name=ANSWER,
-    reference=reference,
-    agents=AGENTS,
-)

@@ -1,0 +1,50 @@
+"""What a family shows of its tasks, on the server's page and in the report."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import ClassVar
+
+from scrubgym.core.bundle import Private, Task
+
+MAX_SHOWN_ROWS = 500
+MAX_SHOWN_BYTES = 1 << 16
+
+
+@dataclass(frozen=True)
+class TableView:
+    """The first rows of a table, as the page draws them."""
+
+    name: str
+    columns: Sequence[str] = ()
+    rows: Sequence[Sequence[object]] = ()
+    total: int = 0
+    """How many rows the whole table has."""
+    error: str | None = None
+    """Why the table cannot be shown."""
+
+
+class FamilyView:
+    """The defaults suit a family whose output is text. A subclass overrides what differs."""
+
+    script: ClassVar[Path | None] = None
+    """A JavaScript module with the page's controls. `server/page/controls.js` describes it."""
+    guides: ClassVar[Mapping[str, str]] = {}
+    """Help for the script to show, by the name of an action."""
+
+    def tables(self, task: Task, output: bytes) -> Sequence[TableView]:
+        """The tables that the page shows during an episode. `output` is the work so far."""
+        return []
+
+    def answer(self, data: bytes) -> Sequence[TableView] | str:
+        """The answer's file, as the page shows it once an episode is over."""
+        return data.decode(errors="backslashreplace")
+
+    def report_files(
+        self, task: Task, private: Private, output: bytes | None, *, aligned: bool
+    ) -> Mapping[str, bytes | None]:
+        """The files that a report prints for a failed task, by heading. None is left out.
+
+        If the output could be `aligned` with the answer, the report lists the wrong units too.
+        """
+        return {}

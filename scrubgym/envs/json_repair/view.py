@@ -1,0 +1,25 @@
+"""What the report shows of a JSON task. The page finds all that it needs in the observation."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from scrubgym.core.bundle import Private, Task
+from scrubgym.core.views import MAX_SHOWN_BYTES, FamilyView
+from scrubgym.documents.strict import parse
+from scrubgym.documents.writing import INDENTED, write
+from scrubgym.envs.json_repair.task import ANSWER, INPUT
+
+
+class JsonView(FamilyView):
+    script = Path(__file__).with_name("view.js")
+
+    def report_files(
+        self, task: Task, private: Private, output: bytes | None, *, aligned: bool
+    ) -> Mapping[str, bytes | None]:
+        title = "Output"
+        if aligned and output and len(output) <= MAX_SHOWN_BYTES:
+            title, output = "Output, indented", write(parse(output), INDENTED).encode()
+        return {"Input": task.files[INPUT], title: output, "Answer": private.files[ANSWER]}
+
+
+VIEW = JsonView()
