@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from scrubgym.api.arguments import PathLike
-from scrubgym.api.drafting import DateOrder, DecimalMark, reading_for
+from scrubgym.api.drafting import reading_for
+from scrubgym.drafting.formats import DateOrder, DecimalMark
 from scrubgym.errors import ScrubgymError
 
 if TYPE_CHECKING:

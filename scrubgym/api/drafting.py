@@ -3,9 +3,10 @@
 import logging
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, get_args
+from typing import TYPE_CHECKING, get_args
 
 from scrubgym.api.arguments import PathLike
+from scrubgym.drafting.formats import DateOrder, DecimalMark
 from scrubgym.errors import ScrubgymError, suggest
 
 if TYPE_CHECKING:
@@ -13,8 +14,6 @@ if TYPE_CHECKING:
     from scrubgym.drafting.tables import DraftOptions
     from scrubgym.drafting.text import Draft
 
-DateOrder = Literal["day-first", "month-first"]
-DecimalMark = Literal["point", "comma"]
 
 _log = logging.getLogger("scrubgym")
 

@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 import scrubgym
-from scrubgym.api.drafting import DateOrder, DecimalMark
+from scrubgym.drafting.formats import DateOrder, DecimalMark
 
 Dates = Annotated[DateOrder | None, Option(help="For columns in which every date fits both.")]
 Decimal = Annotated[DecimalMark | None, Option(help="For columns in which every number fits both.")]

@@ -22,10 +22,10 @@ class Run(StoredFile):
     format: Literal[1] = 1
     agent: str
     corpus: str
-    """The corpus's fingerprint."""
+    """The fingerprint of the corpus that was run."""
     checksums: dict[str, str]
     errored: dict[str, str]
-    """The episodes that the agent could not be reached for, each with the reason."""
+    """The episodes for which the agent could not be reached, each with the reason."""
     failed: dict[str, str] = Field(default_factory=dict)
     """The episodes in which the agent itself crashed or ran out of time."""
     tokens: dict[str, Tokens] = Field(default_factory=dict)
@@ -33,7 +33,7 @@ class Run(StoredFile):
     repeats: int = Field(1, ge=1, le=MAX_REPEATS)
     selection: Selection | None = None
     tasks: tuple[str, ...] | None = None
-    """The ids of the selection's tasks. None for the whole corpus."""
+    """The ids of the selected tasks, or None if the whole corpus was run."""
 
     @property
     def outputs(self) -> int:
@@ -41,7 +41,11 @@ class Run(StoredFile):
 
 
 def episode_name(task_id: str, repeat: int) -> str:
-    """The first try is at the top, so that a run with repeats is an ordinary folder as well."""
+    """Return an episode's path.
+
+    The first repeat is at the top level, so that a run with repeats is also an ordinary folder of
+    outputs.
+    """
     return f"repeat-{repeat}/{task_id}" if repeat else task_id
 
 
@@ -54,7 +58,7 @@ def transcript_name(task_id: str, repeat: int) -> str:
 
 
 def run_contents(folder: Path) -> list[str]:
-    """An output that someone has edited since the run is theirs, and no longer ours."""
+    """List the files that the run wrote, except any that someone has edited since."""
     if (run := Outputs.open(folder).run) is None:
         return []
     files = {path.relative_to(folder).as_posix(): path for path in folder.rglob("*")}
@@ -63,14 +67,14 @@ def run_contents(folder: Path) -> list[str]:
 
 
 def read_output(path: Path, task: Task) -> bytes | None:
-    """None if there is no such file. One past the size limit is refused without reading it."""
+    """Read an output, or return None if it is missing. An oversized file is refused unread."""
     if not path.exists():
         return None
-    most = max(_ALWAYS_ALLOWED, _TIMES_THE_INPUT * sum(map(len, task.files.values())))
+    max_bytes = max(_ALWAYS_ALLOWED, _TIMES_THE_INPUT * sum(map(len, task.files.values())))
     if not path.is_file():
         raise UnreadableError("it is not a file")
-    if path.stat().st_size > most:
-        raise UnreadableError(f"it is larger than the limit of {most >> 20} MB")
+    if path.stat().st_size > max_bytes:
+        raise UnreadableError(f"it is larger than the limit of {max_bytes >> 20} MB")
     try:
         return path.read_bytes()
     except OSError as error:
@@ -92,7 +96,7 @@ class Outputs:
 
     @classmethod
     def submission(cls, path: Path) -> "Outputs":
-        """Someone else's folder. Its `run.json` could claim any name, or excuse any task."""
+        """Open an untrusted folder, ignoring its `run.json`, which could fake a name or error."""
         return cls(path, None, submitted=True)
 
     @property
@@ -100,7 +104,10 @@ class Outputs:
         return self.run.agent if self.run else self.path.name
 
     def read(self, task: Task, repeat: int = 0) -> bytes | None:
-        """None if there is no such file. Raises UnreadableError for one that is refused."""
+        """Read a task's output, or return None if it is missing.
+
+        Raise UnreadableError if the file is refused.
+        """
         path = self.path / output_name(task, repeat)
         if self.submitted and path.is_symlink():
             raise UnreadableError("it is not a file")

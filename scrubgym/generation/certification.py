@@ -1,4 +1,4 @@
-"""A task exists only once the reference solver has scored 1.0 on its public half."""
+"""Certifies tasks. A task is kept only if the reference solver scores 1.0 on its public half."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -11,19 +11,19 @@ from scrubgym.generation.plan import TaskPlan
 from scrubgym.sandbox.sql.pool import set_apart
 
 MAX_DRAWS = 20
-MAX_FOR_LAZINESS = 0.05
+MAX_LAZY_SCORE = 0.05
 _UNEXPLAINED = "(the mix)"
 
 
 class UncertifiedError(ScrubgymError):
-    """No draw of the damage gave a task that the reference solver could solve."""
+    """No draw of the faults gave a task that the reference solver could solve."""
 
 
 @dataclass(frozen=True)
 class Certified:
     bundle: Bundle
     redraws: Sequence[str]
-    """The corruptions that were blamed for each draw that was thrown away."""
+    """The corruptions that caused each discarded draw."""
 
 
 @set_apart()
@@ -54,7 +54,8 @@ def draw_task(plan: TaskPlan) -> Bundle:
 def _solved(family: Family, bundle: Bundle) -> Bundle:
     task, private = bundle.task, bundle.private
     assert private is not None
-    if not task.certified:  # Real errors cannot be drawn again, and the task says so.
+    # Real errors cannot be redrawn, so such a task is marked as uncertified.
+    if not task.certified:
         return bundle
     output, steps = _reference_output(family, task)
     try:
@@ -93,8 +94,8 @@ def _reference_output(family: Family, task: Task) -> tuple[bytes, int]:
 
 
 def _refuse_lucky_shortcuts(family: Family, task: Task, private: Private) -> None:
-    """Now and then the faults fall so that a lazy policy's one move happens to be right."""
+    """Raise Redraw if the faults happen to fall so that a lazy policy's one action is right."""
     for agent in family.agents:
         counted = family.attempt(agent, task, private) if agent.move else None
-        if counted and counted.score > MAX_FOR_LAZINESS:
+        if counted and counted.score > MAX_LAZY_SCORE:
             raise Redraw(f"the lazy policy {agent.name} earned {counted.score:.2f}")

@@ -1,4 +1,4 @@
-"""What is built in or plugged in: `scrubgym list`."""
+"""Collects what is built in or plugged in, for `scrubgym list`."""
 
 from scrubgym.core.families import family_names
 from scrubgym.corruptions.registry import Corruption
@@ -11,7 +11,7 @@ _LLM = "A model behind the OpenAI-compatible endpoint that you name."
 
 
 def contents() -> dict[str, list[dict[str, str]]]:
-    """The recipes, tasks, domains, corruptions and agents, each as a list of rows."""
+    """Return the recipes, tasks, domains, corruptions and agents, each as a list of rows."""
     specs = [entry.spec for entry in built_in_tasks().entries]
     domains = {name: load_domain(name) for name in domain_names()}
     corruptions: dict[type[Corruption], list[str]] = {}

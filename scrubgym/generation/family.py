@@ -51,7 +51,7 @@ class Family(FamilyInfo):
         return cast(Seed, self._required("generate", "draw_seed")(plan))
 
     def seed_problems(self, seed: Seed) -> list[str]:
-        """The rules that a seed breaks, in words."""
+        """Describes each rule that a seed breaks."""
         return list(self._required("generate", "seed_problems")(seed))
 
     def corrupt(self, plan: "TaskPlan", seed: Seed, rng: Stream) -> Bundle:

@@ -35,7 +35,8 @@ def make(
         task, env = None, task
     source: CorpusSource | RecipeSource
     if corpus is not None:
-        from scrubgym.corpus.corpus import Corpus  # Drawing tasks needs no Parquet.
+        # This import is deferred, because drawing tasks does not need Parquet.
+        from scrubgym.corpus.corpus import Corpus
 
         opened = Corpus.open(corpus)
         check_split(split, {shard.split: None for shard in opened.manifest.shards})

@@ -10,7 +10,7 @@ from scrubgym.core.agent import Agent, Role
 from scrubgym.core.bundle import Bundle, Private, Task
 from scrubgym.corpus.corpus import Corpus
 from scrubgym.corpus.manifest import Shard
-from scrubgym.generation.certification import MAX_FOR_LAZINESS
+from scrubgym.generation.certification import MAX_LAZY_SCORE
 from scrubgym.generation.family import family_of
 from scrubgym.pipeline.workers import Workers
 
@@ -92,7 +92,7 @@ def _scores(bundle: Bundle, only: Role | None = None) -> Iterator[_Score]:
     for agent in family_of(task.env).agents:
         if only in (None, agent.role):
             own_cap = None if private.ledger.own_mix else agent.max_scores.get(task.difficulty)
-            cap = MAX_FOR_LAZINESS if agent.role == "lazy" else own_cap
+            cap = MAX_LAZY_SCORE if agent.role == "lazy" else own_cap
             score = _score(agent, task, private)
             yield _Score(task.name, agent.name, agent.role, score, cap, task.certified)
 

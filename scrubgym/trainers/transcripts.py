@@ -15,7 +15,7 @@ STYLES: tuple[ReplyStyle, ...] = get_args(ReplyStyle)
 
 _FORMAT = 1
 
-Message = dict[str, Any]
+TranscriptMessage = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -73,14 +73,14 @@ def _text_column(name: str) -> dict[str, Any]:
     return {"name": name, "dtype": "string"}
 
 
-def _said(role: str, content: str) -> Message:
+def _said(role: str, content: str) -> TranscriptMessage:
     return {"role": role, "content": content}
 
 
-def _as_text(action: dict[str, Any], answer: str) -> list[Message]:
+def _as_text(action: dict[str, Any], answer: str) -> list[TranscriptMessage]:
     return [_said("assistant", json.dumps(action, ensure_ascii=False)), _said("user", answer)]
 
 
-def _as_call(action: dict[str, Any], answer: str) -> list[Message]:
+def _as_call(action: dict[str, Any], answer: str) -> list[TranscriptMessage]:
     call = {"type": "function", "function": {"name": TOOL, "arguments": action}}
     return [_said("assistant", "") | {"tool_calls": [call]}, _said("tool", answer) | {"name": TOOL}]

@@ -90,12 +90,12 @@ class JsonSpec(TaskSpec):
             raise SpecError(message, "broken_json")
 
     def _check_tables(self, dataset: Dataset) -> None:
-        for key, span, most in (
+        for key, span, limit in (
             ("rows", self.rows, MAX_RECORDS),
             ("columns", self.columns, MAX_FIELDS),
         ):
-            if span[1] > most:
-                raise SpecError(f"a document can have {most} {key} at most.", key)
+            if span[1] > limit:
+                raise SpecError(f"a document can have {limit} {key} at most.", key)
         if self.domains and self.table:
             raise SpecError("give either `table` or `domains`.", "table")
         if not (self.domains or self.table or len(dataset.tables) == 1):

@@ -22,7 +22,7 @@ from scrubgym.tables.rules import Rules
 from scrubgym.tables.sql import folded
 
 MAX_ROWS = 5000
-"""So that a task, and a few copies of it, fit the sandbox's limits."""
+"""The limit lets a task, and a few copies of it, fit in the sandbox."""
 MIN_INVOICES = 60
 
 
@@ -84,7 +84,7 @@ class NormalizationSpec(_OnOneTable):
     )
 
     def subjects(self, dataset: Dataset) -> list[tuple[Dataset, str, Parents]]:
-        """The tables that a task can be about, each with the parents that it can give."""
+        """Return the tables that a task can use, each with the parents that can be split off."""
         subjects = self.tabular.subjects(dataset)
         offers = [PARENTS.get(domain, {}) for domain in self.domains] or [self.parents]
         return [
@@ -103,8 +103,8 @@ class NormalizationSpec(_OnOneTable):
                 "give `parents` with a table, or `parent_count` with `domains`.", "parents"
             )
         if not (subjects := self.subjects(dataset)):
-            most = max(len(PARENTS.get(domain, {})) for domain in self.domains)
-            raise SpecError(f"these domains give {most} parents at most.", "parent_count")
+            max_parents = max(len(PARENTS.get(domain, {})) for domain in self.domains)
+            raise SpecError(f"these domains give {max_parents} parents at most.", "parent_count")
         for source, name, parents in subjects:
             _check_parents(source.rules[name], parents)
 
@@ -178,7 +178,7 @@ def _problem_with(rules: Rules, names: tuple[str, ...], taken: set[str]) -> str 
     first = rules[names[0]]
     if first.nullable:
         return f"{first.name!r} comes first and so names the parent, but it may be empty."
-    # These are overwritten so that they repeat, which would break a rule that reaches outside.
+    # These columns are overwritten to repeat, which would break a rule involving other columns.
     follow = {r.column for r in rules.relations if isinstance(r, Lookup) and r.of == first.name}
     overwritten = set(names[1:] if repeats_by_itself(rules, first.name) else names) - follow
     for rule in rules.relations:

@@ -1,4 +1,4 @@
-"""Which corruptions a task gets: the ones that its recipe lists, or a balanced draw."""
+"""Chooses a task's corruptions, which are those that its recipe lists or a balanced draw."""
 
 import math
 from collections.abc import Callable, Mapping, Sequence
@@ -20,7 +20,7 @@ _DEFAULT_RATE = 0.045
 _MAX_FAULTS_BY_DEFAULT = 30
 _GUESSABLE_KEPT_FOR_EACH = 0.1
 _MAX_GUESSABLE = 0.3
-"""The share of a drawn mix that writing each column's commonest value would happen to mend."""
+"""The largest share of a drawn mix that writing each column's commonest value may repair."""
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class TableMix:
     placements: tuple[Where, ...] = ("random", "by_value", "by_column", "bursts")
     stacked: bool = False
     simple: bool = False
-    """Leaves out what takes more than an operation's defaults or a change of format."""
+    """Whether to draw only the kinds that an operation's defaults or a change of format repair."""
 
     def pool(self, may_draw: Callable[[str], bool]) -> list[TableCorruption]:
         return [
@@ -44,7 +44,10 @@ class TableMix:
         ]
 
     def room_in(self, rules: Rules, may_draw: Callable[[str], bool]) -> float:
-        """1 if a table with these rules can take a whole mix, with a kind to spare."""
+        """Score from 0 to 1 how well these rules suit the mix.
+
+        At 1, it fits with a kind to spare.
+        """
         pool = self.pool(may_draw)
         fitting = [corruption for corruption in pool if corruption.sites(rules)]
         wanted = {corruption.topic for corruption in pool}.intersection(self.required)
@@ -74,7 +77,7 @@ def apply_mix(damage: Damage, spec: TableTaskSpec, plan: TaskPlan, rng: Stream) 
 
 
 def _listed(damage: Damage, entries: Sequence[CorruptionSpec], rng: Stream) -> None:
-    # Copies are made of undamaged rows, so they go first; what lands on other faults goes last.
+    # Duplicates copy clean rows, so they go first. Faults that stack on others go last.
     for entry in sorted(
         entries, key=lambda e: (e.where == "stacked", _hits_cells(e.corruption, damage))
     ):
@@ -96,20 +99,20 @@ def _listed(damage: Damage, entries: Sequence[CorruptionSpec], rng: Stream) -> N
 
 
 class _Draw:
-    """Lands one kind after another, each in a random column where it finds room."""
+    """Injects one kind after another, each into a random column to which it applies."""
 
     def __init__(self, damage: Damage, spec: TableTaskSpec, rng: Stream) -> None:
         self._damage, self._rate, self._rng = damage, spec.rate, rng
         self._level = LEVELS[spec.difficulty]
         self._tried: set[str] = set()
-        self._landed: list[TableCorruption] = []
+        self._injected: list[TableCorruption] = []
         self._guessable_left = math.inf
 
     def from_kinds(self, kinds: Sequence[str]) -> None:
         for kind in self._rng.sample(kinds, len(kinds)):
-            if len(self._landed) < self._level.kinds:
-                self._land(table_corruptions()[kind]())
-        if kinds and not self._landed:
+            if len(self._injected) < self._level.kinds:
+                self._inject(table_corruptions()[kind]())
+        if kinds and not self._injected:
             raise Redraw(f"{', '.join(kinds)} found nothing that it could damage", kinds)
 
     def balanced(self, pool: list[TableCorruption]) -> None:
@@ -119,34 +122,34 @@ class _Draw:
         stackers = [c for c in pool if level.stacked and getattr(c, "stacks", False)][:1]
         self._tried.update(stacker.kind for stacker in stackers)
 
-        # Topics with only routine kinds go first, before the others use up the room for those.
+        # Topics with only routine kinds go first, before other topics use up the routine quota.
         by_topic = [[c for c in pool if c.topic == topic] for topic in level.required]
         for kinds in sorted(by_topic, key=lambda kinds: not all(c.routine for c in kinds)):
-            any(self._land(corruption) for corruption in kinds if self._has_room(corruption))
+            any(self._inject(corruption) for corruption in kinds if self._has_room(corruption))
         for corruption in pool:
-            enough = len(self._landed) + len(stackers) >= level.kinds and self._is_balanced()
+            enough = len(self._injected) + len(stackers) >= level.kinds and self._is_balanced()
             if not enough and self._has_room(corruption):
-                self._land(corruption)
+                self._inject(corruption)
         for stacker in stackers:
             self._tried.remove(stacker.kind)
-            self._land(stacker, where="stacked")
-        if not (self._is_balanced() or any(self._land(c) and self._is_balanced() for c in pool)):
-            found = ", ".join(corruption.kind for corruption in self._landed) or "nothing"
+            self._inject(stacker, where="stacked")
+        if not (self._is_balanced() or any(self._inject(c) and self._is_balanced() for c in pool)):
+            found = ", ".join(corruption.kind for corruption in self._injected) or "nothing"
             raise Redraw(
                 f"the table had no room for {MIN_KINDS} kinds of fault in balance (it took "
                 f"{found}); declare more rules, lower `rate`, or list `corruptions`"
             )
 
     def _has_room(self, corruption: TableCorruption) -> bool:
-        routine = sum(landed.routine for landed in self._landed)
+        routine = sum(injected.routine for injected in self._injected)
         return not corruption.routine or routine < self._level.max_routine
 
     def _is_balanced(self) -> bool:
-        """So that no one action earns much of a task."""
+        """Whether there are enough kinds and none dominates, so that no one action earns much."""
         units = self._damage.units_by_kind().values()
         return len(units) >= MIN_KINDS and 3 * max(units) <= sum(units)
 
-    def _land(self, corruption: TableCorruption, where: Where | None = None) -> bool:
+    def _inject(self, corruption: TableCorruption, where: Where | None = None) -> bool:
         if corruption.kind in self._tried:
             return False
         self._tried.add(corruption.kind)
@@ -157,14 +160,14 @@ class _Draw:
         count = max(1, round(faults * corruption.share))
         where = where or rng.choice(self._level.placements)
         sites = corruption.sites(damage.rules)
-        still_to_land = max(0, self._level.kinds - len(self._landed) - 1)
-        allowed = self._guessable_left - still_to_land * _GUESSABLE_KEPT_FOR_EACH
+        still_to_inject = max(0, self._level.kinds - len(self._injected) - 1)
+        allowed = self._guessable_left - still_to_inject * _GUESSABLE_KEPT_FOR_EACH
         for at in rng.sample(sites, len(sites)):
             guessable = damage.guessable_share(corruption.mark(), at)
             injection = Injection(corruption, at, count, where)
             if guessable <= allowed and injection.apply(damage, rng):
                 self._guessable_left -= guessable
-                self._landed.append(corruption)
+                self._injected.append(corruption)
                 return True
         return False
 

@@ -1,4 +1,4 @@
-"""Finds a clean table that has room for a task's corruptions, and corrupts it."""
+"""Finds a clean table to which a task's corruptions apply, and corrupts it."""
 
 from collections.abc import Callable
 
@@ -23,7 +23,10 @@ _TRIAL_DRAWS = 2
 
 
 def find_seed(plan: TaskPlan, damage: Callable[[Seed, Stream], Bundle]) -> Seed:
-    """The first seed with room for the whole mix (mojibake needs accents, say), or the roomiest."""
+    """Return the first seed to which the whole mix applies, or else the one that suits it best.
+
+    Not every seed suits every corruption: mojibake needs accents, for example.
+    """
     spec, rooms = table_spec(plan), []
     for attempt in range(_MAX_SEEDS if spec.domains or spec.columns else _MAX_SEEDS_OF_ONE_TABLE):
         rng = plan.stream("seed", attempt)
@@ -44,7 +47,7 @@ def has_source(plan: TaskPlan) -> bool:
 
 
 def _share_fair(seed: Seed, damage: Callable[[Seed, Stream], Bundle], rng: Stream) -> float:
-    """How many of a few draws are fair, up to the first that is not."""
+    """Return the share of a few trial draws that succeed before the first one fails."""
     for draw in range(_TRIAL_DRAWS):
         try:
             damage(seed, rng.fork(draw))
@@ -69,7 +72,7 @@ def _clean_table(plan: TaskPlan, spec: TableTaskSpec, rng: Stream) -> TableSeed:
 
 
 def _room(seed: TableSeed, plan: TaskPlan, rng: Stream) -> float:
-    """From 0 to 1, where 1 is as much as the task asks for."""
+    """Score from 0 to 1 how much of the task's mix applies to the seed."""
     spec = table_spec(plan)
     if not spec.own_mix:
         return (

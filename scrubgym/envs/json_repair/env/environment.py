@@ -1,4 +1,4 @@
-"""The JSON environment: each step hands in one task's document, and brings on the next task."""
+"""The JSON environment, in which each step submits one document and moves to the next task."""
 
 import json
 from typing import Any
@@ -21,7 +21,7 @@ class JsonEnv(Environment[JsonAction, JsonObservation]):
     plays_every_task = True
 
     def output(self) -> bytes:
-        """What was last handed in; before that, the input."""
+        """Return the last submitted document, or the input if there is none yet."""
         _ = self._episode
         return self._output
 
@@ -33,7 +33,7 @@ class JsonEnv(Environment[JsonAction, JsonObservation]):
 
     def _act(self, action: JsonAction, *, last: bool) -> StepOutcome:
         episode, reward = self._episode, 0.0
-        # Half a surrogate pair must reach the parser, which refuses it with a reason.
+        # An unpaired surrogate must reach the parser, which refuses it with a reason.
         self._output = action.repaired_json.encode(errors="surrogatepass")
         self._feedback = _feedback(JsonTask.opened(episode.bundle.task), self._output)
         if private := episode.bundle.private:
@@ -56,7 +56,7 @@ class JsonEnv(Environment[JsonAction, JsonObservation]):
         self._feedback, self._rubric = reason, None
 
     def _score(self) -> float | None:
-        """The mean over the episode's tasks. One that was never reached scores 0."""
+        """Return the mean score of the episode's tasks. One that was never reached scores 0."""
         episode = self._episode
         return sum(self._scores) / episode.task_count if episode.bundle.private else None
 
@@ -77,7 +77,7 @@ class JsonEnv(Environment[JsonAction, JsonObservation]):
 
 
 def _feedback(task: JsonTask, output: bytes) -> str:
-    """From the public half alone."""
+    """Describe the output's first problem, using only the public half."""
     try:
         _, violations = checked(task.schema, output)
     except UnreadableError as error:

@@ -28,9 +28,9 @@ _TRIALS_OF_AN_EXAMPLE = 5
 
 
 def draw_seed(plan: TaskPlan) -> Seed:
-    """The first seed with room for the mix: a lone backslash needs a backslash, say."""
+    """Return the first seed to which the mix applies. A lone backslash needs a backslash, say."""
     spec = _spec(plan)
-    # A document that we compose always has room for a mix that we draw.
+    # A drawn mix always applies to a generated document.
     needs_no_trial = spec.broken_json or spec.pair or not (spec.kinds or spec.examples)
     for attempt, seed in enumerate(_candidates(plan)):
         if needs_no_trial or _has_room(seed, plan, plan.stream("trial", attempt)):
@@ -83,7 +83,7 @@ def _has_room(seed: JsonSeed, plan: TaskPlan, rng: Stream) -> bool:
 
 
 def _as_given(path: Path, seed: JsonSeed) -> CorruptedText:
-    """A fixed input, with the faults that the solver finds in it."""
+    """Read a fixed broken input, and record the faults that the solver finds in it."""
     text, shape = read_broken(path), seed.schema.shape
     try:
         reading = read(text, shape)
@@ -102,7 +102,10 @@ def _as_given(path: Path, seed: JsonSeed) -> CorruptedText:
 
 
 def _hint(records: Sequence[FaultRecord], difficulty: Difficulty) -> str:
-    """Easy names the faults, medium says what sort they are, and hard says nothing of them."""
+    """Write the hint.
+
+    It names the faults if easy, their category if medium, and neither if hard.
+    """
     if difficulty == "easy":
         return f"Look for: {counted(kind for kind, *_ in records)}."
     if difficulty == "hard":

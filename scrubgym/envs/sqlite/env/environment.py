@@ -23,7 +23,7 @@ from scrubgym.sandbox.sql.session import SqlSession
 
 
 @dataclass(frozen=True)
-class _Report:
+class _QueryFeedback:
     feedback: str
     error: str | None = None
     rows_affected: int = 0
@@ -48,14 +48,14 @@ class SqliteEnv(Environment[SqlAction, SqlObservation]):
 
     def _begin(self, bundle: Bundle) -> None:
         self._session = SqlSession(bundle.task.files[INPUT], seed=bundle.task.id)
-        self._report = _Report("Look at the data, do the work, and submit.")
+        self._report = _QueryFeedback("Look at the data, do the work, and submit.")
         self._grade: _Grade | None = None
 
     def _act(self, action: SqlAction, *, last: bool) -> StepOutcome:
         if action.query and action.query.strip():
             self._query(action.query)
         elif action.submit:
-            self._report = _Report("")
+            self._report = _QueryFeedback("")
         else:
             self._refuse("Give a `query`, or set `submit`.")
         if not (action.submit or last):
@@ -74,19 +74,19 @@ class SqliteEnv(Environment[SqlAction, SqlObservation]):
         try:
             result = self._session.run(sql)
         except SqlError as error:
-            self._report = _Report(f"Nothing changed: {error}.", error=str(error))
+            self._report = _QueryFeedback(f"Nothing changed: {error}.", error=str(error))
             return
         rows = first_rows(result)
         told = [
             *describe_schema_change(before, self._session.schema),
             *describe_result(result, rows),
         ]
-        self._report = _Report(
+        self._report = _QueryFeedback(
             " ".join(told) or "Done.", None, result.changes, rows if result.columns else None
         )
 
     def _refuse(self, reason: str) -> None:
-        self._report = _Report(f"Nothing changed. {reason}", error=reason)
+        self._report = _QueryFeedback(f"Nothing changed. {reason}", error=reason)
 
     def _score(self) -> float | None:
         bundle, output = self._episode.bundle, self.output()

@@ -88,8 +88,8 @@ class NormalizationMaker:
         if not self.spec.kinds:
             for parent in goal.parents:
                 inject("whitespace", [parent.columns[0]])
-        kinds, landed = sorted(set(self.spec.kinds or _DEFAULT_KINDS)), 0
+        kinds, injected = sorted(set(self.spec.kinds or _DEFAULT_KINDS)), 0
         for kind in rng.sample(kinds, len(kinds)):
-            if self.spec.kinds or landed < _MAX_KINDS:
-                landed += inject(kind, moved)
+            if self.spec.kinds or injected < _MAX_KINDS:
+                injected += inject(kind, moved)
         return damage

@@ -15,7 +15,7 @@ from scrubgym.tables.task import TableSeed
 
 class _Maker(Protocol):
     def seed(self) -> Seed:
-        """A packed `TableSeed`."""
+        """Return a packed `TableSeed`."""
 
     def corrupt(self, packed: Seed, rng: Stream) -> Bundle: ...
 

@@ -1,4 +1,7 @@
-"""A guard against tasks that solve themselves. It has no step budget, to make it a harder one."""
+"""An agent that runs every applicable operation on its defaults, to detect trivial tasks.
+
+It has no step budget, which makes the check stricter.
+"""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -12,7 +15,7 @@ from scrubgym.tables.task import TableTask
 from scrubgym.tables.transforms import Scaling
 
 SWEEP_CAPS: dict[Difficulty, float] = {"medium": 0.5, "hard": 0.3}
-"""The most that running every operation on its defaults may earn."""
+"""The highest score that running every operation on its defaults may earn."""
 
 
 def sweep(task: Task) -> bytes:
@@ -21,10 +24,10 @@ def sweep(task: Task) -> bytes:
     flagged = {breach.column for breach in editor.breaches()}
     editor.apply(act("remove_duplicates"))
     editor.apply(act("deduplicate"))
-    # Derived columns come last, so that their inputs are as good as they will get.
+    # Derived columns come last, so that their inputs have already been repaired.
     for column in sorted(rules.columns, key=lambda c: rules.derivation(c.name) is not None):
         for operation in _fitting(column) if column.name in flagged else ():
-            with suppress(ActionError):  # Real dirt may leave no valid value to take a median of.
+            with suppress(ActionError):  # Real errors may leave no valid value to take a median of.
                 editor.apply(act(operation, column.name))
     for transform in rules.transforms:
         if isinstance(transform, Scaling):

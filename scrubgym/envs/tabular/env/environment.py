@@ -18,7 +18,7 @@ from scrubgym.tables.text import listed
 
 
 @dataclass(frozen=True)
-class _Report:
+class _ActionFeedback:
     """What the last action did, as far as the public half shows."""
 
     feedback: str
@@ -44,7 +44,7 @@ class TabularEnv(Environment[TableAction, TableObservation]):
         task = TableTask.opened(bundle.task)
         self._editor = TableEditor(task)
         self._rewards = RewardTracker(task, bundle.private) if bundle.private else None
-        self._report = _Report("Inspect the table, mend it, and submit.")
+        self._report = _ActionFeedback("Inspect the table, mend it, and submit.")
         self._rubric: Rubric | None = None
         self._overview: Overview | None = None
 
@@ -59,16 +59,16 @@ class TabularEnv(Environment[TableAction, TableObservation]):
             reward = self._rubric.total if self._reward == "rubric" else reward
         return StepOutcome(reward, submitted=action.action_type == "submit")
 
-    def _carry_out(self, action: TableAction) -> _Report:
+    def _carry_out(self, action: TableAction) -> _ActionFeedback:
         if action.action_type == "submit":
-            return _Report("Submitted.")
+            return _ActionFeedback("Submitted.")
         if action.action_type == "inspect":
-            return _Report("Nothing changed.", inspection=self._editor.inspect(action))
+            return _ActionFeedback("Nothing changed.", inspection=self._editor.inspect(action))
         change = self._editor.apply(action)
-        return _Report(_described(change), rows_cleaned=change.rows_touched)
+        return _ActionFeedback(_described(change), rows_cleaned=change.rows_touched)
 
     def _refuse(self, reason: str) -> None:
-        self._report = _Report(f"Nothing changed. {reason}", error=reason)
+        self._report = _ActionFeedback(f"Nothing changed. {reason}", error=reason)
         self._rubric = None
 
     def _score(self) -> float | None:

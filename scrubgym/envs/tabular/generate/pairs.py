@@ -1,4 +1,4 @@
-"""A task from real errors. Nothing is drawn but its rows, and nothing certifies it."""
+"""Makes an uncertified task from real errors. Only the choice of its rows is random."""
 
 from dataclasses import replace
 
@@ -27,7 +27,7 @@ def is_pair(seed: Seed) -> bool:
 
 
 def pair_seed(plan: TaskPlan, spec: TabularSpec, name: str) -> Seed:
-    """The clean rows, with the dirty ones beside them."""
+    """Return a seed that holds the sampled clean rows and their dirty counterparts."""
     pair, rng = load_pair(plan.entry.file, name), plan.stream("seed")
     size = rng.randint(*(spec.rows or plan.entry.file.tables[name].rows))
     rows = np.arange(len(pair.clean)) if spec.whole else pair.sample(size, plan.portion, rng)

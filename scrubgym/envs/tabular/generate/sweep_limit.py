@@ -1,7 +1,7 @@
-"""Keeping a medium or hard task on an author's own table from solving itself.
+"""Limits what the sweep agent can score on a medium or hard task from an author's own table.
 
-Where labels are too rare to be left unstated, an operation's defaults mend typos and lookups too.
-So which kinds are routine depends on the table, and is found by trying.
+Where labels are too rare to be left unstated, an operation's defaults repair typos and lookups too.
+Which kinds are routine therefore depends on the table, and is found by running the sweep.
 """
 
 from collections.abc import Callable
@@ -23,10 +23,13 @@ def swept(bundle: Bundle) -> Tally:
     return tally(align(bundle.task, bundle.private, sweep(bundle.task)))
 
 
-def beyond_sweeping(
+def within_sweep_cap(
     bundle: Bundle, plan: TaskPlan, draw: Callable[[TaskPlan, Stream], Bundle], rng: Stream
 ) -> Bundle | None:
-    """This bundle or a harder one. Each round bars all but one of the kinds that were swept up."""
+    """Return this bundle or a redrawn one that is within the cap, or None if none is found.
+
+    Each round excludes all but one of the kinds that the sweep mostly repaired.
+    """
     for round_ in range(_MAX_ROUNDS):
         if (counted := swept(bundle)).score <= SWEEP_CAPS[bundle.task.difficulty]:
             return bundle

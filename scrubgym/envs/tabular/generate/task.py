@@ -11,7 +11,7 @@ from scrubgym.core.serial import to_json
 from scrubgym.core.streams import Stream
 from scrubgym.envs.tabular.baselines.sweep import SWEEP_CAPS
 from scrubgym.envs.tabular.generate.pairs import is_pair, pair_bundle, pair_seed
-from scrubgym.envs.tabular.generate.sweep_limit import beyond_sweeping
+from scrubgym.envs.tabular.generate.sweep_limit import within_sweep_cap
 from scrubgym.envs.tabular.spec import TabularSpec, transformable
 from scrubgym.expectations.tables.suite import final_columns, table_suite
 from scrubgym.generation.family import Redraw
@@ -45,8 +45,8 @@ def corrupt(plan: TaskPlan, packed: Seed, rng: Stream) -> Bundle:
     bundle = _damaged(plan, packed, rng)
     if spec.domains or spec.own_mix or spec.difficulty not in SWEEP_CAPS:
         return bundle
-    harder = beyond_sweeping(bundle, plan, lambda other, own: _damaged(other, packed, own), rng)
-    # An author who declares a table can add rules when `audit` asks. A file is what it is.
+    harder = within_sweep_cap(bundle, plan, lambda other, own: _damaged(other, packed, own), rng)
+    # An author can add rules to a declared table when `audit` asks, but cannot do so for a file.
     if harder is None and has_source(plan):
         raise Redraw("running every operation on its defaults earned too much")
     return harder or bundle
@@ -93,7 +93,7 @@ def _unstated(spec: TabularSpec, rng: Stream) -> tuple[Aspect, ...]:
 
 
 def _requests(seed: TableSeed, spec: TabularSpec, rng: Stream) -> Mapping[str, Method]:
-    """The method of scaling or encoding, by column."""
+    """Return the method of scaling or encoding that the task asks for, by column."""
     if spec.transforms is not None or spec.own_mix or spec.difficulty != "hard":
         return spec.transforms or {}
     methods: tuple[Method, Method] = (
