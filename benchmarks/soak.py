@@ -29,11 +29,14 @@ from scrubgym.generation.family import family_of
 
 DROPPED_SHARE = 0.05
 MAX_GROWTH = 0.05
-"""From the second quarter of the run to the last. The first fills the caches."""
+"""The memory growth allowed from the run's second quarter to its last.
+
+The first fills the caches.
+"""
 SAMPLES = 20
 
 # A step that a careless agent might take, so that the scores are not all 1.
-BLUNDERS = {
+WRONG_ACTIONS = {
     "tabular": {"action_type": "remove_outliers", "column_index": 1},
     "sqlite": {"query": "SELECT * FROM nowhere"},
     "json": {"repaired_json": "{}"},
@@ -42,7 +45,7 @@ BLUNDERS = {
 
 @dataclass
 class Script:
-    """An episode as it went in this process."""
+    """An episode recorded in this process, to be replayed against the server."""
 
     env: str
     reset: str
@@ -60,7 +63,7 @@ class Tally:
 
 
 def scripts_of(corpus, envs, count):
-    """The reference solver's episodes, each step of which may be swapped for a blunder."""
+    """Record the reference solver's episodes, with some steps replaced by a wrong action."""
     rng = random.Random(0)
     tasks = [bundle.task for bundle in Corpus.open(corpus) if bundle.task.env in envs]
     environments = {env: scrubgym.make(env=env, corpus=corpus) for env in {t.env for t in tasks}}
@@ -72,7 +75,7 @@ def scripts_of(corpus, envs, count):
             while not (observation := environment.step(actions[-1])).done:
                 actions.append(moves.send(observation))
         actions = [action.model_dump(exclude_defaults=True) for action in actions]
-        actions = [BLUNDERS[task.env] if rng.random() < 0.15 else action for action in actions]
+        actions = [WRONG_ACTIONS[task.env] if rng.random() < 0.15 else action for action in actions]
         ending = {"submit": True} if task.env == "sqlite" else {"action_type": "submit"}
 
         steps, observation = [], environment.reset(task_id=task.id)
@@ -88,7 +91,7 @@ def _message(kind, data):
 
 
 async def play(url, scripts, steps, tally, rng):
-    """One client. It comes back on a new socket after each drop."""
+    """Run one client, which reconnects after each dropped socket."""
     while tally.steps < steps:
         env = rng.choice(scripts).env
         own = [script for script in scripts if script.env == env]
@@ -145,7 +148,7 @@ def sessions_left(url):
 
 @contextmanager
 def serving(corpus, log):
-    """Adds whatever the server complains of to `log`."""
+    """Run a server, and add its error output to `log`."""
     command = [sys.executable, "-m", "scrubgym", "serve", "--corpus", corpus, "--port", "0"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
         try:

@@ -1,4 +1,4 @@
-"""What a model is told, and how its replies become actions. Trainers use the same words."""
+"""The prompts for a model, and how its replies become actions. Trainers use the same prompts."""
 
 import json
 import re
@@ -23,7 +23,7 @@ _OBJECT = re.compile(r'(?=\{\s*")')
 
 
 def system_prompt(action_type: type[Action], *, tools: bool = False) -> str:
-    """How to reply. The actions and their params are in the first observation's text."""
+    """Return the prompt that says how to reply. The first observation lists the actions."""
     example, advice = json.dumps(action_type.example), action_type.advice
     how = (
         f"Reply with one call of the tool `{TOOL}`, with arguments such as"
@@ -34,28 +34,30 @@ def system_prompt(action_type: type[Action], *, tools: bool = False) -> str:
 
 
 def action_schema(action_type: type[Action]) -> dict[str, Any]:
-    """The JSON Schema of an action, less the field that only a server's client fills in."""
+    """Return an action's JSON Schema without `session_id`, which only a server's client
+    fills in.
+    """
     schema = action_type.model_json_schema()
     del schema["properties"]["session_id"]
     return schema
 
 
 def tool_for(action_type: type[Action]) -> dict[str, Any]:
-    """The one tool that a model is given, as OpenAI's chat completions take it."""
+    """Return the one tool that a model is given, in OpenAI's chat completions format."""
     schema = action_schema(action_type)
     function = {"name": TOOL, "description": "Take one action.", "parameters": schema}
     return {"type": "function", "function": function}
 
 
 def parse_reply(text: str) -> dict[str, Any]:
-    """The first JSON object in a reply. Thinking, prose and a code fence may surround it."""
+    """Return the first JSON object in a reply. Thinking, prose and a code fence may surround it."""
     if not _OPENING.match(text):  # Some chat templates write the <think> themselves.
         before, thought, after = text.partition("</think>")
         text = after if thought else before.partition("<think>")[0]
     if not (found := _OPENING.match(text) or _FENCED_OBJECT.search(text) or _OBJECT.search(text)):
         raise ScrubgymError("The reply has no JSON object in it.")
     try:
-        # Not strict, because models write SQL of several lines with its line breaks as they are.
+        # Parsing is not strict, because models write multi-line SQL with unescaped line breaks.
         fields: dict[str, Any] = json.JSONDecoder(strict=False).raw_decode(text, found.end())[0]
         # What a server would refuse is refused here, so that it costs the same step everywhere.
         from_json(json.dumps({"data": fields}), allow_inf_nan=False)
@@ -70,7 +72,7 @@ def parse_reply(text: str) -> dict[str, Any]:
 
 @dataclass(frozen=True)
 class Move:
-    """What a reply comes to. Whatever the model wrote, the environment accepts `action`."""
+    """The action parsed from a reply. Whatever the model wrote, `action` is well-formed."""
 
     action: Action
     wasted: str | None = None

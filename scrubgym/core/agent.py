@@ -1,4 +1,4 @@
-"""What an agent is, and how one that acts in an environment is played."""
+"""The agent types, and the loop that runs a policy in an environment."""
 
 import os
 import re
@@ -15,7 +15,7 @@ from scrubgym.core.transcripts import EpisodeRecord
 from scrubgym.errors import ScrubgymError
 
 Policy = Callable[[Task], Generator[Any, Any, None]]
-"""Given the public half, yields actions and is sent the observation that follows each."""
+"""A generator that takes the public half, yields actions, and is sent each next observation."""
 
 Role = Literal["reference", "baseline", "sweep", "lazy"]
 
@@ -24,11 +24,11 @@ _MIN_SECRET_LENGTH = 8
 
 
 class Unreachable(ScrubgymError):
-    """The agent could not be asked. The episode is errored, and others may still succeed."""
+    """The agent could not be reached. This episode is errored, but others may still succeed."""
 
 
 class Refused(ScrubgymError):
-    """No episode can be played until the user mends something, so the run stops."""
+    """No episode can run until the user fixes something, so the whole run stops."""
 
 
 @dataclass(frozen=True)
@@ -37,9 +37,13 @@ class Agent:
     role: Role
     description: str
     solve: Callable[[Task], bytes | None]
-    """From the public half to the output's file; None hands in nothing."""
+    """Takes the public half and returns the output file's bytes, or None for no output."""
     move: Repair | None = None
-    """A lazy policy's one move. In an author's own mix, it may be just what the brief asks for."""
+    """The one repair that a lazy policy applies everywhere.
+
+    If the recipe's author chose the corruptions, it may be exactly the repair that the brief asks
+    for.
+    """
     max_scores: Mapping[Difficulty, float] = field(default_factory=dict, hash=False)
     """The most that it may earn on tasks whose mix was drawn, by difficulty."""
 
@@ -49,9 +53,9 @@ class PolicyRun:
     output: bytes
     actions: tuple[BaseModel, ...]
     observations: tuple[Observation, ...]
-    """The one from `reset`, then one for each action."""
+    """The observation from `reset`, followed by one for each action."""
     finished: bool
-    """The policy came to its end within the step budget."""
+    """Whether the policy ended within the step budget."""
 
     @property
     def working_steps(self) -> int:
@@ -67,7 +71,7 @@ class Attempt:
 
 
 def public_episode(environment: type[Environment[Any, Any]], task: Task) -> Environment[Any, Any]:
-    """A sealed environment that does not even hold the private half."""
+    """Return a sealed environment for one task, built without the private half."""
     return environment(lambda _: Bundle(task, None), sealed=True)
 
 
@@ -88,7 +92,7 @@ def play(environment: type[Environment[Any, Any]], policy: Policy, task: Task) -
 
 
 def idle_agents(input_name: str) -> tuple[Agent, ...]:
-    """The two lazy policies of every family."""
+    """Return the two lazy policies that every family has."""
     return (
         Agent("unchanged", "lazy", "Hands the input back.", lambda task: task.files[input_name]),
         Agent("nothing", "lazy", "Hands in nothing.", lambda task: None),
@@ -96,7 +100,7 @@ def idle_agents(input_name: str) -> tuple[Agent, ...]:
 
 
 def without_keys(text: str) -> str:
-    """What someone's agent printed, less the values of variables that are named like secrets."""
+    """Redact from an agent's output the values of environment variables named like secrets."""
     for name, value in sorted(os.environ.items(), key=lambda item: -len(item[1])):
         if _SECRET.search(name) and len(value.strip()) >= _MIN_SECRET_LENGTH:
             text = text.replace(value.strip(), "[key]")

@@ -1,4 +1,4 @@
-"""One task of any family. Its data travels as files, which only its own family opens."""
+"""One task of any family. Its data is held as files, which only its own family parses."""
 
 import hashlib
 from collections.abc import Mapping
@@ -24,7 +24,7 @@ Files = Mapping[str, bytes]
 
 @dataclass(frozen=True)
 class TaskHeader:
-    """What names a task and places it in a corpus."""
+    """The fields that identify a task and locate it in a corpus."""
 
     id: str
     env: str
@@ -38,12 +38,12 @@ class Seed:
     """Clean data and every rule that it satisfies."""
 
     rules: str
-    """JSON, in the family's own shape."""
+    """The rules as JSON, in a structure that the family defines."""
     files: Files
 
     @property
     def fingerprint(self) -> str:
-        """The same for the same lines in any order."""
+        """A hash of the files' lines that does not depend on their order."""
         digest = hashlib.sha256()
         for name in sorted(self.files):
             digest.update(b"\n".join(sorted(self.files[name].splitlines())))
@@ -56,17 +56,17 @@ class Task(TaskHeader):
 
     brief: str
     rules: str
-    """The rules that the brief states, as JSON in the family's own shape."""
+    """The rules that the brief states, as JSON in a structure that the family defines."""
     files: Files
     """The dirty input and its context, by the names that `unpack` gives them."""
     max_steps: int
     certified: bool = True
-    """False for real dirt, which nobody has shown to be solvable from the public half."""
+    """False for a task with real errors, which is not proven solvable from the public half."""
 
 
 @dataclass(frozen=True)
 class Expectation:
-    """One Great Expectations expectation, as it stands in a suite's JSON."""
+    """One Great Expectations expectation, as it appears in a suite's JSON."""
 
     type: str
     kwargs: Mapping[str, Any]
@@ -78,7 +78,7 @@ class Private:
     """The private half of a bundle."""
 
     rules: str
-    """Every rule, stated or not."""
+    """Every rule, including those that the brief does not state."""
     files: Files
     """The answer, and any hidden data."""
     ledger: Ledger
@@ -91,4 +91,4 @@ class Private:
 class Bundle:
     task: Task
     private: Private | None
-    """None where only the public half is at hand. Such a task can be played but not scored."""
+    """None if only the public half is available. Such a task can be played but not scored."""

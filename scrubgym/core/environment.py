@@ -35,7 +35,7 @@ class Reset(BaseModel):
 
 
 class Source(Protocol):
-    """Where an environment gets its tasks: one, or several to be played in order."""
+    """Supplies an environment with one task, or with several to be played in order."""
 
     def __call__(self, request: Reset, /) -> Bundle | Sequence[Bundle]: ...
 
@@ -55,6 +55,8 @@ class State(BaseModel):
 
 
 class Observation(BaseModel, ABC):
+    """What an agent sees after `reset` or `step`. Each family adds fields of its own."""
+
     model_config = ConfigDict(frozen=True)
 
     task_id: str
@@ -67,7 +69,10 @@ class Observation(BaseModel, ABC):
     score: float | None = Field(description="Null until the episode is done.")
 
     def text(self, max_chars: int | None = None) -> str:
-        """What a model reads: the brief once, then only what changed. It never shows a reward."""
+        """Return the text for a model to read, cut to `max_chars` if that is given.
+
+        The first observation has the brief, and later ones only what changed. None shows a reward.
+        """
         text = self._text()
         if max_chars is None or len(text) <= max_chars:
             return text
@@ -84,7 +89,7 @@ class Observation(BaseModel, ABC):
 
 @dataclass(frozen=True)
 class StepOutcome:
-    """What a family reports of one action."""
+    """The result of one action, as a family's environment reports it."""
 
     reward: float
     submitted: bool
@@ -96,10 +101,10 @@ class Episode:
     bundle: Bundle
     max_steps: int
     upcoming: list[Bundle]
-    """The tasks that follow `bundle`. The family moves on to them."""
+    """The tasks that follow `bundle`. The family's environment advances to them."""
     task_count: int
     rewards: list[float] = field(default_factory=list)
-    """What the agent has been paid at each step."""
+    """The reward that the agent has received at each step."""
     withheld: float = 0.0
     done: bool = False
 
@@ -109,11 +114,13 @@ Obs = TypeVar("Obs", bound=Observation)
 
 
 class Environment(ABC, Generic[A, Obs]):
-    """One episode at a time. `scrubgym.make` builds these."""
+    """An RL environment that runs one episode at a time. Create one with `scrubgym.make`."""
 
     action_type: ClassVar[type[Action]]
     plays_every_task: ClassVar[bool] = False
-    """A reset that names no task gives one of each name, in order, and not just the first."""
+    """If true, a reset that names no task plays one task of each name in order, not just
+    the first.
+    """
     pays_at_end: ClassVar[bool] = False
     """The only reward is the score, which the last step pays."""
     blocks: ClassVar[bool] = False
@@ -127,10 +134,10 @@ class Environment(ABC, Generic[A, Obs]):
         self._current: Episode | None = None
 
     def reset(self, seed: int | None = None, **options: Any) -> Obs:
-        """Start an episode. The same seed and options give the same task.
+        """Start an episode and return its first observation.
 
-        `task_id`, `task_name` or `difficulty` picks the task. `rows`, `columns`, `kinds`, `rate`
-        and `max_steps` make it easier or harder.
+        The same seed and options give the same task. `task_id`, `task_name` or `difficulty` picks
+        the task. `rows`, `columns`, `kinds`, `rate` and `max_steps` make it easier or harder.
         """
         request: Reset = validated(Reset, {"seed": seed, **options}, "reset")
         drawn = self._source(request)
@@ -142,7 +149,11 @@ class Environment(ABC, Generic[A, Obs]):
         return self._observe(self._shared(reward=0.0))
 
     def step(self, action: A | Mapping[str, Any]) -> Obs:
-        """A malformed action raises ScrubgymError and costs no step. After `done`, none counts."""
+        """Take one action, given as an `action_type` or a dict, and return the next observation.
+
+        A malformed action raises ScrubgymError and costs no step. Once the episode is done, an
+        action changes nothing and earns no reward.
+        """
         episode = self._episode
         parsed: A = validated(self.action_type, action, "action")
         if episode.done:
@@ -159,6 +170,7 @@ class Environment(ABC, Generic[A, Obs]):
 
     @property
     def state(self) -> State:
+        """The current episode's task, step count and rewards, and its score once it is done."""
         episode, task = self._episode, self._episode.bundle.task
         return State(
             episode_id=episode.id,
@@ -173,7 +185,10 @@ class Environment(ABC, Generic[A, Obs]):
         )
 
     def score(self) -> float | None:
-        """The score as things stand. None while it is withheld, or without a private half."""
+        """Return the current score, from 0 to 1.
+
+        It is None until a sealed episode ends, and always None for a task without a private half.
+        """
         _ = self._episode
         return None if self._withholding else self._score()
 
@@ -184,26 +199,26 @@ class Environment(ABC, Generic[A, Obs]):
 
     @abstractmethod
     def output(self) -> bytes:
-        """The work as it stands, as the file that `scrubgym grade` takes."""
+        """Return the agent's current work as the file that `scrubgym grade` takes."""
 
     @abstractmethod
     def _begin(self, bundle: Bundle) -> None: ...
 
     @abstractmethod
     def _act(self, action: A, *, last: bool) -> StepOutcome:
-        """`last` says that the steps run out with this one."""
+        """Apply one action. `last` is true if it uses up the step budget."""
 
     @abstractmethod
     def _refuse(self, reason: str) -> None:
-        """Make the next observation say only this."""
+        """Make the next observation report only this reason."""
 
     @abstractmethod
     def _score(self) -> float | None:
-        """The score as things stand; None without a private half."""
+        """Return the current score, or None if the task has no private half."""
 
     @abstractmethod
     def _observe(self, shared: dict[str, Any]) -> Obs:
-        """`shared` has the fields of the base `Observation`."""
+        """Build an observation. `shared` has the fields of the base `Observation`."""
 
     @property
     def _episode(self) -> Episode:
@@ -213,7 +228,7 @@ class Environment(ABC, Generic[A, Obs]):
 
     @property
     def _withholding(self) -> bool:
-        """Whether figures that depend on the answer must be kept back."""
+        """Whether values that depend on the answer must be hidden from the agent."""
         return self._sealed and not self._episode.done
 
     def _shared(self, reward: float) -> dict[str, Any]:

@@ -25,6 +25,7 @@ class Stream(random.Random):
 
     @classmethod
     def of(cls, random_seed: int, *path: str | int) -> "Stream":
+        """Return the stream named by `path` under a random seed."""
         return cls(hashlib.sha256(str(random_seed).encode()).digest()).fork(*path)
 
     def fork(self, *path: str | int) -> "Stream":
@@ -42,6 +43,7 @@ class Stream(random.Random):
 
     @cached_property
     def numpy(self) -> np.random.Generator:
+        """A NumPy generator derived from this stream's key, with a state of its own."""
         return np.random.default_rng(int.from_bytes(self._digest(("numpy",))))
 
     def _digest(self, path: tuple[str | int, ...]) -> bytes:

@@ -30,6 +30,7 @@ class Corruption(BaseModel):
 
     @classmethod
     def summary(cls) -> str:
+        """Return the first line of the class's docstring, which `scrubgym list` shows."""
         return (getdoc(cls) or "").partition("\n")[0]
 
 

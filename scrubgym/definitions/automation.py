@@ -16,7 +16,7 @@ from scrubgym.errors import ScrubgymError
 from scrubgym.pipeline.project import SETTINGS, Project
 
 COMPLETE = "COMPLETE"
-_SECONDS_BETWEEN_LOOKS = 10
+_SENSOR_INTERVAL_SECONDS = 10
 _AGENT_NAME = re.compile(r"\w[\w.+-]{0,79}")
 
 
@@ -68,14 +68,18 @@ def sensors(project: Project, catalog: Catalog) -> list[dg.SensorDefinition]:
 
     return [
         dg.SensorDefinition(
-            f"scrubgym_{look.__name__}",
-            description=look.__doc__,
-            evaluation_fn=look,
+            f"scrubgym_{sensor.__name__}",
+            description=sensor.__doc__,
+            evaluation_fn=sensor,
             job_name=f"scrubgym_{job}",
-            minimum_interval_seconds=_SECONDS_BETWEEN_LOOKS,
+            minimum_interval_seconds=_SENSOR_INTERVAL_SECONDS,
             default_status=dg.DefaultSensorStatus.RUNNING,
         )
-        for look, job in ((baselines, "baseline"), (submissions, "grade"), (leaderboard, "report"))
+        for sensor, job in (
+            (baselines, "baseline"),
+            (submissions, "grade"),
+            (leaderboard, "report"),
+        )
     ]
 
 

@@ -1,4 +1,4 @@
-"""progress = 1 - wrong_after / wrong_before, and the score is that, floored at 0."""
+"""The score, which is `1 - wrong_after / wrong_before` (the progress), floored at 0."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -20,7 +20,9 @@ def progress(wrong_before: int, wrong_after: int) -> float:
 
 
 def bounded(progress: float) -> float:
-    """Progress kept above -1 without clipping, so that a worse wreck still earns less."""
+    """Map progress to a value above -1 without clipping, so that a worse output still earns
+    less.
+    """
     return progress if progress >= 0 else progress / (1 - progress)
 
 
@@ -34,7 +36,7 @@ class Tally:
     fixed: int
     spoilt: int
     by_entry: Mapping[int, tuple[int, int]]
-    """Units fixed and units in all, by index in the ledger."""
+    """The units fixed and the total units of each ledger entry, by the entry's index."""
 
     @property
     def score(self) -> float:
@@ -66,7 +68,7 @@ def compared(alignment: Alignment) -> Verdicts:
 
 
 def tally(alignment: Alignment, verdicts: Verdicts | None = None) -> Tally:
-    """The worst trial's count. With no verdicts from a validation, units are compared directly."""
+    """Count the units of the worst trial. Without `verdicts`, units are compared directly."""
     if verdicts is None:
         verdicts = compared(alignment)
     return min((_tally(trial, verdicts) for trial in alignment.trials), key=lambda t: t.progress)

@@ -31,14 +31,14 @@ class Assignment:
     name: str
     agent: ExternalAgent | str
     """The agent. A built-in one is given by name, since each family has its own implementation."""
-    portions: tuple[ShardSlice, ...]
+    slices: tuple[ShardSlice, ...]
     selection: Selection | None
     repeats: int
     restart: bool
 
     @property
     def ids(self) -> list[str]:
-        return [task_id for portion in self.portions for task_id in portion.ids]
+        return [task_id for shard_slice in self.slices for task_id in shard_slice.ids]
 
     @property
     def settings(self) -> dict[str, Any]:
@@ -61,7 +61,7 @@ def assign(
         raise ScrubgymError(f"The limit must be at least 1, not {limit}.")
     if not 1 <= repeats <= MAX_REPEATS:
         raise ScrubgymError(f"The repeats must be from 1 to {MAX_REPEATS}, not {repeats}.")
-    portions = _portions(corpus, limit, split)
+    slices = _slices(corpus, limit, split)
     external, built_in = external_agent(agent), _built_in(corpus)
     if isinstance(external, str) and external not in built_in:
         hint = suggest(external, ["llm", *built_in])
@@ -70,9 +70,9 @@ def assign(
     if name in built_in and name != external:
         raise ScrubgymError(f"{name!r} is the name of a built-in agent. Give another --name.")
     selection = None
-    if sum(portion.tasks for portion in portions) < corpus.manifest.size:
+    if sum(shard_slice.tasks for shard_slice in slices) < corpus.manifest.size:
         selection = Selection(split=split, limit=limit, of=corpus.manifest.size)
-    return Assignment(name, external, portions, selection, repeats, restart)
+    return Assignment(name, external, slices, selection, repeats, restart)
 
 
 def _built_in(corpus: Corpus) -> list[str]:
@@ -80,7 +80,7 @@ def _built_in(corpus: Corpus) -> list[str]:
     return list(dict.fromkeys(agent.name for env in envs for agent in family_of(env).agents))
 
 
-def _portions(corpus: Corpus, limit: int | None, split: str | None) -> tuple[ShardSlice, ...]:
+def _slices(corpus: Corpus, limit: int | None, split: str | None) -> tuple[ShardSlice, ...]:
     """Select the tasks to run.
 
     A corpus interleaves its task names, so a prefix samples each evenly.
@@ -88,7 +88,7 @@ def _portions(corpus: Corpus, limit: int | None, split: str | None) -> tuple[Sha
     splits = dict.fromkeys(shard.split for shard in corpus.manifest.shards)
     if split is not None and split not in splits:
         raise ScrubgymError(f"There is no split {split!r}. {suggest(split, splits)}")
-    portions, left = [], min(limit or corpus.manifest.size, corpus.manifest.size)
+    slices, left = [], min(limit or corpus.manifest.size, corpus.manifest.size)
     for shard in corpus.manifest.shards:
         if left and split in (None, shard.split):
             ids = tuple(task_header.id for task_header in islice(corpus.task_headers(shard), left))
@@ -96,6 +96,6 @@ def _portions(corpus: Corpus, limit: int | None, split: str | None) -> tuple[Sha
                 raise ScrubgymError(
                     f"{shard.name} has the task id {odd[0]!r}, which is not a name."
                 )
-            portions.append(ShardSlice(shard, ids))
+            slices.append(ShardSlice(shard, ids))
             left -= len(ids)
-    return tuple(portions)
+    return tuple(slices)

@@ -28,7 +28,7 @@ def draw_seeds(build: Build, workers: Workers) -> list[Path]:
 def _draw_shard(build: Build, job: ShardJob) -> Path:
     path = _seeds_path(build, job)
     if not path.exists():
-        seeds = [family_of(order.entry.spec.env).draw_seed(order) for order in build.orders(job)]
+        seeds = [family_of(plan.entry.spec.env).draw_seed(plan) for plan in build.task_plans(job)]
         write_whole(path, shards.pack_seeds(seeds))
     return path
 
@@ -43,9 +43,9 @@ def seed_problems(build: Build, workers: Workers) -> list[str]:
 def _check_shard(build: Build, job: ShardJob) -> list[str]:
     seeds = shards.read_seeds(_seeds_path(build, job).read_bytes())
     return [
-        f"{order.task_header.id}: {problem}."
-        for order, seed in zip(build.orders(job), seeds, strict=True)
-        for problem in family_of(order.entry.spec.env).seed_problems(seed)
+        f"{plan.task_header.id}: {problem}."
+        for plan, seed in zip(build.task_plans(job), seeds, strict=True)
+        for problem in family_of(plan.entry.spec.env).seed_problems(seed)
     ]
 
 
@@ -61,9 +61,9 @@ def _corrupt_shard(build: Build, job: ShardJob) -> ShardReport:
         return _report(build, job)
     bundles, redraws, uncertified, contents = [], Counter[str](), [], {}
     seeds = shards.read_seeds(_seeds_path(build, job).read_bytes())
-    for order, seed in zip(build.orders(job), seeds, strict=True):
+    for plan, seed in zip(build.task_plans(job), seeds, strict=True):
         try:
-            certified = certify(order, seed)
+            certified = certify(plan, seed)
         except UncertifiedError as error:
             uncertified.append(str(error))
             if len(uncertified) >= _MAX_FAILURES_IN_A_SHARD:

@@ -1,4 +1,4 @@
-"""One unscored episode on a really dirty table, and the record of what it changed."""
+"""One unscored episode on a user's own dirty table, and the log of what it changed."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -28,7 +28,7 @@ class LoggedChange(StoredFile):
     old: str | None
     new: str | None
     by: Literal["rules", "agent"]
-    """`rules` where the cell was only put into plain form, as the rules say that it is written."""
+    """`rules` if the cell was only normalized from the format that the rules declare for it."""
 
 
 class Dropped(StoredFile):
@@ -42,7 +42,7 @@ class BrokenRule(StoredFile):
 
 
 class CleaningLog(StoredFile):
-    """Lines are those of the source file."""
+    """The changes made to a table. Line numbers refer to the source file."""
 
     format: Literal[1] = 1
     agent: str
@@ -105,7 +105,7 @@ def _task(dirty: DirtyTable, env: str) -> Task:
 
 
 def _checked(agent: Agent, output: bytes | None, given: Table) -> Table:
-    """The output in the input's order. One that cannot be set beside the input is refused."""
+    """Return the output in the input's row order. Raises if it cannot be aligned with the input."""
     try:
         if output is None:
             raise UnreadableError("it handed in nothing")

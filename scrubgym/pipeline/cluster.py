@@ -14,7 +14,7 @@ from scrubgym.pipeline.plan import library_versions
 Job = TypeVar("Job")
 R = TypeVar("R")
 
-_PATIENCE_SECONDS = 10
+_TIMEOUT_SECONDS = 10
 
 
 def run_on_cluster(
@@ -29,7 +29,7 @@ def run_on_cluster(
         ) from None
 
     try:
-        client: Any = Client(address, timeout=_PATIENCE_SECONDS, set_as_default=False)
+        client: Any = Client(address, timeout=_TIMEOUT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise ScrubgymError(f"Cannot reach a Dask scheduler at {address}: {error}") from None
     with client:
@@ -45,13 +45,13 @@ def run_on_cluster(
 
 def _check_workers(client: Any, address: str, folders: Sequence[Path]) -> None:
     try:
-        client.wait_for_workers(1, timeout=_PATIENCE_SECONDS)
+        client.wait_for_workers(1, timeout=_TIMEOUT_SECONDS)
     except TimeoutError:
         raise ScrubgymError(f"The Dask scheduler at {address} has no workers.") from None
     for folder in folders:
         # A folder of the same name on a worker's own disk would hold other files.
-        witness = min(folder.iterdir(), default=folder)
-        for worker, seen in client.run(os.path.exists, str(witness), on_error="ignore").items():
+        probe = min(folder.iterdir(), default=folder)
+        for worker, seen in client.run(os.path.exists, str(probe), on_error="ignore").items():
             if not seen:
                 raise ScrubgymError(
                     f"The worker {worker} cannot see {folder}. Workers must share a file system "

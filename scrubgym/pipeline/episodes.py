@@ -1,4 +1,4 @@
-"""Playing many episodes at once, on threads: they wait on an endpoint or a program, not a core."""
+"""Running many episodes at once. Threads suffice, since they wait on an endpoint or a program."""
 
 import time
 from collections.abc import Callable, Iterator
@@ -15,7 +15,7 @@ from scrubgym.pipeline.external_agents import ExternalAgent
 Played = tuple[Task, Transcript, bytes | None]
 
 _SECONDS_TO_STOP = 1
-"""Enough to end a program. A request that is under way is not waited for."""
+"""How long to wait at shutdown: enough to end a program, but not to finish a pending request."""
 
 
 def play_all(
@@ -25,7 +25,10 @@ def play_all(
     at_once: int,
     keep: Callable[[Task, Transcript, bytes | None], None],
 ) -> None:
-    """`keep` is called in this thread. The first exception, from any thread, stops them all."""
+    """Run the episodes on `at_once` threads, and call `keep` in this thread with each result.
+
+    The first exception, from any thread, stops them all.
+    """
     ended: SimpleQueue[Played | BaseException | None] = SimpleQueue()
     stop, taking = Event(), Lock()
 
@@ -43,7 +46,7 @@ def play_all(
             ended.put(error)
         ended.put(None)
 
-    # Daemons, unlike an executor's threads, so that Ctrl-C never waits for a slow endpoint.
+    # These are daemon threads, unlike an executor's, so Ctrl-C never waits for a slow endpoint.
     threads = [Thread(target=work, daemon=True) for _ in range(at_once)]
     try:
         for thread in threads:
@@ -69,7 +72,7 @@ def _played(
 ) -> Played | None:
     started = time.monotonic()
     attempt = external.play(bundle.task, stop)
-    if stop.is_set():  # It may have been cut short, and that is not the agent's doing.
+    if stop.is_set():  # The episode may have been cut short through no fault of the agent.
         return None
     seconds = round(time.monotonic() - started, 3)
     record, score = _replayed(attempt.record, bundle)
@@ -88,7 +91,9 @@ def _played(
 
 
 def _replayed(record: EpisodeRecord, bundle: Bundle) -> tuple[EpisodeRecord, float | None]:
-    """The rewards come from a replay, since the agent's own environment holds no answer."""
+    """Replay the actions to get the rewards and score, since the agent's environment had no
+    answer.
+    """
     if bundle.private is None or not record.steps:
         return record, None
     env = family_of(bundle.task.env).environment(lambda _: bundle)

@@ -31,7 +31,7 @@ class _Stack:
 
 
 def evaluate(corpus: Corpus, outputs: Outputs, workers: Workers) -> Evaluation:
-    """A result for each episode that the run was asked to play; without a run, for each task."""
+    """Grade each episode that the run was asked to play, or each task if there is no run record."""
     corpus.require_private("grading")
     run, shards = outputs.run, corpus.manifest.shards
     if run and run.tasks is not None:
@@ -50,7 +50,9 @@ def evaluate(corpus: Corpus, outputs: Outputs, workers: Workers) -> Evaluation:
 
 
 def _shards_with(ids: set[str], corpus: Corpus, outputs: Outputs) -> tuple[Shard, ...]:
-    """Each with the number of those tasks that it has, which is what the progress bar counts."""
+    """Return the shards that hold these tasks, each counting only those tasks for the
+    progress bar.
+    """
     counted = [
         shard.model_copy(update={"tasks": sum(h.id in ids for h in corpus.task_headers(shard))})
         for shard in corpus.manifest.shards
@@ -80,7 +82,7 @@ def _grade_stack(corpus: Corpus, outputs: Outputs, stack: _Stack) -> list[Result
 
 
 def _as_run(result: Result, task: Task, run: Run | None) -> Result:
-    """With what only the run knows of the episode."""
+    """Add what the run recorded about the episode: its error, its failure and its token usage."""
     if run is None:
         return result
     episode = episode_name(task.id, result.repeat)
@@ -94,7 +96,7 @@ def _as_run(result: Result, task: Task, run: Run | None) -> Result:
 def grade_outputs(
     bundles: Sequence[Bundle], output_of: Callable[[Bundle], bytes | None], repeat: int = 0
 ) -> list[Result]:
-    """An output that is missing or unreadable scores 0, and never stops the others."""
+    """Grade each bundle's output. A missing or unreadable one scores 0, and the others go on."""
     results: dict[str, Result] = {}
     checksums: dict[str, str] = {}
     readable: list[tuple[Task, Private, Alignment]] = []

@@ -1,4 +1,4 @@
-"""A model plays seeded episodes one after another, here or on a server, with no corpus."""
+"""Running a model on seeded episodes in sequence, locally or on a server, without a corpus."""
 
 import os
 from collections.abc import Iterator, Sequence
@@ -38,30 +38,33 @@ class Inference:
     endpoint: Endpoint
     env: str
     tasks: Sequence[str]
-    arena: _Local | Remote
+    client: _Local | Remote
 
     @classmethod
     def of(
         cls, llm: LLM, env_url: str | None, env: str | None, tasks: Sequence[str]
     ) -> "Inference":
         endpoint = Endpoint(completed(llm))
-        arena: _Local | Remote
+        client: _Local | Remote
         if env_url:
-            arena = Remote(env_url, os.environ.get("SCRUBGYM_TOKEN", "").strip())
-            if env not in (None, served := arena.env()):
+            client = Remote(env_url, os.environ.get("SCRUBGYM_TOKEN", "").strip())
+            if env not in (None, served := client.env()):
                 raise ScrubgymError(f"{env_url} serves {served}. Add /{env} to it for {env}.")
         else:
             specs = [entry.spec for entry in built_in_tasks().entries]
             envs = list(dict.fromkeys([*filter(None, [env]), *(find(t, specs).env for t in tasks)]))
             if len(envs) > 1:
                 raise ScrubgymError(f"One run plays one environment, not {' and '.join(envs)}.")
-            arena = _Local(served := envs[0] if envs else default_family())
-        return cls(endpoint, served, tasks or arena.tasks(), arena)
+            client = _Local(served := envs[0] if envs else default_family())
+        return cls(endpoint, served, tasks or client.tasks(), client)
 
     def episode(self, task: str, seed: int) -> Iterator[tuple[Turn, Seen]]:
-        """Raises Unreachable or Refused, after the turns that were played."""
+        """Yield the turns of one episode.
+
+        It may raise Unreachable or Refused after some of them.
+        """
         action_type, first = (
             family_of(self.env).environment.action_type,
-            self.arena.reset(task, seed),
+            self.client.reset(task, seed),
         )
-        return converse(self.endpoint, action_type, first, self.arena.step, Event())
+        return converse(self.endpoint, action_type, first, self.client.step, Event())

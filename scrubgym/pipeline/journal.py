@@ -1,4 +1,4 @@
-"""The finished episodes of a run, kept on disk one by one so that none is paid for twice."""
+"""Saving each episode of a run as it finishes, so that a resumed run does not repeat it."""
 
 import shutil
 from collections import defaultdict
@@ -34,15 +34,15 @@ class _OutputFile(NamedTuple):
 
 
 class Journal:
-    """Its folder is in the staging of `out`, and takes the place of `out` when the run ends."""
+    """A run's saved episodes. Its folder is staged, and replaces `out` when the run ends."""
 
     def __init__(self, out: Path, corpus: str, assignment: Assignment) -> None:
-        """Takes over the episodes of an earlier run. Raises if a finished one would be lost."""
+        """Adopt the episodes of an earlier run. Raises if a finished one would be lost."""
         self.folder = _folder(out)
         self.entries: dict[str, JournalEntry] = {}
         check_nothing_is_lost(out, corpus, assignment)
         earlier = None if assignment.restart else _earlier(out)
-        # Filled apart and then renamed, so that a kill never leaves a journal with a part of them.
+        # A new folder is filled and then renamed, so that a kill never leaves a partial journal.
         shutil.rmtree(fresh := self.folder.with_name("adopted"), ignore_errors=True)
         fresh.mkdir()
         ids = set(assignment.ids)
@@ -63,7 +63,10 @@ class Journal:
         return sum(entry.errored is None for entry in self.entries.values())
 
     def _write(self, folder: Path, transcript: Transcript, output: _OutputFile | None) -> None:
-        """The transcript goes last: an episode counts as kept once that is there."""
+        """Save an episode.
+
+        The transcript is written last, because it marks the episode as saved.
+        """
         files = {} if output is None else {output.name: output.data}
         files[transcript_name(transcript.id, transcript.repeat)] = transcript.to_bytes()
         for name, data in files.items():
@@ -92,7 +95,10 @@ def _folder(out: Path) -> Path:
 
 
 def _earlier(out: Path) -> Path | None:
-    """A whole run of a user's own agent is not one to resume: its code may have changed since."""
+    """Return the folder of an earlier run to resume, if any.
+
+    A complete run of a function or a command is not resumed, since its code may have changed.
+    """
     if _folder(out).is_dir():
         return _folder(out)
     run = Outputs.open(out).run if out.is_dir() else None
@@ -100,7 +106,7 @@ def _earlier(out: Path) -> Path | None:
 
 
 def _episodes(folder: Path | None) -> Iterator[tuple[Transcript, _OutputFile | None]]:
-    """Those whose output is gone or changed are passed over, and so played again."""
+    """Yield the saved episodes. One whose output is missing or changed is skipped, and so rerun."""
     if folder is None:
         return
     # An output's suffix depends on its task, which a transcript does not hold.

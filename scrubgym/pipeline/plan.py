@@ -179,7 +179,7 @@ class Build:
             for number, start in enumerate(range(0, len(members), SHARD_SIZE))
         ]
 
-    def orders(self, job: ShardJob) -> Iterator[TaskPlan]:
+    def task_plans(self, job: ShardJob) -> Iterator[TaskPlan]:
         random_seed = self.plan.secret.anchor_seed if job.anchor else self.plan.secret.random_seed
         for position, index in job.members:
             yield TaskPlan.of(

@@ -1,4 +1,4 @@
-"""Any program as an agent: it runs in an unpacked task's folder. This is no sandbox."""
+"""Running any program as an agent, in an unpacked task's folder. The program is not sandboxed."""
 
 import math
 import os
@@ -28,11 +28,16 @@ _NOT_STARTED = (126, 127)
 
 @dataclass(frozen=True)
 class Command:
-    """A shell command, as an agent for `scrubgym.run`."""
+    """A shell command, as an agent for `scrubgym.run`.
+
+    `line` runs once for each task, in a temporary folder of the task's public files, with no
+    sandbox. It reads the file at `$SCRUBGYM_INPUT`, and either writes `$SCRUBGYM_OUTPUT` or edits
+    the input in place.
+    """
 
     line: str
     timeout: float = 300
-    """Seconds for one task."""
+    """The time limit for one task, in seconds."""
 
     def __post_init__(self) -> None:
         if not self.line.strip():
@@ -42,7 +47,7 @@ class Command:
 
 
 def play_program(command: Command, task: Task, stop: Event) -> Attempt:
-    """What it leaves is handed in, even if it then fails or runs out of time."""
+    """Run the command on one task. Its output is kept even if it then fails or times out."""
     with (
         TemporaryDirectory(prefix="scrubgym-", ignore_cleanup_errors=True) as scratch,
         TemporaryFile() as printed,
@@ -79,7 +84,10 @@ def _unpacked(task: Task, folder: Path) -> Path:
 def _exit_code(
     command: Command, folder: Path, variables: dict[str, str], printed: IO[bytes], stop: Event
 ) -> int | None:
-    """None if it had to be stopped. Either way, what it started is ended with it."""
+    """Return the exit code, or None if the command was stopped.
+
+    Its process group is always killed.
+    """
     process = subprocess.Popen(
         command.line,
         shell=True,
@@ -105,7 +113,7 @@ def _exit_code(
 
 
 def _handed_in(task: Task, given: Path, wanted: Path) -> bytes | None:
-    """The output file, or else the input if it was mended where it lay."""
+    """Return the output file, or else the input file if the program edited it in place."""
     if (output := read_output(wanted, task)) is not None:
         return output
     mended = read_output(given, task)
@@ -113,6 +121,9 @@ def _handed_in(task: Task, given: Path, wanted: Path) -> bytes | None:
 
 
 def _tail(printed: IO[bytes]) -> str:
-    """More is read than is kept, so that no key is cut in two before it is hidden."""
+    """Return the end of the log.
+
+    Extra text is read so that no key is cut in two before redaction.
+    """
     printed.seek(max(0, printed.seek(0, os.SEEK_END) - 8 * _LOG_CHARS))
     return without_keys(printed.read().decode(errors="replace"))[-_LOG_CHARS:].strip()

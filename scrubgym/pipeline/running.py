@@ -34,18 +34,18 @@ def run_agent(corpus: Corpus, assignment: Assignment, out: Path, workers: Worker
         return _run_external(corpus, assignment, external, out, workers.count or external.at_once)
     check_nothing_is_lost(out, corpus.manifest.fingerprint, assignment)
     with staged(out, run_contents) as folder:
-        work = partial(_run_portion, corpus, external, assignment.repeats, folder)
+        work = partial(_run_slice, corpus, external, assignment.repeats, folder)
         label = f"Running {assignment.name}"
-        written = workers.map(work, assignment.portions, label, folders=[corpus.path, folder])
+        written = workers.map(work, assignment.slices, label, folders=[corpus.path, folder])
         return _write_run(folder, corpus, assignment, checksums=_merged(written), errored={})
 
 
-def _run_portion(
-    corpus: Corpus, name: str, repeats: int, folder: Path, portion: ShardSlice
+def _run_slice(
+    corpus: Corpus, name: str, repeats: int, folder: Path, shard_slice: ShardSlice
 ) -> dict[str, str]:
-    """A built-in agent hands in nothing for the tasks of a family that it does not play."""
+    """Run a built-in agent on part of a shard. It writes no output for a family that lacks it."""
     checksums = {}
-    for task in corpus.tasks(portion.shard)[: portion.tasks]:
+    for task in corpus.tasks(shard_slice.shard)[: shard_slice.tasks]:
         agent = family_of(task.env).agent(name)
         for repeat in range(repeats):
             if agent and (output := agent.solve(task)) is not None:
@@ -115,16 +115,19 @@ def _play(
 def _unfinished(
     corpus: Corpus, assignment: Assignment, errored: Mapping[str, bool]
 ) -> Iterator[tuple[Bundle, int]]:
-    """Those that errored before come last, or a few that always do would hold up the rest."""
+    """Yield the episodes left to run.
+
+    Those that errored before come last, so that a few that always error cannot block the rest.
+    """
     for state in (None, True):
-        for portion in assignment.portions:
+        for shard_slice in assignment.slices:
             due = [
                 (row, repeat)
-                for row, task_id in enumerate(portion.ids)
+                for row, task_id in enumerate(shard_slice.ids)
                 for repeat in range(assignment.repeats)
                 if errored.get(episode_name(task_id, repeat)) is state
             ]
-            bundles = corpus.bundles(portion.shard) if due else []
+            bundles = corpus.bundles(shard_slice.shard) if due else []
             yield from ((bundles[row], repeat) for row, repeat in due)
 
 

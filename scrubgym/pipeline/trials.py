@@ -15,7 +15,9 @@ _TRIES = 2
 
 
 def refusal(recipe: SpecKeys) -> str | None:
-    """Why the recipe's one task would fail a build, or None if it is certified with ease."""
+    """Return why the recipe's one task would fail a build, or None if it certifies in few
+    redraws.
+    """
     try:
         file = RecipeFile.model_validate(recipe)
     except ValidationError as error:

@@ -54,9 +54,9 @@ class Document:
         try:
             return model.model_validate(self.data, context={"folder": self.path.parent})
         except ValidationError as error:
-            raise self.mistake(*_explained(error.errors()[0])) from None
+            raise self.error_at(*_explained(error.errors()[0])) from None
 
-    def mistake(self, message: str, path: Sequence[Key]) -> ScrubgymError:
+    def error_at(self, message: str, path: Sequence[Key]) -> ScrubgymError:
         """Build an error that names the file, line and key.
 
         Parts of the path that are not in the file, such as a union's tag, are skipped.

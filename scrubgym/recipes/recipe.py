@@ -92,8 +92,8 @@ class RecipeFile(Dataset):
         for position, task in enumerate(self.tasks):
             try:
                 task.check(self)
-            except SpecError as mistake:
-                raise SpecError(str(mistake), "tasks", position, *mistake.path) from None
+            except SpecError as error:
+                raise SpecError(str(error), "tasks", position, *error.path) from None
             if task.is_single and len(self.splits) > 1:
                 message = "a pair that is one task cannot be in several splits; keep one split."
                 raise SpecError(message, "tasks", position)
@@ -126,7 +126,9 @@ class TaskEntry:
 
     @property
     def is_pair(self) -> bool:
-        """Its errors are real ones, so its tasks are not certified."""
+        """Whether the entry is a dirty and clean pair with real errors, whose tasks are not
+        certified.
+        """
         return self.spec.is_pair(self.file)
 
 
@@ -140,7 +142,7 @@ class Recipe:
     plugins: tuple[str, ...]
     text: str
     fingerprint: str
-    """Follows all that shapes the tasks, source files included. Comments do not count."""
+    """A hash of everything that affects the tasks, including source files but not comments."""
 
     def task_names(self) -> Iterator[str]:
         for entry in self.entries:
@@ -152,7 +154,7 @@ def built_in_names() -> list[str]:
 
 
 def load_recipe(source: str | Path) -> Recipe:
-    """Load a recipe file, or a built-in recipe by name. Raises ScrubgymError at any mistake."""
+    """Load a recipe file, or a built-in recipe by name. Raises ScrubgymError if it is invalid."""
     if Path(source).is_file():
         return _load(Path(source))
     if str(source) in built_in_names():

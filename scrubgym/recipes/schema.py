@@ -21,7 +21,7 @@ def recipe_schema() -> str:
     schema = with_every_spec.model_json_schema()
     kinds = table_corruptions()
     corruption = schema["$defs"]["CorruptionSpec"]
-    # Examples and not an enum, since other packages can add kinds.
+    # The kinds are examples and not an enum, since other packages can add more.
     corruption["properties"]["kind"]["examples"] = list(kinds)
     for kind in kinds.values():
         corruption["properties"] |= kind.model_json_schema()["properties"]

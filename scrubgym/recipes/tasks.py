@@ -39,7 +39,10 @@ class ExpectationSpec(Spec):
     kwargs: dict[str, Any] = doc("Its arguments.", {})
 
     def expectation(self, *, on_text: bool) -> Expectation:
-        """`on_text` keeps a `value_set` as it was written, so `NO` and `007` stay labels."""
+        """Convert to an expectation.
+
+        `on_text` keeps a `value_set` as text, so `NO` and `007` stay labels.
+        """
         as_text = (*_TEXT_ARGUMENTS, *(("value_set",) if on_text else ()))
         kwargs = {
             key: value if key.startswith(as_text) else _typed(value)
@@ -83,7 +86,7 @@ class TaskSpec(Spec):
 
     @property
     def is_single(self) -> bool:
-        """There is only one such task, whatever the count."""
+        """Whether the entry makes only one task, whatever the count."""
         return False
 
     def is_pair(self, dataset: Dataset) -> bool:
@@ -91,7 +94,10 @@ class TaskSpec(Spec):
         return False
 
     def changed(self, **keys: Any) -> Self:
-        """Validated again, unlike `model_copy`, which would also keep what was cached."""
+        """Return a validated copy with these keys changed.
+
+        `model_copy` would skip validation and keep cached properties.
+        """
         return self.model_validate(
             {key: getattr(self, key) for key in self.model_fields_set} | keys
         )

@@ -17,7 +17,7 @@ from scrubgym.expectations.score import tally
 from scrubgym.generation.family import family_of
 from scrubgym.report.worst import FailedTask
 
-_MAX_MISTAKES = 10
+_MAX_WRONG_UNITS = 10
 _MAX_ROWS = 3
 _MAX_COLUMNS = 16
 
@@ -25,7 +25,7 @@ Verdict = Literal["spoilt", "covered up", "lost", "changed, still wrong", "not f
 
 
 class UnitValues(NamedTuple):
-    """The empty string is null. An output of None lacks the unit altogether."""
+    """One unit's values. The empty string is null, and `output` is None if the unit is missing."""
 
     input: str
     output: str | None
@@ -35,31 +35,33 @@ class UnitValues(NamedTuple):
 @dataclass(frozen=True)
 class UnitDiff:
     sort: str
-    """A column's name, or the like."""
+    """The name of the unit's group, such as a column's name."""
     place: int | str
     unit: UnitValues
     verdict: Verdict
     kind: str | None
-    """The corruption that struck here, if any did."""
+    """The corruption that was injected here, if any."""
 
 
 @dataclass(frozen=True)
 class OutputDiff:
     failure: FailedTask
     wrong: int
-    mistakes: Sequence[UnitDiff]
-    """A few of the wrong units, as unlike each other as they come."""
+    wrong_units: Sequence[UnitDiff]
+    """A few of the wrong units, chosen to be as varied as possible."""
     rows: dict[int, dict[str, UnitValues]]
-    """For a table: rows with those mistakes, by `_row` and column."""
+    """For a table, the rows that hold those units, by `_row` and column."""
     texts: dict[str, str]
     """The files themselves: a document's, or those of a table that could not be aligned."""
 
     @classmethod
     def of(cls, failure: FailedTask) -> "OutputDiff":
         trial = _worst_trial(failure.alignment) if failure.alignment else ()
-        mistakes = _varied([m for units in trial for m in _mistakes(units, failure.private.ledger)])
+        wrong_units = _varied(
+            [m for units in trial for m in _wrong_units(units, failure.private.ledger)]
+        )
         wrong = sum(int((units.got != units.want).sum()) for units in trial)
-        return cls(failure, wrong, mistakes, _rows(trial, mistakes), _texts(failure))
+        return cls(failure, wrong, wrong_units, _rows(trial, wrong_units), _texts(failure))
 
 
 def _worst_trial(alignment: Alignment) -> tuple[Units, ...]:
@@ -68,8 +70,10 @@ def _worst_trial(alignment: Alignment) -> tuple[Units, ...]:
     )
 
 
-def _mistakes(units: Units, ledger: Ledger) -> Iterator[UnitDiff]:
-    """Of those alike, only as many as could be shown: a wrecked table has millions."""
+def _wrong_units(units: Units, ledger: Ledger) -> Iterator[UnitDiff]:
+    """Yield the wrong units, up to a limit for each verdict and corruption, as there can be
+    millions.
+    """
     kinds = {
         at: ledger.entries[entry].kind
         for entry, positions in units.faults.items()
@@ -80,7 +84,7 @@ def _mistakes(units: Units, ledger: Ledger) -> Iterator[UnitDiff]:
         unit = _unit(units, at)
         likeness = _verdict(unit, units.covers[at]), kinds.get(at)
         seen[likeness] += 1
-        if seen[likeness] <= _MAX_MISTAKES:
+        if seen[likeness] <= _MAX_WRONG_UNITS:
             yield UnitDiff(units.name, units.places[at], unit, *likeness)
 
 
@@ -98,21 +102,25 @@ def _verdict(unit: UnitValues, covers: bool) -> Verdict:
     return "not fixed" if unit.output == unit.input else "changed, still wrong"
 
 
-def _varied(mistakes: Sequence[UnitDiff]) -> list[UnitDiff]:
-    """One of each verdict and corruption before a second of any. Harm done comes first."""
+def _varied(wrong_units: Sequence[UnitDiff]) -> list[UnitDiff]:
+    """Pick one of each verdict and corruption before a second of any, with the agent's damage
+    first.
+    """
     seen, turns = Counter[tuple[Verdict, str | None]](), []
-    for mistake in mistakes:
-        seen[likeness := (mistake.verdict, mistake.kind)] += 1
-        turns.append((seen[likeness], mistake.verdict == "not fixed", mistake))
-    chosen = [mistake for *_, mistake in sorted(turns, key=lambda turn: turn[:2])][:_MAX_MISTAKES]
+    for diff in wrong_units:
+        seen[likeness := (diff.verdict, diff.kind)] += 1
+        turns.append((seen[likeness], diff.verdict == "not fixed", diff))
+    chosen = [diff for *_, diff in sorted(turns, key=lambda turn: turn[:2])][:_MAX_WRONG_UNITS]
     return sorted(chosen, key=lambda m: (m.verdict == "not fixed", m.verdict, m.kind or ""))
 
 
-def _rows(trial: Sequence[Units], mistakes: Sequence[UnitDiff]) -> dict[int, dict[str, UnitValues]]:
+def _rows(
+    trial: Sequence[Units], wrong_units: Sequence[UnitDiff]
+) -> dict[int, dict[str, UnitValues]]:
     """A table's alignment starts with its columns, whose places are the answer's rows."""
     columns = [units for units in trial if units.places == trial[0].places]
     names = {units.name for units in columns}
-    cells = [(m.place, m.sort) for m in mistakes if m.sort in names and isinstance(m.place, int)]
+    cells = [(m.place, m.sort) for m in wrong_units if m.sort in names and isinstance(m.place, int)]
     struck = {name for _, name in cells}
     kept = sorted(columns, key=lambda units: units.name not in struck)[:_MAX_COLUMNS]
     names = {units.name for units in kept}

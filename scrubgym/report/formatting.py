@@ -52,10 +52,10 @@ def pairs_to_show(standings: Standings) -> list[PairedDifference]:
     return list(firsts.values())
 
 
-def passage(text: str, most: int) -> str:
+def passage(text: str, max_chars: int) -> str:
     """Truncate text, and show its invisible characters as escapes."""
-    lines = text[:most].replace("\r\n", "\n").split("\n")
-    return "\n".join(map(_visible, lines)) + "…" * (len(text) > most)
+    lines = text[:max_chars].replace("\r\n", "\n").split("\n")
+    return "\n".join(map(_visible, lines)) + "…" * (len(text) > max_chars)
 
 
 def value(text: str, unit: UnitValues) -> str:

@@ -1,4 +1,4 @@
-"""HTML that needs no script, font or network."""
+"""Rendering the report as HTML that needs no script, font or network."""
 
 from collections.abc import Sequence
 
@@ -13,14 +13,12 @@ from scrubgym.report.worst import FailedTask
 
 
 def render(board: Leaderboard, failures: Sequence[FailedTask] = ()) -> bytes:
-    """With no failures, the page has nothing of the private half."""
+    """Render the report. Without `failures`, the page shows nothing from the private half."""
     ranked = [(e.agent, e.self_reported) for _, part in board.parts() for e in part.entrants]
-    exhibits: dict[tuple[str, bool], list[OutputDiff]] = {}
+    diffs: dict[tuple[str, bool], list[OutputDiff]] = {}
     for failure in sorted(failures, key=lambda f: ranked.index((f.agent, f.self_reported))):
-        exhibits.setdefault((failure.agent, failure.self_reported), []).append(
-            OutputDiff.of(failure)
-        )
-    return page("report.html", board=board, exhibits=exhibits)
+        diffs.setdefault((failure.agent, failure.self_reported), []).append(OutputDiff.of(failure))
+    return page("report.html", board=board, diffs=diffs)
 
 
 def page(template: str, **values: object) -> bytes:

@@ -1,4 +1,4 @@
-"""One app: each environment under its own name, and one of them also at the root."""
+"""The ASGI app, which serves each environment under its name and one of them also at the root."""
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -46,7 +46,10 @@ def create_app(settings: ServerSettings) -> FastAPI:
 
 
 def _app_of(service: Service, **options: Any) -> FastAPI:
-    """An app and not a router, since OpenEnv looks for `/openapi.json` under each prefix."""
+    """Build one environment's app.
+
+    A router would not do, since OpenEnv looks for `/openapi.json` under each prefix.
+    """
     app = FastAPI(
         title=f"scrubgym-{service.env}",
         description=service.family.description,

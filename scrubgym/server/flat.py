@@ -73,7 +73,10 @@ def flat_routes(service: Service) -> APIRouter:
 async def start(
     service: Service, transport: Transport, options: Json
 ) -> tuple[Session, Observation]:
-    """A `session_id` whose episode is under way is used again, so that it holds no second place."""
+    """Start an episode.
+
+    A live `session_id` is reused, so that the client does not hold two sessions.
+    """
     if session := service.sessions.live(service.env, options.pop("session_id", None)):
         return session, await service.reset(session, options)
     session = service.sessions.open(service.env, transport)
@@ -85,7 +88,10 @@ async def start(
 
 
 def reply(service: Service, session: Session, observation: Observation) -> Response:
-    """The observation's fields stand at the top too, where the older clients read them."""
+    """Build the response.
+
+    The observation's fields are repeated at the top level for older clients.
+    """
     info: Json = {
         "session_id": session.id,
         "task_id": observation.task_id,
@@ -98,7 +104,9 @@ def reply(service: Service, session: Session, observation: Observation) -> Respo
 
 
 def _session(service: Service, *places: Any) -> Session:
-    """The one that the first of these places names, or else the latest."""
+    """Return the session named by the first of `places` that names one, or else the latest
+    session.
+    """
     for place in places:
         if (named := place.get("session_id")) not in (None, ""):
             return service.sessions.find(service.env, named)

@@ -19,7 +19,7 @@ def about_routes(service: Service) -> APIRouter:
         """Needs no token."""
         sessions = service.sessions
         return response(
-            {"status": "healthy", "sessions": len(sessions), "max_sessions": sessions.most}
+            {"status": "healthy", "sessions": len(sessions), "max_sessions": sessions.max_sessions}
         )
 
     @router.get("/metadata")

@@ -1,4 +1,4 @@
-"""What every request passes first: the token's check, and a net under its route."""
+"""Middleware that checks the bearer token, and turns a route's exceptions into error responses."""
 
 import re
 import secrets
@@ -13,7 +13,7 @@ from scrubgym.core.families import family_names
 from scrubgym.server.encoding import refused, response
 from scrubgym.server.errors import RequestError
 
-# A browser cannot send a token when it opens a page, and these hold nothing of any task.
+# These paths need no token: a browser cannot send one to open a page, and they hold no task data.
 _OPEN = re.compile(
     rf"(/({'|'.join(family_names())}))?(/|/health|/docs|/redoc|/openapi\.json|/web/?|/web/\w+\.(js|css))?"
 )

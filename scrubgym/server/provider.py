@@ -1,4 +1,4 @@
-"""Where a server's tasks come from, without holding up its event loop."""
+"""Supplying a server's tasks without blocking its event loop."""
 
 import asyncio
 import os
@@ -25,7 +25,7 @@ class TaskProvider:
     def __init__(self, settings: ServerSettings) -> None:
         drawn = _drawn(settings) if settings.corpus is None else {}
         self.sources: Mapping[str, RecipeSource | CorpusSource] = drawn or _stored(settings)
-        """By environment. One that has no task here is left out."""
+        """The source of tasks for each environment that has any."""
         cores = min(max(2, os.cpu_count() or 1), _MAX_WORKERS_BY_DEFAULT)
         self.draw_pool = DrawPool(Jobs(drawn), settings.workers or cores)
         self._remembered: dict[str, Future[Bundle]] = {}
@@ -39,7 +39,10 @@ class TaskProvider:
         return await asyncio.to_thread(source.bundles.bundle, place)
 
     async def baseline(self, env: str, name: str) -> float:
-        """One task at a time, so that it leaves the other processes to the sessions."""
+        """Return the heuristic's mean score.
+
+        Tasks run one at a time, to leave workers for the sessions.
+        """
         scores = []
         for seed in BASELINE_SEEDS:
             bundle = await self.bundle(env, Reset(seed=seed, task_name=name))
@@ -49,7 +52,10 @@ class TaskProvider:
         return fmean(scores)
 
     def _draw(self, env: str, request: Reset) -> Future[Bundle]:
-        """A trainer resets a whole group of rollouts with one seed, and they share one draw."""
+        """Generate a task.
+
+        Resets with the same seed, as in a trainer's rollout group, share one result.
+        """
         if request.seed is None:
             return self.draw_pool.submit("draw", env, request)
         key = env + request.model_dump_json(exclude={"episode_id", "max_steps"})
@@ -75,7 +81,7 @@ def _drawn(settings: ServerSettings) -> dict[str, RecipeSource]:
 
 def _stored(settings: ServerSettings) -> dict[str, CorpusSource]:
     from scrubgym.corpus.cache import BundleCache
-    from scrubgym.corpus.corpus import Corpus  # Drawing tasks needs no Parquet.
+    from scrubgym.corpus.corpus import Corpus  # Imported late, since only a corpus needs Parquet.
 
     corpus, split = Corpus.open(str(settings.corpus)), settings.split
     check_split(split, {shard.split: None for shard in corpus.manifest.shards})

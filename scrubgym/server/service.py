@@ -1,4 +1,4 @@
-"""One environment's episodes, whichever protocol asks for them."""
+"""Running one environment's episodes, for all the server's protocols."""
 
 import asyncio
 import time
@@ -17,10 +17,11 @@ from scrubgym.server.sessions import ServedEpisode, Session, Sessions
 from scrubgym.server.settings import ServerSettings
 
 MAX_ROWS = 10_000
-"""That a client may ask for. A recipe may have more."""
+"""The most rows that a client may ask for. A recipe may have more."""
 _MAX_EPISODE_ID_LENGTH = 255
 
-# Work within all three limits runs on the event loop, since a hop to a thread costs as much as it.
+# Work within all three limits runs on the event loop, since moving it to a thread would take as
+# long as the work.
 _LIGHT_TASK_BYTES = 128 << 10
 _LIGHT_ACTION_BYTES = 16 << 10
 _LIGHT_SECONDS = 0.025
@@ -39,11 +40,14 @@ class Service:
         self.tasks = provider.sources[env].tasks
         self.latest: str | None = None
         """The id of the session that `POST /reset` last gave out."""
-        # Its own threads, so that a queue for the SQL sandbox holds up no other environment.
+        # Each environment has its own threads, so a queue for the SQL sandbox blocks no other.
         self._threads = ThreadPoolExecutor(_THREADS, thread_name_prefix=env)
 
     async def reset(self, session: Session, options: Json) -> Observation:
-        """If it is refused, the session's episode goes on as it was."""
+        """Start an episode.
+
+        If the request is refused, the session's current episode is unchanged.
+        """
         async with _turn(session):
             request = self._request(options)
             in_order = self.environment.plays_every_task
@@ -62,7 +66,7 @@ class Service:
             return observation
 
     async def step(self, session: Session, action: Json, size: int) -> Observation:
-        """`size` is that of the request, in bytes."""
+        """Take one action. `size` is the size of the request in bytes."""
         async with _turn(session):
             game = _game_of(session)
             action.pop("metadata", None)  # OpenEnv's typed clients add it to every action.
@@ -113,7 +117,7 @@ class Service:
 
 @asynccontextmanager
 async def _turn(session: Session) -> AsyncIterator[None]:
-    """Requests to one session take turns, and it cannot expire during one."""
+    """Lock the session, so that its requests run one at a time and it cannot expire during one."""
     async with session.lock:
         try:
             yield

@@ -50,8 +50,8 @@ class Sessions:
     `/grader`.
     """
 
-    def __init__(self, most: int, idle_timeout: float) -> None:
-        self.most, self._idle_timeout = most, idle_timeout
+    def __init__(self, max_sessions: int, idle_timeout: float) -> None:
+        self.max_sessions, self._idle_timeout = max_sessions, idle_timeout
         self._live: dict[str, Session] = {}
         self._finished: dict[str, Session] = {}
 
@@ -59,9 +59,9 @@ class Sessions:
         return len(self._live)
 
     def open(self, env: str, transport: Transport) -> Session:
-        if len(self._live) >= self.most:
+        if len(self._live) >= self.max_sessions:
             raise AtCapacity(
-                f"All {self.most} sessions are in use. Try again, or raise --max-sessions."
+                f"All {self.max_sessions} sessions are in use. Try again, or raise --max-sessions."
             )
         session = Session(env, transport)
         self._live[session.id] = session
@@ -86,7 +86,7 @@ class Sessions:
     def retire(self, session: Session) -> None:
         if self._live.pop(session.id, None):
             self._finished[session.id] = session
-        if len(self._finished) > self.most:
+        if len(self._finished) > self.max_sessions:
             self.close(next(iter(self._finished.values())))
 
     def close(self, session: Session) -> None:

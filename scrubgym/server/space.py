@@ -1,4 +1,4 @@
-"""The server as a folder that `openenv push` makes a Hugging Face Space of."""
+"""Exporting the server as a folder that `openenv push` turns into a Hugging Face Space."""
 
 import json
 import re
@@ -19,7 +19,10 @@ _REQUIREMENT = re.compile(r"([\w.-]+)(\[.*?\])?")
 
 
 def export_space(env: str, out: Path) -> None:
-    """It holds a copy of this package, so that the Space runs the very code that exported it."""
+    """Write the folder.
+
+    It holds a copy of this package, so the Space runs the code that exported it.
+    """
     family, installed = family_of(env), distribution("scrubgym")
     built_in = installed.entry_points.select(group=ENTRY_POINTS)
     if env not in built_in.names:
@@ -43,7 +46,9 @@ def export_space(env: str, out: Path) -> None:
 
 
 def _pinned(requirement: str) -> str:
-    """At the version installed here, since Faker's and NumPy's decide which task a seed gives."""
+    """Pin requirements to the installed versions, since Faker's and NumPy's affect a seed's
+    task.
+    """
     match = _REQUIREMENT.match(requirement)
     assert match
     return f"{match[0]}=={version(match[1]).partition('+')[0]}"

@@ -26,7 +26,7 @@ class WrongUnit:
 @dataclass(frozen=True)
 class Review:
     differences: Sequence[WrongUnit]
-    """The first few, wrong ones first."""
+    """The first few units, with those that are still wrong first."""
     mended: int
     wrong: int
     unreadable: str | None
@@ -49,7 +49,7 @@ def review_of(bundle: Bundle, output: bytes) -> Review | None:
 
 
 def _differences(bundle: Bundle, output: bytes) -> Iterator[WrongUnit]:
-    """Of the first trial alone: any other is on hidden data, which stays hidden."""
+    """List the differences in the first trial only, since any other trial uses hidden data."""
     assert bundle.private
     alignment = family_of(bundle.task.env).align(bundle.task, bundle.private, output)
     for units in alignment.trials[0]:

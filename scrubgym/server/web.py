@@ -31,7 +31,10 @@ def web_routes(service: Service) -> APIRouter:
 
     @router.post("/web/reset")
     async def reset(request: Request) -> Response:
-        """Unlike `/reset`, it leaves the latest session to whoever is using `curl`."""
+        """Start an episode.
+
+        Unlike `/reset`, this does not change the latest session, which `curl` may use.
+        """
         return reply(service, *await start(service, "page", await body_of(request)))
 
     @router.get("/web/view")

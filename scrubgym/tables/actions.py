@@ -1,4 +1,4 @@
-"""What an agent can do to a table."""
+"""The actions that an agent can take on a table."""
 
 from typing import Any, ClassVar, Literal, get_args
 
@@ -57,4 +57,5 @@ class TableAction(Action):
 
 
 def act(action_type: ActionType, column: str | None = None, /, **params: Any) -> TableAction:
+    """Build a table action. `column` names its column, and the keywords become its `params`."""
     return TableAction(action_type=action_type, column=column, params=params or None)

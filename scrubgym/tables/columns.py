@@ -43,7 +43,7 @@ _POLICIES = {
 }
 
 
-class _Verdicts(dict[Cell, bool]):
+class _CachedTest(dict[Cell, bool]):
     """Caches the result of a test for each value. A hit takes half as long as in an `lru_cache`."""
 
     def __init__(self, test: Callable[[str], bool]) -> None:
@@ -57,6 +57,8 @@ class _Verdicts(dict[Cell, bool]):
 
 @dataclass(frozen=True)
 class Column:
+    """A column's name and type, and the rules that each of its cells must obey."""
+
     name: str
     type: ColumnType
     min: Bound | None = None
@@ -75,30 +77,37 @@ class Column:
 
     @cached_property
     def is_number(self) -> bool:
+        """Whether the type is `int`, `float` or `money`."""
         return self.type in ("int", "float", "money")
 
     @property
     def is_date(self) -> bool:
+        """Whether the type is `date` or `datetime`."""
         return self.type in ("date", "datetime")
 
     @property
     def is_text(self) -> bool:
+        """Whether the type is `id`, `text` or `choice`."""
         return self.type in ("id", "text", "choice")
 
     @property
     def is_free_text(self) -> bool:
+        """Whether this is an `id` or `text` column with no pattern."""
         return self.type in ("id", "text") and self.pattern is None
 
     @property
     def nullable(self) -> bool:
+        """Whether a cell may be empty."""
         return self.if_lost == "empty"
 
     @property
     def places(self) -> int:
+        """The number of decimal places, which is 0 if none is declared."""
         return self.decimals or 0
 
     @property
     def shape(self) -> str | None:
+        """The shape of every value, such as `AA-999`, or None unless the pattern fixes one."""
         return patterns.fixed_shape(self.pattern) if self.pattern else None
 
     @property
@@ -120,6 +129,7 @@ class Column:
 
     @property
     def labels(self) -> tuple[str, ...] | None:
+        """The allowed values of a `choice` or `bool` column, or None if they are not known."""
         return BOOLEANS if self.type == "bool" else self.values
 
     @cached_property
@@ -131,10 +141,11 @@ class Column:
         if self.labels is not None:
             return frozenset(self.labels).__contains__
         if self.is_number:
-            return _Verdicts(self._number_test()).__getitem__
-        return _Verdicts(self._date_test() if self.is_date else self._text_test()).__getitem__
+            return _CachedTest(self._number_test()).__getitem__
+        return _CachedTest(self._date_test() if self.is_date else self._text_test()).__getitem__
 
     def admitted(self, cells: Cells) -> Mask:
+        """Return a mask of the cells that `admits` accepts."""
         return np.fromiter(map(self.admits, cells.tolist()), np.bool_, len(cells))
 
     def is_typed(self, cell: str) -> bool:
@@ -210,14 +221,16 @@ class Column:
         merged = Counter[str]()
         for cell, count in counts.items():
             merged[str(self.canonical(cell))] += count
-        most = max(merged.values())
-        commonest = (value for value, count in merged.items() if count == most)
+        max_count = max(merged.values())
+        commonest = (value for value, count in merged.items() if count == max_count)
         return min(commonest, key=Decimal if self.is_number else str)
 
     def describe(self) -> str:
+        """Describe the valid values and the policy for a lost one, as the brief states them."""
         return "; ".join(filter(None, [self.describe_values(), _POLICIES.get(self.if_lost or "")]))
 
     def describe_values(self) -> str:
+        """Describe the valid values, as the brief states them."""
         noun = _NOUNS[self.type]
         if self.values is not None:
             noun = "one of " + ", ".join(json.dumps(v, ensure_ascii=False) for v in self.values)

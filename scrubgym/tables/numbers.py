@@ -18,14 +18,14 @@ CURRENCY_SIGNS = "$€£¥₽₹"
 EXACT = Context(prec=200, rounding=ROUND_HALF_UP)
 
 
-def _dressed(point: str, groups: str) -> re.Pattern[str]:
+def _formatted_number(point: str, groups: str) -> re.Pattern[str]:
     return re.compile(
         rf"(?P<whole>[0-9]{{1,3}}(?:[{groups}'][0-9]{{3}})+|[0-9]+)(?:[{point}](?P<part>[0-9]+))?"
     )
 
 
-_DRESSED = {".": _dressed(".", ","), ",": _dressed(",", ".")}
-_UNDRESS = re.compile(rf"[{CURRENCY_SIGNS}]|\b(?:USD|EUR|GBP|JPY|CHF)\b")
+_FORMATTED_NUMBERS = {".": _formatted_number(".", ","), ",": _formatted_number(",", ".")}
+_CURRENCY = re.compile(rf"[{CURRENCY_SIGNS}]|\b(?:USD|EUR|GBP|JPY|CHF)\b")
 _SPACED_GROUP = re.compile(r"(?<=[0-9])\s(?=[0-9]{3})")
 
 
@@ -103,13 +103,13 @@ def parse_number(text: str, decimal: str | None = None) -> str | None:
     """
     if decimal is None:
         return parse_number(text, ".") or parse_number(text, ",")
-    bare = _SPACED_GROUP.sub("'", _UNDRESS.sub("", text)).strip()
+    bare = _SPACED_GROUP.sub("'", _CURRENCY.sub("", text)).strip()
     sign = ""
     if bare.startswith("(") and bare.endswith(")"):
         sign, bare = "-", bare[1:-1]
     elif bare.startswith(("-", "−")):
         sign, bare = "-", bare[1:]
-    match = _DRESSED[decimal].fullmatch(bare.strip())
+    match = _FORMATTED_NUMBERS[decimal].fullmatch(bare.strip())
     if match is None:
         return None
     whole = re.sub("[^0-9]", "", match["whole"])

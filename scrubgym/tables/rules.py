@@ -14,6 +14,8 @@ Aspect = Literal["labels", "patterns", "case", "lookups", "formulas", "dates"]
 
 @dataclass(frozen=True)
 class Rules:
+    """A table's columns, key, relations and requested transforms. Index it by column name."""
+
     table: str
     columns: tuple[Column, ...]
     key: tuple[str, ...] = ()
@@ -26,6 +28,7 @@ class Rules:
 
     @cached_property
     def by_name(self) -> dict[str, Column]:
+        """The columns, keyed by name."""
         return {column.name: column for column in self.columns}
 
     def __getitem__(self, name: str) -> Column:
@@ -33,6 +36,7 @@ class Rules:
 
     @cached_property
     def derivations(self) -> tuple[Derivation, ...]:
+        """The relations that compute a column: the lookups and the formulas."""
         return tuple(r for r in self.relations if isinstance(r, Lookup | Formula))
 
     def derivation(self, name: str) -> Derivation | None:

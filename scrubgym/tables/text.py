@@ -59,5 +59,5 @@ def looks_blank(text: str) -> bool:
 
 
 def listed(items: Iterable[str], last: str = "and") -> str:
-    *most, final = items
-    return f"{', '.join(most)} {last} {final}" if most else final
+    *leading, final = items
+    return f"{', '.join(leading)} {last} {final}" if leading else final

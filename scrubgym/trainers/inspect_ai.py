@@ -48,7 +48,9 @@ def _play() -> Solver:
 
 @scorer(name="score", metrics=[mean(), stderr(), grouped(mean(), "task_name", all=False)])
 def _score() -> Scorer:
-    """It plays the replies again, so it also scores an episode that a limit cut short, or a log."""
+    """Score by replaying the replies, which also works on a log or an episode cut short by
+    a limit.
+    """
 
     async def score(state: TaskState, target: Target) -> Score:
         if (replies := state.store.get(_REPLIES)) is None:
@@ -80,7 +82,12 @@ def _task_for(env: str) -> Callable[..., Task]:
         count: int | None = None,
         seed: int = 0,
     ) -> Task:
-        """`split` is `test` unless there is only one. `count` is 90, or all of a corpus."""
+        """Return an Inspect AI task in which a model cleans this family's data, scored from 0 to 1.
+
+        The samples come from `recipe` (by default `starter`) with `seed`, or from `corpus`.
+        `task_name` selects one task name. `split` is `test` by default, unless there is only one.
+        `count` is 90 by default for a recipe, and all the tasks for a corpus.
+        """
         listed = refs(
             task_name,
             env=env,

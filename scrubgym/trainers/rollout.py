@@ -1,4 +1,4 @@
-"""One episode that a model plays in someone else's loop."""
+"""One episode that a model plays inside a training framework's loop."""
 
 from functools import cached_property
 
@@ -11,7 +11,7 @@ from scrubgym.trainers.task_refs import TaskRef, bundle_for
 
 
 class Rollout:
-    """Replies count as they do in `scrubgym run`. A trainer may stop at any step."""
+    """An episode that handles replies as `scrubgym run` does. A trainer may stop it at any step."""
 
     def __init__(self, ref: TaskRef) -> None:
         self.ref = ref
@@ -36,19 +36,19 @@ class Rollout:
 
     @property
     def score(self) -> float:
-        """Of the work as it stands."""
+        """The score of the current output."""
         return self._tally.score if self._tally else 0.0
 
     @property
     def earned(self) -> float:
-        """The sum of the step rewards, had the steps run out here."""
+        """The sum of the step rewards that the episode would have if it ended now."""
         if self._env.pays_at_end:
             return self.score
         return float(sum(self._env.state.rewards))
 
     @property
     def by_kind(self) -> dict[str, Fixed]:
-        """An output that cannot be read has fixed nothing."""
+        """The units fixed, by corruption. An output that cannot be read has fixed none."""
         ledger = self._private.ledger
         if self._tally:
             return self._tally.by_kind(ledger)

@@ -1,4 +1,4 @@
-"""Lists of tasks that are made only when they are played."""
+"""Lists of references to tasks, which are generated only when they are played."""
 
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
@@ -24,7 +24,10 @@ CURRICULUM = ("rows", "columns", "kinds", "rate", "max_steps")
 
 @dataclass(frozen=True)
 class TaskRef:
-    """All that it takes to come to one task in any process. It holds nothing of the answer."""
+    """Identifies one task, so that any process can load or generate it.
+
+    It holds none of the answer.
+    """
 
     env: str
     recipe: str | None
@@ -32,9 +35,9 @@ class TaskRef:
     split: str
     task_name: str
     task_id: str | None = None
-    """One bundle of the corpus."""
+    """The id of a bundle in the corpus."""
     seed: int | None = None
-    """What the recipe's task is drawn from."""
+    """The random seed from which the recipe's task is generated."""
     rows: int | None = None
     columns: int | None = None
     kinds: tuple[str, ...] | None = None
@@ -43,7 +46,7 @@ class TaskRef:
 
     @classmethod
     def read(cls, row: Mapping[str, Any]) -> "TaskRef":
-        """From a dataset's row or a log, which may have other fields too."""
+        """Read a reference from a dataset row or a log, ignoring any other fields."""
         fields: dict[str, Any] = {name: row.get(name) for name in cls.__dataclass_fields__}
         placed = all(fields[name] for name in ("env", "split", "task_name"))
         drawn = fields["recipe"] and fields["seed"] is not None
@@ -69,9 +72,9 @@ def refs(
     env: str | None = None,
     curriculum: Mapping[str, Any] = {},
 ) -> list[TaskRef]:
-    """The task names take turns, so that any first part of the list is a fair sample.
+    """List tasks with their names interleaved, so that any prefix samples each name evenly.
 
-    `task` is a name, an alias or a family. With no `count`, a corpus gives all that it has.
+    `task` is a name, an alias or a family. With no `count`, all of a corpus's tasks are listed.
     """
     if recipe is not None and corpus is not None:
         raise ScrubgymError("Give `recipe` or `corpus`, not both.")
@@ -87,7 +90,7 @@ def refs(
         listed = list(islice(_from_corpus(opened, task, env, split, options), count))
     else:
         recipe = "starter" if recipe is None else recipe
-        # A path must still hold in a worker whose working folder is another.
+        # The path is made absolute, since a worker may have another working folder.
         recipe = str(Path(recipe).resolve() if Path(recipe).is_file() else recipe)
         loaded = load_recipe(recipe)
         split = _split(split, usual_split, loaded.splits)
@@ -103,7 +106,7 @@ def refs(
     # A task may have been made from files that have changed since.
     _source.cache_clear()
     bundle_for.cache_clear()
-    if options:  # An option that a task does not take should fail now, and not an hour in.
+    if options:  # An option that a task does not take should fail now, and not during training.
         for first in {ref.task_name: ref for ref in reversed(listed)}.values():
             bundle_for(first)
     return listed
@@ -111,7 +114,7 @@ def refs(
 
 @lru_cache(maxsize=32)
 def bundle_for(ref: TaskRef) -> Bundle:
-    """The rollouts of one group share one draw."""
+    """Load or generate a task. It is cached, so the rollouts of one group share it."""
     options = {name: getattr(ref, name) for name in CURRICULUM}
     request = Reset(seed=ref.seed, task_id=ref.task_id or ref.task_name, **options)
     return _source(ref.env, ref.recipe, ref.corpus, ref.split)(request)
@@ -150,7 +153,7 @@ def _chosen(task: str | None, env: str | None, tasks: Collection[N]) -> list[N]:
 
 
 def _split(given: str | None, usual: str, splits: Collection[str]) -> str:
-    """Never all of them: that would train on the test split without a word."""
+    """Choose one split. Defaulting to all of them would silently train on the test split."""
     if given is None and len(splits) == 1:
         return next(iter(splits))
     if (split := given or usual) not in splits:
@@ -159,7 +162,7 @@ def _split(given: str | None, usual: str, splits: Collection[str]) -> str:
 
 
 def _seed(seed: int, task_name: str, index: int) -> int:
-    """48 bits, which a JSON number holds in any reader."""
+    """Derive a task's seed. It has 48 bits, so any JSON reader holds it exactly."""
     return int(Stream.of(seed, "tickets").token(task_name, index), 16)
 
 

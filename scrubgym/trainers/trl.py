@@ -1,4 +1,4 @@
-"""What TRL's `GRPOTrainer` takes. See docs/training.md."""
+"""Environments, datasets and logging for TRL's `GRPOTrainer`. See docs/training.md."""
 
 import json
 from collections import Counter
@@ -36,7 +36,10 @@ class _Tools:
     _current: Rollout | None = None
 
     def reset(self, *, reward: _Reward = "steps", **row: Any) -> str:
-        """Start on a row of `resets`. Columns of your own are passed over."""
+        """Start an episode on a row from `resets`, and return its first text.
+
+        Extra columns are ignored.
+        """
         ref = TaskRef.read(row | {"env": row.get("environment", self._env)})
         if ref.env != self._env:
             raise ScrubgymError(
@@ -48,7 +51,10 @@ class _Tools:
         return self._current.opening
 
     def get_reward(self) -> float:
-        """A rollout that stopped without submitting is paid for its work as it stands."""
+        """Return the episode's reward.
+
+        A rollout that stopped without submitting is scored as it is.
+        """
         rollout = self._rollout
         return rollout.score if self._reward == "score" else rollout.earned
 
@@ -98,7 +104,7 @@ def _parameter(name: str, field: FieldInfo) -> Parameter:
 ENVIRONMENTS: dict[str, type[_Tools]] = {
     env: _tools_for(env) for env in family_names() if family_of(env).has_environment
 }
-"""For `environment_factory`: a class for each family."""
+"""The environment class of each family. Pass this dict as TRL's `environment_factory`."""
 
 # Pickle finds a class by its name in its module.
 globals().update({tools.__name__: tools for tools in ENVIRONMENTS.values()})
@@ -115,11 +121,13 @@ def resets(
     reward: _Reward = "steps",
     **curriculum: Any,
 ) -> "Dataset":
-    """For `train_dataset` or `eval_dataset`: a row for each task, which is made when it is played.
+    """Return a dataset for TRL's `train_dataset` or `eval_dataset`, with a row for each task.
 
-    `task` keeps to one name or family. `split` is `train` unless there is only one. `count` is
-    1,000 from a recipe, and all of a corpus. `reward="score"` pays the final score, and not the sum
-    of the step rewards. `rows`, `columns`, `kinds`, `rate` and `max_steps` are as in `reset`.
+    The tasks come from `corpus`, or are generated from `recipe` (by default `starter`) and `seed`
+    when they are played. `task` selects one task name or family. `split` is `train` by default,
+    unless there is only one. `count` is 1,000 by default for a recipe, and all the tasks for a
+    corpus. `reward="score"` gives the final score instead of the sum of the step rewards. `rows`,
+    `columns`, `kinds`, `rate` and `max_steps` work as in `reset`.
     """
     try:
         from datasets import Dataset, Features, Sequence, Value
@@ -138,7 +146,7 @@ def resets(
         curriculum=curriculum,
     )
     text, whole = Value("string"), Value("int64")
-    # Stated, so that any two of these datasets can be concatenated, whatever is null in them.
+    # The types are explicit, so that any two of these datasets can be concatenated despite nulls.
     features = Features(
         prompt=[{"role": text, "content": text}],
         **dict.fromkeys(("environment", "recipe", "corpus", "split", "task_name", "task_id"), text),
@@ -153,7 +161,11 @@ def resets(
 def log_progress(
     *, environments: Sequence[object], log_metric: Callable[[str, float], None], **_: Any
 ) -> list[float]:
-    """For `reward_funcs`. It pays nothing, and logs what the rewards do not show."""
+    """Log the mean score, the steps and the share of each corruption fixed.
+
+    Add it to TRL's `reward_funcs`, and TRL supplies the arguments. Its reward is always 0. It also
+    logs the share of rollout groups whose rewards do not vary.
+    """
     ours = [tools for tools in environments if isinstance(tools, _Tools)]
     fixed, units = Counter[str](), Counter[str]()
     groups: dict[TaskRef, list[float]] = {}

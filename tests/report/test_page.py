@@ -32,15 +32,15 @@ def cells(table):
     return [[" ".join(cell.split()) for cell in row.split("\t")] for row in rows]
 
 
-def exhibit(page, agent, task):
-    return page.locator(".exhibits").nth(agent).locator("> details", has_text=task)
+def output_diff(page, agent, task):
+    return page.locator(".diffs").nth(agent).locator("> details", has_text=task)
 
 
 def test_it_is_one_file_that_says_it_is_private_and_shows_data_as_text(page, graded):
     assert page.requested == [(graded / "report.html").as_uri()]
     assert "Private" in page.locator("header").inner_text()
     assert page.locator("#planted, script").count() == 0
-    assert MARKUP in exhibit(page, 1, "json_hard").locator("pre").nth(1).inner_text()
+    assert MARKUP in output_diff(page, 1, "json_hard").locator("pre").nth(1).inner_text()
 
 
 def test_it_ranks_the_agents_under_the_ceiling(page):
@@ -56,7 +56,7 @@ def test_it_ranks_the_agents_under_the_ceiling(page):
 
 
 def test_a_spoilt_cell_is_shown_with_its_row_and_the_expectations_that_it_failed(page):
-    shown = exhibit(page, 1, "table_easy")
+    shown = output_diff(page, 1, "table_easy")
     assert cells(shown.locator("table").first) == [
         ["DIVISION row 1", "Commercial", MARKUP, "Commercial", "spoilt"]
     ]
@@ -66,7 +66,7 @@ def test_a_spoilt_cell_is_shown_with_its_row_and_the_expectations_that_it_failed
 
 @pytest.mark.parametrize("task", ["table_hard", "clean", "normalize", "reconcile", "json_hard"])
 def test_every_family_shows_units_that_differ_from_the_answer(page, task):
-    units = cells(exhibit(page, 0, f"{task}-").locator("table").first)
+    units = cells(output_diff(page, 0, f"{task}-").locator("table").first)
     assert 1 <= len(units) <= 10
     assert [unit for unit in units if unit[2] == unit[3]] == []
 

@@ -1,4 +1,4 @@
-"""One episode between a model and an environment, which may be here or on a server."""
+"""One episode between a model and an environment, which may be local or on a server."""
 
 import json
 from collections.abc import Callable, Iterator
@@ -18,7 +18,7 @@ from scrubgym.core.transcripts import EpisodeRecord, Turn
 
 @dataclass(frozen=True)
 class Seen:
-    """An observation, less all that belongs to one family. The model is shown `text` alone."""
+    """The fields of an observation that all families share. The model is shown only `text`."""
 
     text: str
     steps_left: int
@@ -40,7 +40,10 @@ def converse(
     step: Callable[[dict[str, Any]], Seen],
     stop: Event,
 ) -> Iterator[tuple[Turn, Seen]]:
-    """Each turn, and what followed it. If the endpoint fails, nothing acts in the model's place."""
+    """Yield each turn and the observation after it.
+
+    An endpoint failure raises, with no fallback.
+    """
     history = History(_system(endpoint, action_type), seen.text, endpoint.llm.context_chars)
     while not seen.done:
         reply = endpoint.ask(history.messages(), action_type, stop)
@@ -84,7 +87,7 @@ def _system(endpoint: Endpoint, action_type: type[Action]) -> str:
 
 
 def _move(action_type: type[Action], reply: Reply) -> Move:
-    if reply.cut_off:  # What parses of it may be a draft.
+    if reply.cut_off:  # Any JSON in a truncated reply may be only a draft.
         return Move.forfeit(action_type, "The reply was cut off at the length limit.")
     if reply.calls and reply.calls[0].function.name != TOOL:
         return Move.forfeit(action_type, f"The only tool is `{TOOL}`.")

@@ -1,4 +1,4 @@
-"""Asking an endpoint for one reply. Either the model answers, or this raises."""
+"""Requesting one reply from an endpoint, with retries. If none comes, an exception is raised."""
 
 import json
 import random
@@ -22,11 +22,13 @@ from scrubgym.core.results import Tokens
 
 Message = dict[str, Any]
 
-_FIRST_PAUSE, _MAX_PAUSE_LENGTH, _MAX_RETRY_AFTER_LENGTH = 1, 60, 600
+_FIRST_PAUSE, _MAX_PAUSE, _MAX_RETRY_AFTER = 1, 60, 600
 _MAX_DETAIL_LENGTH = 300
 _MIN_REAL_KEY_LENGTH = 16
-"""A shorter one is a local server's stand-in, such as `EMPTY`, which a reply may rightly hold."""
-_HOPELESS = {
+"""A shorter key is a local server's placeholder, such as `EMPTY`, and is not redacted from
+replies.
+"""
+_FATAL_STATUSES = {
     401: "Check the key: HF_TOKEN, OPENAI_API_KEY, or the variable that --key-variable names.",
     402: "The account has no credit left.",
     404: "Check the model's name, and that the URL ends as the provider says, often in /v1.",
@@ -49,13 +51,13 @@ class _Part(BaseModel):
     text: str = ""
 
 
-class _Said(BaseModel):
+class _Message(BaseModel):
     content: str | list[_Part] | None = None
     tool_calls: list[ToolCall] | None = None
 
 
 class _Choice(BaseModel):
-    message: _Said
+    message: _Message
     finish_reason: str | None = None
 
 
@@ -65,7 +67,10 @@ class _Usage(BaseModel):
 
 
 class _Completion(BaseModel):
-    """The client library checks none of this, and endpoints do answer 200 with other things."""
+    """Validates a response.
+
+    The client library does not, and some endpoints send other bodies with 200.
+    """
 
     choices: list[_Choice] = Field(min_length=1)
     usage: _Usage | None = None
@@ -83,7 +88,7 @@ class Reply:
 
 @dataclass(frozen=True)
 class _Failure:
-    """A value and not an exception, so that no traceback chains to one that quotes a key."""
+    """A failed request. It is not an exception, so no traceback chains to one that quotes a key."""
 
     reason: str
     retryable: bool = True
@@ -92,18 +97,21 @@ class _Failure:
 
 
 class Endpoint:
-    """Threads may share one."""
+    """A client for one chat completions endpoint. It is safe to share between threads."""
 
     def __init__(self, llm: LLM) -> None:
         self.llm, self._key = llm, key_for(llm)
         self._host = urlsplit(llm.base_url or "").netloc
-        # The library's own retries cannot be stopped, and pass over a 200 that holds no reply.
+        # The library's own retries cannot be interrupted, and do not cover a 200 with no reply.
         self._client = openai.OpenAI(
             base_url=llm.base_url, api_key=self._key or "none", timeout=llm.timeout, max_retries=0
         )
 
     def ask(self, messages: Sequence[Message], action_type: type[Action], stop: Event) -> Reply:
-        """Raises Refused where no request can succeed, and Unreachable once the retries run out."""
+        """Return the model's reply.
+
+        Raises Refused if no request can succeed, and Unreachable once the retries run out.
+        """
         request = {"model": self.llm.model, "messages": messages, **self._options(action_type)}
         tries = 0
         while not stop.is_set():
@@ -113,19 +121,19 @@ class Endpoint:
             reason = f"{self._host} {outcome.reason}"
             if outcome.fatal:
                 raise Refused(reason)
-            if outcome.retry_after > _MAX_RETRY_AFTER_LENGTH:
+            if outcome.retry_after > _MAX_RETRY_AFTER:
                 raise Unreachable(f"{reason} It asks for a wait of {outcome.retry_after:.0f} s.")
             if not outcome.retryable or tries > self.llm.retries:
                 raise Unreachable(reason + f" Tried {tries} times." * (tries > 1))
-            pause = min(_FIRST_PAUSE * 2 ** (tries - 1), _MAX_PAUSE_LENGTH) * random.uniform(0.5, 1)
+            pause = min(_FIRST_PAUSE * 2 ** (tries - 1), _MAX_PAUSE) * random.uniform(0.5, 1)
             stop.wait(max(pause, outcome.retry_after))
         raise Unreachable("The run was stopped.")
 
     def _options(self, action_type: type[Action]) -> dict[str, Any]:
         llm = self.llm
-        # OpenAI's newer models refuse the older name, which is all that many other servers know.
-        most = "max_completion_tokens" if is_at(llm, "openai.com") else "max_tokens"
-        options: dict[str, Any] = {"temperature": llm.temperature, most: llm.max_tokens}
+        # OpenAI's newer models refuse `max_tokens`, but many other servers know only that name.
+        limit_key = "max_completion_tokens" if is_at(llm, "openai.com") else "max_tokens"
+        options: dict[str, Any] = {"temperature": llm.temperature, limit_key: llm.max_tokens}
         if llm.replies == "tools":
             options["tools"] = [tool_for(action_type)]
         elif llm.replies == "schema":
@@ -156,17 +164,17 @@ class Endpoint:
     def _failure(self, error: openai.APIStatusError) -> _Failure:
         status, body = error.status_code, error.body
         said = body.get("message", body) if isinstance(body, dict) else body
-        # An answer of 401 often quotes a part of the key, which could not be found and hidden.
+        # The body of a 401 often quotes part of the key, which could not be found and redacted.
         detail = "." if status == 401 else f": {self._detail(str(said or ''))}"
         reason = f"answered {status}{detail}"
-        if advice := _HOPELESS.get(402 if error.code == "insufficient_quota" else status):
+        if advice := _FATAL_STATUSES.get(402 if error.code == "insufficient_quota" else status):
             return _Failure(f"{reason} {advice}", fatal=True)
         retryable = status in (408, 409, 429) or status >= 500
         wait = _seconds(error.response.headers.get("retry-after", ""))
         return _Failure(reason, retryable, retry_after=wait)
 
     def _detail(self, text: str) -> str:
-        """Someone else's words, made fit for a terminal."""
+        """Redact and shorten an endpoint's message, and make it safe to print in a terminal."""
         text = text.replace(self._key, "[key]") if self._key else text
         words = "".join(c if c.isprintable() else " " for c in text[:_MAX_DETAIL_LENGTH]).split()
         return f"{' '.join(words).rstrip('.') or '(nothing)'}."
@@ -187,7 +195,7 @@ def _reply(completion: _Completion, seconds: float) -> Reply:
 
 
 def _seconds(retry_after: str) -> float:
-    """The header is a number of seconds, or a date."""
+    """Parse a Retry-After header, which is a number of seconds or a date."""
     with suppress(ValueError):
         return max(0, float(retry_after))
     with suppress(ValueError):

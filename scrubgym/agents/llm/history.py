@@ -73,6 +73,6 @@ class History:
         return sum(exchange.chars for exchange in self._exchanges)
 
 
-def _fitted(text: str, most: int) -> str:
+def _fitted(text: str, max_chars: int) -> str:
     text = text.encode(errors="backslashreplace").decode()  # A lone surrogate cannot be sent.
-    return text if len(text) <= most else text[: most - len(_CUT)] + _CUT
+    return text if len(text) <= max_chars else text[: max_chars - len(_CUT)] + _CUT

@@ -15,7 +15,7 @@ from scrubgym.core.agent import Unreachable
 
 T = TypeVar("T")
 
-_PATIENCE_SECONDS = 120
+_TIMEOUT_SECONDS = 120
 _MAX_DETAIL_LENGTH = 300
 
 
@@ -73,7 +73,7 @@ class Remote:
         if self.token:
             request.add_unredirected_header("Authorization", f"Bearer {self.token}")
         try:
-            with urlopen(request, timeout=_PATIENCE_SECONDS) as response:
+            with urlopen(request, timeout=_TIMEOUT_SECONDS) as response:
                 return json.load(response)
         except HTTPError as error:
             detail = error.read(_MAX_DETAIL_LENGTH).decode(errors="replace")

@@ -20,6 +20,7 @@ Topic = Literal[
     "missing", "format", "type", "outlier", "duplicate", "spelling", "consistency", "structure"
 ]
 Mending = Iterator[TableAction]
+"""The actions that `mend` yields. Each is applied to the table before the next is requested."""
 
 _SPELLINGS = 40
 """The number of corrupted variants of one value. Beyond that they repeat, as in real data."""
@@ -87,6 +88,7 @@ class TableCorruption(Corruption):
         """
 
     def mark(self) -> Mark:
+        """Return the description that is recorded with each fault of this kind."""
         return Mark(
             self.kind,
             self.operations,
@@ -102,14 +104,16 @@ class ColumnCorruption(TableCorruption):
     """Whether it can be applied on top of another fault, with `where: stacked`."""
 
     @abstractmethod
-    def fits(self, column: Column, rules: Rules) -> bool: ...
+    def fits(self, column: Column, rules: Rules) -> bool:
+        """Whether a fault in this column could be repaired from the public half."""
 
     @abstractmethod
     def damage(self, damage: Damage, column: Column, rows: Indices, rng: Stream) -> int:
         """Corrupt the column in those of `rows` where that is possible, and return their number."""
 
     @abstractmethod
-    def mend(self, view: View, column: Column) -> Mending: ...
+    def mend(self, view: View, column: Column) -> Mending:
+        """Yield the actions that repair this kind of fault in the column, using only `view`."""
 
     def settled(self, column: Column, rules: Rules, rng: Stream) -> Self:
         """Return a copy with its unset options drawn, so that one column gets one style."""
