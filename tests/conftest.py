@@ -18,6 +18,19 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
+# Most tests in these folders start Dagster runs or servers.
+SLOW_FOLDERS = [ROOT / "tests" / name for name in ("definitions", "pipeline", "server")]
+# These start a Dagster run, a process, a server or a browser, or read the real data sets.
+SLOW_FIXTURES = {"browser", "cli", "corpus", "graded", "server", "shared", "starter"}
+
+
+@pytest.hookimpl(tryfirst=True)  # Before `-m` selects by marker.
+def pytest_collection_modifyitems(items):
+    """Mark tests as slow by their folder and their fixtures, so that a new one needs no mark."""
+    for item in items:
+        if item.path.parent in SLOW_FOLDERS or SLOW_FIXTURES.intersection(item.fixturenames):
+            item.add_marker(pytest.mark.slow)
+
 
 @pytest.fixture(scope="session", autouse=True)
 def dagster_home(tmp_path_factory):
