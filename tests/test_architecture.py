@@ -27,6 +27,13 @@ def test_every_family_is_listed_and_none_is_invented():
     assert set().union(*folders_by_row("Families")) == packages_in(PACKAGE / "envs")
 
 
+def test_every_family_has_the_modules_that_are_listed():
+    modules = set(re.findall(r"^\| `(\w+)` \|", page(PAGE).split("| module |")[1], re.MULTILINE))
+    assert len(modules) == 7
+    for family in packages_in(PACKAGE / "envs"):
+        assert modules <= {path.stem for path in (PACKAGE / family).iterdir()}, family
+
+
 def test_the_folders_are_in_the_order_of_the_import_contract():
     contracts = tomllib.loads(page("pyproject.toml"))["tool"]["importlinter"]["contracts"]
     (layers,) = (c["layers"] for c in contracts if c.get("containers") == ["scrubgym"])
