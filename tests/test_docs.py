@@ -76,6 +76,7 @@ def test_the_python_example_plays_an_episode(name):
     assert variables["obs"].done
 
 
+@pytest.mark.slow
 def test_the_example_recipe_builds(tmp_path):
     (recipe := tmp_path / "clinic.yaml").write_text(code_blocks("docs/recipes.md", "yaml")[0])
     assert scrubgym.build(recipe, tmp_path / "corpus", seed=1).size == 10

@@ -71,6 +71,7 @@ def test_an_output_that_changed_or_went_after_grading_is_not_shown(tmp_path):
     assert all("moved" in failure.withheld for failure in worst_tasks(CORPUS, cards))
 
 
+@pytest.mark.slow
 def test_a_run_with_repeats_shows_the_output_of_its_worst_repeat(tmp_path):
     outputs = scrubgym.run(CORPUS.path, "reference", tmp_path / "run", limit=1, repeats=2)
     (second,) = (outputs / "repeat-1").glob("*.csv")

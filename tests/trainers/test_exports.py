@@ -121,6 +121,7 @@ def test_a_task_that_is_not_solved_is_left_out_and_counted(starter, tmp_path, mo
 
 
 @pytest.mark.parametrize("to", ["hf", "sft"])
+@pytest.mark.slow
 def test_a_recipes_words_stay_text_and_its_splits_load(to, tmp_path):
     (recipe := tmp_path / "odd.yaml").write_text(ODD_RECIPE)
     scrubgym.build(recipe, tmp_path / "corpus", seed=1, count=2)

@@ -88,6 +88,7 @@ def test_a_corpus_gives_its_test_split(starter):
     assert ids == {task.id for task in wanted if task.env == "sqlite"}
 
 
+@pytest.mark.slow
 def test_the_inspect_command_finds_a_task_by_name(tmp_path):
     reply = solver_of(*tasks.json("medium_type_repair", count=1).dataset)
 

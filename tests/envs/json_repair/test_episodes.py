@@ -147,6 +147,7 @@ def python(code, **env):
     return subprocess.check_output(command, text=True, env={**os.environ, **env})
 
 
+@pytest.mark.slow
 def test_a_seed_gives_the_same_text_under_any_hash_seed_and_time_zone():
     code = f"""
 env = scrubgym.make("{HARD}")

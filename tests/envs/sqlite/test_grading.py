@@ -196,6 +196,7 @@ def test_the_suite_and_the_environment_count_alike():
             assert not result.passed
 
 
+@pytest.mark.slow
 def test_unpacked_answers_pass_and_hostile_outputs_stop_no_other(tmp_path):
     corpus, tasks, outputs = (tmp_path / name for name in ("corpus", "tasks", "outputs"))
     scrubgym.build("sqlite", corpus, seed=3, count=2, workers=1)

@@ -218,6 +218,7 @@ print(digest.hexdigest())
 """
 
 
+@pytest.mark.slow
 def test_bytes_are_the_same_in_any_process_and_no_heavy_library_is_loaded():
     digests = {
         subprocess.check_output([sys.executable, "-c", DIGEST, *NAMES], env=os.environ | changed)

@@ -33,6 +33,7 @@ def mean(agent, name):
 
 
 @pytest.mark.parametrize(("name", "most_chars"), [(EASY, 12_000), (MEDIUM, 30_000), (HARD, 30_000)])
+@pytest.mark.slow
 def test_the_reference_solves_each_task_in_a_short_transcript(name, most_chars):
     for bundle in bundles(name):
         played = play(TABULAR.environment, TABULAR.reference, bundle.task)
