@@ -1,20 +1,18 @@
 """Running one function over many shards, in processes or on a cluster, with a progress bar."""
 
-import os
-import threading
-import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import as_completed
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol, TypeVar
 
-from loky import ProcessPoolExecutor, cpu_count
+from loky import cpu_count
 from rich.console import Console
 from rich.markup import escape
 from rich.progress import MofNCompleteColumn, Progress
 
 from scrubgym.pipeline.cluster import run_on_cluster
+from scrubgym.pipeline.processes import ProcessPool
 
 
 class Sized(Protocol):
@@ -60,27 +58,12 @@ class Workers:
         if count <= 1 or little:
             yield from enumerate(map(work, jobs))
             return
-        # loky neither forks, which is unsafe beside Dagster's threads, nor imports the caller's
-        # script again, which would need a `__main__` guard in it.
-        env = {"OPENBLAS_NUM_THREADS": "1", **os.environ}
-        pool = ProcessPoolExecutor(count, initializer=_die_with, initargs=(os.getpid(),), env=env)
+        pool = ProcessPool(count)
         try:
             futures = {pool.submit(work, job): position for position, job in enumerate(jobs)}
             for future in as_completed(futures):
                 yield futures[future], future.result()
         except BaseException:
-            pool.shutdown(kill_workers=True)
+            pool.close(kill=True)
             raise
-        pool.shutdown()
-
-
-def _die_with(parent: int) -> None:
-    """A worker that outlived a killed build would go on writing into the next one's folder."""
-
-    def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.1)
-        os._exit(1)
-
-    if os.name == "posix":
-        threading.Thread(target=watch, daemon=True).start()
+        pool.close()

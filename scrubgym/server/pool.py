@@ -4,26 +4,24 @@ A draw is tenths of a second of pure Python. In a thread it would hold up every 
 event loop would wait for the interpreter's lock at each read and write.
 """
 
-import os
-import pickle
-import subprocess
-import sys
 from collections.abc import Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import suppress
+from concurrent.futures.process import BrokenProcessPool
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from scrubgym.core.bundle import Bundle
 from scrubgym.core.environment import Reset
 from scrubgym.generation.family import family_of
 from scrubgym.generation.sources import RecipeSource
+from scrubgym.pipeline.processes import ProcessPool
 from scrubgym.server.errors import InternalError, RequestError
 
 
 @dataclass(frozen=True)
 class Jobs:
-    """What a process can be asked for. It keeps one of these, and so whatever a recipe caches."""
+    """The work that a process does. Each process gets its own copy once, when it starts."""
 
     sources: Mapping[str, RecipeSource]
 
@@ -40,91 +38,80 @@ class Jobs:
 
 
 class DrawPool:
-    """A process starts only when all the others are busy, and ends when its pipe closes."""
+    """Up to `size` processes, of which another starts only when all the others are busy.
 
-    def __init__(self, jobs: Jobs, most: int) -> None:
-        self._jobs = pickle.dumps(jobs)
-        self._threads = ThreadPoolExecutor(most, thread_name_prefix="drawing")
-        self._waiting: set[Future[Any]] = set()
-        self._idle: list[subprocess.Popen[bytes]] = []
-        self._all: set[subprocess.Popen[bytes]] = set()
+    Each is a loky pool of one. A larger pool would start all its processes at once, and would
+    fail every waiting request when one of them died.
+    """
+
+    def __init__(self, jobs: Jobs, size: int) -> None:
+        self._setup = partial(_receive, jobs)
+        self._threads = ThreadPoolExecutor(size, thread_name_prefix="drawing")
+        self._pending: set[Future[Any]] = set()
+        self._idle: list[ProcessPool] = []
+        self._started: set[ProcessPool] = set()
 
     def submit(self, job: str, *arguments: object) -> Future[Any]:
-        future = self._threads.submit(self._ask, job, arguments)
-        self._waiting.add(future)
-        future.add_done_callback(self._waiting.discard)
+        """Call the method of `Jobs` that has this name. The future raises only RequestError."""
+        future = self._threads.submit(self._call, job, arguments)
+        self._pending.add(future)
+        future.add_done_callback(self._pending.discard)
         return future
 
     def warm(self) -> None:
-        self._idle.append(self._started())
+        """Start one process now, so that the first reset need not wait for its imports."""
+        self._idle.append(process := self._start())
+        process.submit(int)
 
     def stop(self) -> None:
-        for waiting in list(self._waiting):
-            waiting.cancel()
-        for process in list(self._all):
-            self._end(process)
+        for future in list(self._pending):
+            future.cancel()
+        self._idle.clear()
+        while self._started:
+            self._started.pop().close(kill=True)
 
-    def _ask(self, job: str, arguments: tuple[object, ...]) -> Any:
-        process = self._living()
-        assert process.stdin
-        assert process.stdout
+    def _call(self, job: str, arguments: tuple[object, ...]) -> Any:
+        """A process may have died while it was idle, so a job gets a second try in a new one."""
+        for take in (self._take, self._start):
+            process = take()
+            try:
+                reply = process.submit(_run, job, arguments).result()
+            except BrokenProcessPool:
+                self._kill(process)
+                continue
+            self._idle.append(process)
+            if isinstance(reply, RequestError):
+                raise reply
+            return reply
+        raise InternalError("The process that was making the task died. Try again.")
+
+    def _take(self) -> ProcessPool:
         try:
-            process.stdin.write(pickle.dumps((job, arguments)))
-            process.stdin.flush()
-            reply = pickle.load(process.stdout)
-        except (EOFError, OSError, ValueError, pickle.UnpicklingError):
-            self._end(process)
-            raise InternalError("The process that was making the task died. Try again.") from None
-        self._idle.append(process)
-        if isinstance(reply, RequestError):
-            raise reply
-        return reply
+            return self._idle.pop()
+        except IndexError:
+            return self._start()
 
-    def _living(self) -> subprocess.Popen[bytes]:
-        with suppress(IndexError):
-            while (process := self._idle.pop()).poll() is not None:
-                self._end(process)
-            return process
-        return self._started()
-
-    def _started(self) -> subprocess.Popen[bytes]:
-        process = subprocess.Popen(
-            [sys.executable, "-P", "-m", __name__],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            env={
-                "OPENBLAS_NUM_THREADS": "1",
-                **os.environ,
-                "PYTHONPATH": os.pathsep.join(sys.path),
-            },
-            start_new_session=True,  # Ctrl-C is for the server to handle.
-        )
-        self._all.add(process)
-        assert process.stdin
-        process.stdin.write(self._jobs)
-        process.stdin.flush()
+    def _start(self) -> ProcessPool:
+        self._started.add(process := ProcessPool(1, self._setup))
         return process
 
-    def _end(self, process: subprocess.Popen[bytes]) -> None:
-        self._all.discard(process)
-        process.kill()
-        process.wait()
+    def _kill(self, process: ProcessPool) -> None:
+        self._started.discard(process)
+        process.close(kill=True)
 
 
-def _work() -> None:
-    requests, replies = sys.stdin.buffer, os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)  # A plugin's `print` must not land among the replies.
-    with suppress(EOFError, BrokenPipeError):
-        jobs = pickle.load(requests)
-        while True:
-            job, arguments = pickle.load(requests)
-            try:
-                reply = getattr(jobs, job)(*arguments)
-            except Exception as error:
-                reply = RequestError.of(error)
-            pickle.dump(reply, replies)
-            replies.flush()
+_jobs: Jobs
+"""Set only in a worker process."""
 
 
-if __name__ == "__main__":
-    _work()
+def _receive(jobs: Jobs) -> None:
+    global _jobs
+    _jobs = jobs
+
+
+def _run(job: str, arguments: tuple[object, ...]) -> Any:
+    """An error is converted here, where its traceback can be logged without its message."""
+    try:
+        return getattr(_jobs, job)(*arguments)
+    except Exception as error:
+        return RequestError.of(error)

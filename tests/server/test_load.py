@@ -24,7 +24,6 @@ from tests.server.servers import (
     hear,
     serving,
     tell,
-    wait_until,
 )
 
 
@@ -161,18 +160,21 @@ def test_slow_sql_a_slow_draw_and_a_slow_regex_hold_up_nobody(drawn):
 
 
 def test_a_drawing_process_that_dies_is_replaced_and_none_outlives_the_server():
+    def workers():
+        children = psutil.Process(server.process.pid).children()
+        return [child for child in children if "LokyProcess" in " ".join(child.cmdline())]
+
     with serving("--recipe", "json-examples", "--reward", "rubric") as server:
         server.post("/reset")
-        (drawer,) = psutil.Process(server.process.pid).children()
-        drawer.kill()
-        wait_until(lambda: drawer.status() == psutil.STATUS_ZOMBIE)
+        (worker,) = workers()
+        worker.kill()
         server.post("/reset")
         assert server.post("/step", {"repaired_json": "{}"})["reward"] == 0.4
-        (drawer,) = psutil.Process(server.process.pid).children()
-    assert not drawer.is_running()
+        (worker,) = workers()
+    assert not worker.is_running()
 
 
-def test_a_shelf_gives_every_bundle_and_keeps_within_its_memory(tmp_path):
+def test_the_cache_gives_every_bundle_and_keeps_within_its_memory(tmp_path):
     whole, shards, checksums = Corpus.open(CORPUS), [], {}
     bundles = list(whole)
     for name, part in {"a": bundles[:3], "b": bundles[3:]}.items():
@@ -186,6 +188,6 @@ def test_a_shelf_gives_every_bundle_and_keeps_within_its_memory(tmp_path):
     manifest = whole.manifest.model_copy(update={"shards": shards, "checksums": checksums})
 
     for max_bytes, kept in [(1, {"b"}), (1 << 30, {"a", "b"})]:
-        bundles = BundleCache(Corpus(tmp_path, manifest), None, max_bytes)
-        assert [bundles.bundle(bundles.places[bundle.task.id]) for bundle in bundles] == bundles
-        assert {place.shard for place in bundles.places.values() if bundles.is_open(place)} == kept
+        cache = BundleCache(Corpus(tmp_path, manifest), None, max_bytes)
+        assert [cache.bundle(cache.places[bundle.task.id]) for bundle in bundles] == bundles
+        assert {place.shard for place in cache.places.values() if cache.is_open(place)} == kept
