@@ -1,4 +1,11 @@
-"""The environment as two MCP tools, for any MCP client and for OpenEnv's own."""
+"""The environment as two MCP tools, for any MCP client and for OpenEnv's own.
+
+This does not use the MCP SDK, because OpenEnv does not work through its transport (mcp 2.4).
+`openenv validate` posts `{}` and needs a 200, where the SDK answers 400. OpenEnv's client calls
+`openenv/session/create` with no `initialize`, which the SDK allows only if it keeps no sessions for
+MCP clients either. OpenEnv also sends MCP calls inside `/ws` messages. Importing the SDK's server
+would besides take as long as all the other imports of this one. The tests use the SDK's client.
+"""
 
 from importlib.metadata import version
 from typing import Annotated

@@ -1,18 +1,20 @@
-"""What a server is told at its start."""
+"""A server's settings, from arguments and from `SCRUBGYM_*` environment variables."""
 
-import os
 from typing import Any, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import Field, ValidationError, model_validator
+from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from scrubgym.core.environment import RewardKind
 from scrubgym.errors import ScrubgymError
 
+_PREFIX = "SCRUBGYM_"
 
-class ServerSettings(BaseModel):
+
+class ServerSettings(BaseSettings):
     """`scrubgym.serve` says what each one means."""
 
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+    model_config = SettingsConfigDict(env_prefix=_PREFIX, frozen=True, allow_inf_nan=False)
 
     env: str | None = None
     recipe: str | None = None
@@ -27,26 +29,23 @@ class ServerSettings(BaseModel):
     ping_timeout: float = Field(600, gt=0)
     workers: int | None = Field(None, ge=1)
 
+    @model_validator(mode="before")
+    @classmethod
+    def _without_empty_values(cls, values: dict[str, Any]) -> dict[str, Any]:
+        """An empty value counts as unset. An empty token is refused, or anyone could connect."""
+        return {name: value for name, value in values.items() if value != "" or name == "token"}
+
     @classmethod
     def of(cls, **given: Any) -> Self:
         """A setting that is not given, or is None, comes from its variable, if that is set."""
         given = {name: value for name, value in given.items() if value is not None}
-        found = {
-            n: os.environ[_variable(n)] for n in cls.model_fields if _variable(n) in os.environ
-        }
-        # An empty variable counts as unset, but a token that came out empty must not open the door.
-        found = {name: value for name, value in found.items() if value or name == "token"}
         try:
-            settings = cls.model_validate(found | given)
+            settings = cls(**given)
         except ValidationError as error:
             first = error.errors()[0]
             name = str(first["loc"][0])
-            culprit = f"--{name.replace('_', '-')}" if name in given else _variable(name)
+            culprit = f"--{name.replace('_', '-')}" if name in given else _PREFIX + name.upper()
             raise ScrubgymError(f"Bad {culprit}: {first['msg']}.") from None
         if settings.recipe is not None and settings.corpus is not None:
             raise ScrubgymError("Give a recipe or a corpus, not both.")
         return settings
-
-
-def _variable(name: str) -> str:
-    return f"SCRUBGYM_{name.upper()}"
