@@ -18,6 +18,13 @@ from scrubgym.errors import ScrubgymError
 from scrubgym.pipeline.project import INSTANCE_SETTINGS, Project
 
 _SECONDS_TO_STOP = 30
+# Dagster's commands are public, and the modules behind them are not. They may not be on the PATH.
+_RUN_CONSOLE_SCRIPT = """\
+import sys
+from importlib.metadata import entry_points
+del sys.argv[0]
+sys.exit(entry_points(group="console_scripts")[sys.argv[0]].load()())
+"""
 
 
 def open_instance(home: Path) -> dg.DagsterInstance:
@@ -32,12 +39,12 @@ def serve_ui(project: Project, host: str, port: int) -> None:
     """Run the webserver and the daemon until either stops, or this process is told to."""
     if find_spec("dagster_webserver") is None:
         raise ScrubgymError("The UI needs the `ui` extra: pip install dagster-webserver")
-    definitions(project)  # A mistake in the settings or the recipe is best told here.
+    definitions(project)  # A mistake in the settings or the recipe is reported most clearly here.
     open_instance(project.home).dispose()
     code = ["-w", str(project.folder / "workspace.yaml")] if project.own else ["-m", __package__]
     commands = [
-        ["dagster_webserver", "--host", host, "--port", str(port), *code],
-        ["dagster._daemon", "run", *code],
+        ["dagster-webserver", "--host", host, "--port", str(port), *code],
+        ["dagster-daemon", "run", *code],
     ]
     # Set first: a shell's background job ignores SIGINT, and its children would inherit that.
     stop_signals = (signal.SIGINT, signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM))
@@ -62,7 +69,7 @@ def serve_ui(project: Project, host: str, port: int) -> None:
 
 def _started(project: Project, command: list[str]) -> "subprocess.Popen[bytes]":
     return subprocess.Popen(
-        [sys.executable, "-m", *command],
+        [sys.executable, "-c", _RUN_CONSOLE_SCRIPT, *command],
         cwd=project.folder,
         env=os.environ | {"DAGSTER_HOME": str(project.home)},
         stdout=sys.stderr,

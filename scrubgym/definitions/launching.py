@@ -7,12 +7,12 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
+from uuid import uuid4
 
 import dagster as dg
 from filelock import FileLock
 
 from scrubgym.assets.resources import Catalog, WorkerResource
-from scrubgym.core.agent import Refused
 from scrubgym.core.results import Evaluation
 from scrubgym.corpus.folders import claimed, clear_staging
 from scrubgym.corpus.manifest import checksum, read_stored
@@ -78,7 +78,7 @@ class Launcher:
         return board, self.catalog.report(self.release).read_bytes()
 
     def _lock(self, name: str) -> FileLock:
-        """Commands on the same thing take turns."""
+        """Two commands on the same release and agent run one after the other."""
         return FileLock(self.project.home / "locks" / f"{self.release}.{name}.lock")
 
     def _launch(
@@ -95,19 +95,24 @@ class Launcher:
         with open_instance(self.project.home) as instance, _keeping_sigterm():
             for dimension, key in keys.items():
                 instance.add_dynamic_partitions(dimension, [key])
-            result = (
-                definitions(self.project, pool, recipe)
-                .resolve_job_def(f"scrubgym_{job}")
-                .execute_in_process(
+            job_def = definitions(self.project, pool, recipe).resolve_job_def(f"scrubgym_{job}")
+            run_id = str(uuid4())
+            try:
+                # What a step raises comes out of this call as it is.
+                job_def.execute_in_process(
                     _QUIET | config,
                     instance,
                     partition_key=dg.MultiPartitionKey(keys) if agent else self.release,
-                    raise_on_error=False,
+                    run_id=run_id,
                     resources=resources,
                 )
-            )
-        if not result.success:
-            raise _cause_of(result)
+            except dg.DagsterExecutionInterruptedError:
+                raise KeyboardInterrupt from None
+            except dg.DagsterUserCodeExecutionError as error:  # From setting up a resource.
+                raise (error.user_exception or error) from None
+            except dg.DagsterError:
+                _raise_failed_check(instance, run_id)
+                raise
 
 
 @contextmanager
@@ -127,19 +132,11 @@ def _key(name: str) -> str:
     return re.sub(r"[^\w.-]+", "-", name).strip(".")[:80] or "unnamed"
 
 
-def _cause_of(result: dg.ExecuteInProcessResult) -> BaseException:
-    for check in result.get_asset_check_evaluations():
+def _raise_failed_check(instance: dg.DagsterInstance, run_id: str) -> None:
+    """Dagster's own error for a blocking check gives the check's name, but not its reason."""
+    found = instance.get_records_for_run(run_id, of_type=dg.DagsterEventType.ASSET_CHECK_EVALUATION)
+    for record in found.records:
+        check = record.event_log_entry.get_dagster_event().asset_check_evaluation_data
         if not check.passed:
-            return ScrubgymError(f"The check {check.check_name} failed. {check.description}")
-    errors = (getattr(event.event_specific_data, "error", None) for event in result.all_events)
-    if (failure := next(filter(None, errors), None)) is None:
-        return KeyboardInterrupt()
-    error = failure.cause or failure
-    message = error.message.partition(": ")[2].strip()
-    if error.message.startswith((ScrubgymError.__module__, Refused.__module__)):
-        return ScrubgymError(message)
-    if message.startswith("[Errno"):
-        return OSError(message)
-    if "Interrupt" in (error.cls_name or ""):
-        return KeyboardInterrupt()
-    return RuntimeError(f"Dagster run {result.run_id} failed:\n{error.to_string()}")
+            message = f"The check {check.check_name} failed. {check.description}"
+            raise ScrubgymError(message) from None

@@ -1,5 +1,6 @@
 """Real Dagster runs."""
 
+import errno
 import json
 import shutil
 
@@ -144,6 +145,18 @@ def test_an_answer_that_fails_the_authors_expectation_stops_the_build(build, tmp
 def test_an_expectation_that_does_not_exist_is_named(build):
     with pytest.raises(scrubgym.ScrubgymError, match="Great Expectations refuses expect_magic"):
         build(people(count=1, expectations=[{"type": "expect_magic"}]))
+
+
+def test_an_exception_in_a_step_comes_out_of_the_run_as_it_was_raised(build, monkeypatch):
+    full = OSError(errno.ENOSPC, "No space left on device")
+
+    def write(*_):
+        raise full
+
+    monkeypatch.setattr(building, "write_whole", write)
+    with pytest.raises(OSError, match="No space") as raised:
+        build(people(count=1))
+    assert raised.value is full
 
 
 def test_a_mix_on_which_guessing_pays_stops_the_build(build, tmp_path):
