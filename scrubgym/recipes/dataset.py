@@ -24,7 +24,7 @@ from scrubgym.recipes.columns import (
 )
 from scrubgym.recipes.spec import Name, OneOrMore, Spec, SpecError, doc
 from scrubgym.recipes.tables import TableSpec
-from scrubgym.tables import numbers, patterns
+from scrubgym.tables import numbers, pattern_parser
 from scrubgym.tables.columns import Column
 from scrubgym.tables.relations import After, Foreign, Formula, Lookup, Reference, Relation
 from scrubgym.tables.rules import Rules
@@ -147,7 +147,7 @@ class _Derivation:
             if not spec.pattern:
                 raise self._mistake(name, "give `fake` or `pattern`, so that values can be drawn.")
             try:
-                patterns.pieces_of(spec.pattern)
+                pattern_parser.pieces_of(spec.pattern)
             except ValueError as error:
                 raise self._mistake(name, f"to draw values from a pattern, {error}.") from None
         return column

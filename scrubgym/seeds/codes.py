@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scrubgym.core.streams import Stream
-from scrubgym.tables.patterns import Either, Pieces, Repeat, pieces_of
+from scrubgym.tables.pattern_parser import Either, Pieces, Repeat, pieces_of
 from scrubgym.tables.table import Cells, Mask, cells_of
 
 _CodePoints = NDArray[np.uint32]

@@ -5,80 +5,15 @@ A shape writes each digit as `9`, each capital as `A` and each other letter as `
 
 import re
 import string
-from dataclasses import dataclass
 from functools import lru_cache
 from itertools import groupby
-from re import _parser  # type: ignore[attr-defined]
-from typing import Any
 
-_OPEN_ENDED = 8
-_LIST_THEM = "list the characters that are allowed, as in [a-z]"
+from scrubgym.tables.pattern_parser import Either, Pieces, Repeat, pieces_of
+
 _CLASSES = {"9": r"\d", "A": "[A-Z]", "a": "[a-z]"}
-_CATEGORIES = {
-    "CATEGORY_DIGIT": string.digits,
-    "CATEGORY_WORD": string.ascii_letters + string.digits + "_",
-    "CATEGORY_SPACE": " ",
-}
 _ASCII_SHAPES = str.maketrans(
     string.digits + string.ascii_uppercase + string.ascii_lowercase, "9" * 10 + "A" * 26 + "a" * 26
 )
-
-
-@dataclass(frozen=True)
-class Repeat:
-    pieces: "Pieces"
-    least: int
-    most: int
-
-
-@dataclass(frozen=True)
-class Either:
-    options: "tuple[Pieces, ...]"
-
-
-Pieces = tuple[str | Repeat | Either, ...]
-"""A pattern taken apart. A string stands for any one of its characters."""
-
-
-@lru_cache(maxsize=1024)
-def pieces_of(pattern: str) -> Pieces:
-    """Raises ValueError for a pattern that values cannot be drawn from."""
-    return _pieces(_parser.parse(pattern))
-
-
-def _pieces(parsed: Any) -> Pieces:
-    found: list[str | Repeat | Either] = []
-    for operator, argument in parsed:
-        match operator.name:
-            case "LITERAL":
-                found.append(chr(argument))
-            case "IN":
-                found.append("".join(_characters(*member) for member in argument))
-            case "MAX_REPEAT" | "MIN_REPEAT":
-                least, most, inner = argument
-                most = least + _OPEN_ENDED if most == _parser.MAXREPEAT else most
-                found.append(Repeat(_pieces(inner), least, most))
-            case "SUBPATTERN":
-                found += _pieces(argument[-1])
-            case "BRANCH":
-                found.append(Either(tuple(_pieces(option) for option in argument[1])))
-            case "AT":
-                pass
-            case "NOT_LITERAL" | "ANY":
-                raise ValueError(_LIST_THEM)
-            case _:
-                raise ValueError("use only literals, [classes], \\d, \\w, groups, | and repeats")
-    return tuple(found)
-
-
-def _characters(operator: Any, argument: Any) -> str:
-    if operator.name == "LITERAL":
-        return chr(argument)
-    if operator.name == "RANGE":
-        return "".join(map(chr, range(argument[0], argument[1] + 1)))
-    if operator.name == "CATEGORY" and argument.name in _CATEGORIES:
-        return _CATEGORIES[argument.name]
-    raise ValueError(_LIST_THEM)
 
 
 def shape(text: str) -> str:

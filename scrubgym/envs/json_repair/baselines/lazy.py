@@ -13,7 +13,7 @@ from scrubgym.documents.values import ABSENT, JsonValue, put
 from scrubgym.documents.writing import write
 from scrubgym.envs.json_repair.task import JsonTask
 from scrubgym.errors import UnreadableError
-from scrubgym.tables.patterns import Either, Pieces, Repeat, pieces_of
+from scrubgym.tables.pattern_parser import Either, Pieces, Repeat, pieces_of
 
 _DEEPEST = 12
 _OF_FORMAT = {
