@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from scrubgym.core.bundle import Expectation
+from scrubgym.errors import ScrubgymError
 from scrubgym.expectations.alignment import SAME_AS_ANSWER, Alignment, frame_columns, pair_columns
 from scrubgym.expectations.gx import Validator, frame_of
 from scrubgym.expectations.restating import (
@@ -57,9 +58,14 @@ class _Member:
 
 
 def validate_all(tasks: Sequence[tuple[Sequence[Expectation], Alignment]]) -> list[Validation]:
+    """Raises ScrubgymError if a row-by-row expectation cannot run, since scores rest on those.
+
+    Any other is a recipe's own, and a build has run it on the answer. If an output keeps it from
+    running, that output alone fails it, and the failure gives the error.
+    """
     validator = Validator()
     unexpected: dict[tuple[int, int], Mask] = {}
-    failed: list[set[int]] = [set() for _ in tasks]
+    failed: list[dict[int, str]] = [{} for _ in tasks]
     stacks: dict[str, list[_Member]] = defaultdict(list)
 
     for task, (suite, alignment) in enumerate(tasks):
@@ -77,18 +83,22 @@ def validate_all(tasks: Sequence[tuple[Sequence[Expectation], Alignment]]) -> li
                 alone.append(position)
         if alone:
             outcomes = validator.validate(frame_of(alignment.values()), [suite[p] for p in alone])
-            failed[task] |= {p for p, got in zip(alone, outcomes, strict=True) if not got.success}
+            for position, outcome in zip(alone, outcomes, strict=True):
+                if not outcome.success:
+                    error = f" could not run ({outcome.error})" if outcome.error else ""
+                    failed[task][position] = suite[position].description + error
 
     for members in stacks.values():
         rule = tasks[members[0].task][0][members[0].position]
         for member, rows in _run_stack(validator, members, rule.description):
             unexpected[member.task, member.position] = rows
             if rows.any():
-                failed[member.task].add(member.position)
+                suite, _ = tasks[member.task]
+                failed[member.task][member.position] = suite[member.position].description
 
     return [
         Validation(
-            [suite[position].description for position in sorted(failed[task])],
+            [failure for _, failure in sorted(failed[task].items())],
             {name: unexpected[task, position] for name, position in _comparisons(suite, alignment)},
         )
         for task, (suite, alignment) in enumerate(tasks)
@@ -107,11 +117,11 @@ def _run_stack(
     columns, places = _distinct_rows(columns)
     frame = frame_of(columns)
     (outcome,) = validator.validate(frame, [Expectation(kind, arguments, description)])
+    if outcome.error or (outcome.unexpected is None and not outcome.success):
+        cause = outcome.error or "it failed, and named no row"
+        raise ScrubgymError(f"Great Expectations could not run {description}: {cause}")
     wrong = np.zeros(len(frame), np.bool_)
-    if outcome.unexpected is not None:
-        wrong[list(outcome.unexpected)] = True
-    elif not outcome.success:  # It could not run, as with a number range on a text column.
-        wrong[:] = True
+    wrong[list(outcome.unexpected or ())] = True
     return zip(members, np.split(wrong[places], np.cumsum(sizes)[:-1]), strict=True)
 
 

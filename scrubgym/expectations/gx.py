@@ -33,6 +33,7 @@ _RESULT_FORMAT = {
     "exclude_unexpected_values": True,
     "return_unexpected_index_query": False,
 }
+_MAX_ERROR_LENGTH = 300
 _LOOK_ALIKES = str.maketrans('<>"', "‹›”")
 
 
@@ -41,6 +42,8 @@ class Outcome:
     success: bool
     unexpected: Sequence[int] | None
     """The rows that failed. None where the expectation could not run, or is not about rows."""
+    error: str | None
+    """Why the expectation could not run, if it could not."""
 
 
 def frame_of(columns: Mapping[str, NDArray[Any]]) -> pd.DataFrame:
@@ -64,7 +67,7 @@ class Validator:
         outcomes = {
             # Results come back in another order, so each carries its position.
             result.expectation_config.meta["position"]: Outcome(
-                bool(result.success), result.result.get("unexpected_index_list")
+                bool(result.success), result.result.get("unexpected_index_list"), _error_in(result)
             )
             for result in self._run(frame, expectations, _RESULT_FORMAT)
             if result.expectation_config
@@ -75,7 +78,9 @@ class Validator:
         self, title: str, run: str, parts: Sequence[tuple[pd.DataFrame, Sequence[Expectation]]]
     ) -> str:
         """A page of Data Docs, for a suite whose parts each have a frame of their own."""
-        results = [_defused(result) for part in parts for result in self._run(*part, "SUMMARY")]
+        results = [
+            _safe_for_html(result) for part in parts for result in self._run(*part, "SUMMARY")
+        ]
         statistics = calc_validation_statistics(results)
         validation = ExpectationSuiteValidationResult(
             success=statistics.success,
@@ -101,7 +106,16 @@ class Validator:
         return batch.validate(suite, result_format=result_format).results
 
 
-def _defused(result: ExpectationValidationResult) -> ExpectationValidationResult:
+def _error_in(result: ExpectationValidationResult) -> str | None:
+    """Great Expectations catches every exception, and records one or else one for each metric."""
+    recorded: Any = result.exception_info or {}
+    for each in [recorded] if "raised_exception" in recorded else recorded.values():
+        if each["raised_exception"]:
+            return " ".join(str(each["exception_message"]).split())[:_MAX_ERROR_LENGTH]
+    return None
+
+
+def _safe_for_html(result: ExpectationValidationResult) -> ExpectationValidationResult:
     """Data Docs writes the values that it finds into its page as markup, and an agent chose them.
 
     It escapes a column's name in one place and not in the next, so that gets look-alikes instead.

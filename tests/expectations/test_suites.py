@@ -7,6 +7,7 @@ from dataclasses import replace
 import pytest
 
 from scrubgym.corpus.unpacking import files_of
+from scrubgym.errors import ScrubgymError
 from scrubgym.expectations import gx as corner
 from scrubgym.expectations.alignment import frame_columns
 from scrubgym.generation.family import family_of
@@ -156,6 +157,10 @@ def test_an_authors_expectations_decide_passed_and_not_the_score():
     )
     assert [result.passed for result in results] == [True, False, True, True, False, False]
     assert {result.score for result in results} == {1}
+    assert 'on `absent` could not run (Error: The column "absent"' in results[-1].failed[0]
+
+    with pytest.raises(ScrubgymError, match=r"could not run .* on `name`: .*same type"):
+        graded([expecting("expect_column_values_to_be_between", column="name", min_value=1)])
 
 
 def test_a_table_with_no_key_or_a_key_of_two_columns_must_not_repeat_rows():
