@@ -2,21 +2,25 @@
 
 import hashlib
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
+from scrubgym.core.cache import SizedCache
 from scrubgym.core.streams import Stream
 from scrubgym.errors import ScrubgymError
 from scrubgym.recipes.dataset import Dataset
-from scrubgym.seeds.sources import Portion, Version, short, stored_columns
+from scrubgym.seeds.sources import Portion, short, stored_columns, version_of
 from scrubgym.tables.checking import Checker, repeats
 from scrubgym.tables.columns import Column
+from scrubgym.tables.files.base import MAX_CACHED_BYTES
 from scrubgym.tables.files.opening import read_stored
 from scrubgym.tables.rules import Rules
 from scrubgym.tables.table import Cells, Indices, Mask, Table
+
+_PAIRS: "SizedCache[Pair]" = SizedCache(MAX_CACHED_BYTES)
 
 
 @dataclass(frozen=True)
@@ -60,12 +64,15 @@ def differing(column: Column, dirty: Cells, clean: Cells) -> Mask:
 
 
 def load_pair(dataset: Dataset, name: str) -> Pair:
-    return _load(Version.of(dataset), name)
+    return _PAIRS.get_or_make(
+        (version_of(dataset), name),
+        lambda: _load(dataset, name),
+        lambda pair: pair.dirty.nbytes + pair.clean.nbytes,
+    )
 
 
-@lru_cache(maxsize=8)
-def _load(version: Version, name: str) -> Pair:
-    spec = (dataset := version.dataset).tables[name]
+def _load(dataset: Dataset, name: str) -> Pair:
+    spec = dataset.tables[name]
     dirty_path, clean_path = Path(spec.dirty or ""), Path(spec.source or "")
     dirty, whole = (read_stored(path, spec.source_table).table for path in (dirty_path, clean_path))
     sizes = [f"{len(table):,} rows and {len(table.columns)} columns" for table in (dirty, whole)]

@@ -2,13 +2,14 @@
 
 import hashlib
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field, replace
-from functools import cached_property, lru_cache
+from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
+from scrubgym.core.cache import SizedCache
 from scrubgym.core.limits import MIN_ROWS
 from scrubgym.core.streams import Stream
 from scrubgym.errors import ScrubgymError, suggest
@@ -18,12 +19,14 @@ from scrubgym.recipes.tables import TableSpec
 from scrubgym.seeds.spellings import plain_cells
 from scrubgym.seeds.substitutes import Substitutes
 from scrubgym.tables.checking import Breach, Checker
+from scrubgym.tables.files.base import MAX_CACHED_BYTES
 from scrubgym.tables.files.opening import read_stored
 from scrubgym.tables.relations import Reference
 from scrubgym.tables.rules import Rules
 from scrubgym.tables.table import Cell, Cells, Context, Indices, Mask, Table, is_null
 
 _MAX_LINES_IN_A_NOTE = 5
+_LOADERS: "SizedCache[_Loader]" = SizedCache(MAX_CACHED_BYTES)
 
 
 @dataclass(frozen=True)
@@ -100,26 +103,23 @@ def positions_in(keys: Cells, cells: Cells) -> Indices:
     return np.fromiter((rows.get(cell, -1) for cell in cells.tolist()), np.int64, len(cells))
 
 
-@dataclass(frozen=True)
-class Version:
-    """A dataset as a cache's key. It changes when a file or a declaration does."""
-
-    stamp: str
-    dataset: Dataset = field(compare=False)
-
-    @classmethod
-    def of(cls, dataset: Dataset) -> "Version":
-        stamps = [
-            (name, spec.model_dump(exclude={"rows"}), about.st_mtime_ns, about.st_size)
-            for name, spec in dataset.tables.items()
-            for about in (path.stat() for path in (spec.source, spec.dirty) if path)
-        ]
-        return cls(repr(stamps), dataset)
+def version_of(dataset: Dataset) -> str:
+    """A cache key for a dataset's files. It changes when a file or a declaration does."""
+    stamps = [
+        (name, spec.model_dump(exclude={"rows"}), about.st_mtime_ns, about.st_size)
+        for name, spec in dataset.tables.items()
+        for about in (path.stat() for path in (spec.source, spec.dirty) if path)
+    ]
+    return repr(stamps)
 
 
 def source_rows(dataset: Dataset, name: str) -> SourceRows:
-    """Read once for each process, and again if a file or a declaration changes."""
-    return _loader(Version.of(dataset)).loaded(name)
+    """The tables of a dataset are cached together, since a task may need all of them."""
+    version = version_of(dataset)
+    loader = _LOADERS.get(version) or _Loader(dataset)
+    rows = loader.loaded(name)
+    _LOADERS.put(version, loader, loader.nbytes)
+    return rows
 
 
 def sample_source(dataset: Dataset, name: str, size: int, portion: Portion, rng: Stream) -> Table:
@@ -179,10 +179,12 @@ class _Loader:
     def __init__(self, dataset: Dataset) -> None:
         self._dataset = dataset
         self._loaded: dict[str, SourceRows] = {}
+        self.nbytes = 0
 
     def loaded(self, name: str) -> SourceRows:
         if name not in self._loaded:
-            self._loaded[name] = self._load(name)
+            self._loaded[name] = rows = self._load(name)
+            self.nbytes += rows.rows.nbytes
         return self._loaded[name]
 
     def _load(self, name: str) -> SourceRows:
@@ -214,11 +216,6 @@ class _Loader:
                 for column, provider in personal.items():
                     real.setdefault(provider, set()).update(filter(None, table[column].tolist()))
         return Substitutes(real)
-
-
-@lru_cache(maxsize=8)
-def _loader(version: Version) -> _Loader:
-    return _Loader(version.dataset)
 
 
 def firsts(table: Table) -> Mask:

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import sys
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -48,6 +49,14 @@ class Table:
 
     columns: Mapping[str, Cells]
     ids: Indices
+
+    @property
+    def nbytes(self) -> int:
+        """An upper bound on its memory: a string that several cells share counts for each."""
+        return sum(
+            cells.nbytes + sum(map(sys.getsizeof, cells.tolist()))
+            for cells in self.columns.values()
+        )
 
     @classmethod
     def numbered(cls, columns: Mapping[str, Cells]) -> "Table":

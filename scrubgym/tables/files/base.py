@@ -16,6 +16,8 @@ from scrubgym.tables.table import ROW, Cells, Table, cells_of
 from scrubgym.tables.text import tidy
 
 MAX_BYTES = 500 << 20
+MAX_CACHED_BYTES = 1 << 30
+"""For each cache of tables that were read from files."""
 _ROOM_FOR_TITLES = 1000
 
 

@@ -6,9 +6,10 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Literal
 
+from scrubgym.core.cache import SizedCache
 from scrubgym.errors import ScrubgymError, UnreadableError, suggest
 from scrubgym.tables.files import databases, records, workbooks
-from scrubgym.tables.files.base import MAX_BYTES, StoredTable, from_grid
+from scrubgym.tables.files.base import MAX_BYTES, MAX_CACHED_BYTES, StoredTable, from_grid
 from scrubgym.tables.files.delimited import csv_rows
 
 Format = Literal["csv", "jsonl", "parquet", "xlsx", "sqlite"]
@@ -22,6 +23,7 @@ _REFUSED = {
     b"\xd0\xcf\x11\xe0": "it is an old .xls file, or has a password; save it as .xlsx",
     b"\x1f\x8b": "it is compressed; unpack it first",
 }
+_TABLES: SizedCache[StoredTable] = SizedCache(MAX_CACHED_BYTES)
 
 
 def format_of(path: Path) -> Format:
@@ -43,7 +45,10 @@ def tables_in(path: Path) -> list[str]:
 
 def read_stored(path: Path, table: str | None = None) -> StoredTable:
     """`table` is needed only where the file has several."""
-    return _read(path.resolve(), table, _version(path))
+    version, path = _version(path), path.resolve()
+    return _TABLES.get_or_make(
+        (path, table, version), lambda: _read(path, table), lambda stored: stored.table.nbytes
+    )
 
 
 def _version(path: Path) -> tuple[int, ...]:
@@ -60,8 +65,7 @@ def _tables_in(path: Path, version: tuple[int, ...]) -> list[str]:
         return lister(path) if lister else []
 
 
-@lru_cache(maxsize=64)
-def _read(path: Path, table: str | None, version: tuple[int, ...]) -> StoredTable:
+def _read(path: Path, table: str | None) -> StoredTable:
     names = tables_in(path)
     if table is None and len(names) == 1:
         (table,) = names
