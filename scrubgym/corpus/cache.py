@@ -1,4 +1,4 @@
-"""Single bundles of a corpus, in any order and in bounded memory."""
+"""Random access to the bundles of a corpus, in bounded memory."""
 
 from sys import intern
 from typing import Any, NamedTuple
@@ -18,9 +18,9 @@ class BundleLocation(NamedTuple):
 
 
 class BundleCache:
-    """Keeps the shards last used as Arrow tables, and makes objects only of the row asked for.
+    """An LRU cache of shards as Arrow tables, which builds objects only for the requested row.
 
-    Any number of threads can take from it.
+    It is safe to use from any number of threads.
     """
 
     def __init__(self, corpus: Corpus, split: str | None, max_bytes: int = MAX_BYTES) -> None:
@@ -33,13 +33,13 @@ class BundleCache:
             if split in (None, shard.split)
             for row, task_header in enumerate(corpus.task_headers(shard))
         }
-        """By the bundle's id."""
+        """The location of each bundle, by its id."""
         self.named: dict[str, list[BundleLocation]] = {}
         for place in self.places.values():
             self.named.setdefault(place.name, []).append(place)
 
     def is_open(self, place: BundleLocation) -> bool:
-        """Whether `bundle` would read no file."""
+        """Whether the bundle's shard is cached, so that `bundle` would read no file."""
         return place.shard in self._open
 
     def bundle(self, place: BundleLocation) -> Bundle:

@@ -11,14 +11,17 @@ from typing import Any, TypeVar
 from scrubgym.errors import ScrubgymError
 from scrubgym.pipeline.plan import library_versions
 
-Job = TypeVar("Job")
+ClusterJob = TypeVar("ClusterJob")
 R = TypeVar("R")
 
 _TIMEOUT_SECONDS = 10
 
 
 def run_on_cluster(
-    address: str, work: Callable[[Job], R], jobs: Sequence[Job], folders: Sequence[Path]
+    address: str,
+    work: Callable[[ClusterJob], R],
+    jobs: Sequence[ClusterJob],
+    folders: Sequence[Path],
 ) -> Iterator[tuple[int, R]]:
     """Yield each job's position and result. Dask reruns a lost worker's jobs on another worker."""
     try:

@@ -1,4 +1,4 @@
-"""Strings that match a pattern, drawn a column of characters at a time."""
+"""Draws strings that match a pattern, one character position at a time for all rows."""
 
 from collections.abc import Iterator
 
@@ -10,7 +10,7 @@ from scrubgym.tables.pattern_parser import Either, Pieces, Repeat, pieces_of
 from scrubgym.tables.table import Cells, Mask, cells_of
 
 _CodePoints = NDArray[np.uint32]
-"""One character of every code; 0 where a code has none in that place."""
+"""The character at one position of every code, or 0 where a code has none there."""
 
 
 def draw_codes(pattern: str, size: int, rng: Stream) -> Cells:
@@ -37,7 +37,7 @@ def _draw(pieces: Pieces, rows: Mask, rng: np.random.Generator) -> Iterator[_Cod
                 chosen = rng.integers(len(options), size=size)
                 for position, option in enumerate(options):
                     yield from _draw(option, among(chosen == position), rng)
-            case Repeat(inner, least, most):
-                times = rng.integers(least, most + 1, size=size)
-                for repeat in range(most):
+            case Repeat(inner, minimum, maximum):
+                times = rng.integers(minimum, maximum + 1, size=size)
+                for repeat in range(maximum):
                     yield from _draw(inner, among(times > repeat), rng)

@@ -1,4 +1,4 @@
-"""A really dirty table beside its clean twin. Rows and columns correspond by position."""
+"""A table with real errors, and its clean version. Rows and columns correspond by position."""
 
 import hashlib
 from dataclasses import dataclass, replace
@@ -33,19 +33,19 @@ class Pair:
 
     @cached_property
     def wrong(self) -> Mask:
-        """By column and row."""
+        """A mask of the wrong cells, indexed by column and then by row."""
         return np.array(
             [differing(c, self.dirty[c.name], self.clean[c.name]) for c in self.rules.columns]
         )
 
     @cached_property
     def places(self) -> NDArray[np.float64]:
-        """From 0 to 1, by the clean row's content, so that its copies are in one split."""
+        """A hash of each clean row from 0 to 1, which puts all copies of a row in one split."""
         digests = (hashlib.sha256(repr(row).encode()).digest() for row in self.clean.tuples())
         return np.fromiter((int.from_bytes(digest[:6]) / 2**48 for digest in digests), np.float64)
 
     def sample(self, size: int, portion: Portion, rng: Stream) -> Indices:
-        """Rows in the file's order, at least one of them wrong."""
+        """Draw up to `size` rows, at least one of them wrong, and return them in file order."""
         rows = np.flatnonzero((portion.start <= self.places) & (self.places < portion.end))
         rows = rng.numpy.permutation(rows)
         if not len(wrong := rows[self.wrong[:, rows].any(axis=0)]):
@@ -56,7 +56,7 @@ class Pair:
 
 
 def differing(column: Column, dirty: Cells, clean: Cells) -> Mask:
-    """As the grader compares them, so `3.0` for `3` is no error."""
+    """Return a mask of the cells that the grader finds different. `3.0` equals `3`."""
     wrong: Mask = dirty != clean
     for row in np.flatnonzero(wrong).tolist():
         wrong[row] = column.canonical(dirty[row]) != column.canonical(clean[row])

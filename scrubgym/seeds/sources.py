@@ -1,4 +1,4 @@
-"""Seeds that are rows of a user's file."""
+"""Samples seeds from the rows of a user's file."""
 
 import hashlib
 from collections.abc import Iterator, Mapping
@@ -46,24 +46,27 @@ class Portion:
 class SourceRows:
     label: str
     rows: Table
-    """Every row, in plain form. The ids are lines in the file."""
+    """Every row in plain form, with its line number in the file as its id."""
     dirt: tuple[Breach, ...]
-    """What was wrong before any corruption. No task gets these rows."""
+    """The rule violations that the file already had. No task gets these rows."""
     usable: Table
     parents: tuple[tuple[Reference, "SourceRows"], ...]
-    """Those that are divided among the splits."""
+    """The parent tables that are divided among the splits, each with its reference."""
     personal: bool
 
     def shown(self, breach: Breach, row: int) -> Cell:
-        """A dirty cell beside personal columns may be a name that slipped, so it is not quoted."""
+        """Return a dirty cell for quoting, or None if the table has personal columns.
+
+        Such a cell may hold a name that slipped into the wrong column.
+        """
         return self.rows[breach.column][row] if breach.column and not self.personal else None
 
     @cached_property
     def places(self) -> NDArray[np.float64]:
-        """For each usable row, the lowest and the highest of its places, from 0 to 1.
+        """The lowest and the highest split position of each usable row, from 0 to 1.
 
-        A row's place is by a hash of its content. But a parent's row goes into its children's
-        tasks, so a child takes the places of its parents, and is in a split only if they all are.
+        A row's position comes from a hash of its content. A parent's row goes into its children's
+        tasks, so a child takes its parents' positions, and is in a split only if they all are.
         """
         places = np.full((2, len(self.usable)), np.nan)
         for rule, parent in self.parents:
@@ -93,12 +96,12 @@ class SourceRows:
 
 
 def short(rule: str) -> str:
-    """A rule's wording, without a lookup's map."""
+    """Return a rule's wording without a lookup's map."""
     return rule.partition(": {")[0]
 
 
 def positions_in(keys: Cells, cells: Cells) -> Indices:
-    """Where each cell stands among the keys, or -1."""
+    """Return the index of each cell in `keys`, or -1 where it is not there."""
     rows = {key: row for row, key in enumerate(keys.tolist())}
     return np.fromiter((rows.get(cell, -1) for cell in cells.tolist()), np.int64, len(cells))
 
@@ -123,7 +126,7 @@ def source_rows(dataset: Dataset, name: str) -> SourceRows:
 
 
 def sample_source(dataset: Dataset, name: str, size: int, portion: Portion, rng: Stream) -> Table:
-    """Up to `size` rows, in random order."""
+    """Draw up to `size` usable rows from the portion, in random order."""
     source = source_rows(dataset, name)
     if len(rows := source.within(portion)) < MIN_ROWS:
         advice = "Mark small parent tables `shared`" if source.parents else "Use a larger file"
@@ -135,7 +138,7 @@ def sample_source(dataset: Dataset, name: str, size: int, portion: Portion, rng:
 
 
 def referred_to(rules: Rules, table: Table, context: Context) -> Context:
-    """Of each parent, only the rows that the table refers to. Others may be another split's."""
+    """Keep only the parent rows that the table refers to, since others may be another split's."""
     wanted = {name: np.zeros(len(parent) + 1, np.bool_) for name, parent in context.items()}
     for rule in rules.relations:
         if isinstance(rule, Reference):
@@ -146,7 +149,7 @@ def referred_to(rules: Rules, table: Table, context: Context) -> Context:
 
 
 def stored_columns(spec: TableSpec, path: Path) -> Table:
-    """The declared columns, as the file has them."""
+    """Read the declared columns, exactly as they are in the file."""
     stored = read_stored(path, spec.source_table).table
     for column in spec.columns:
         if column not in stored.columns:
@@ -156,7 +159,7 @@ def stored_columns(spec: TableSpec, path: Path) -> Table:
 
 
 def origin(dataset: Dataset, table: str, column: str) -> AnyColumn:
-    """The declaration that says how a column is written: its own, or its parent's."""
+    """Return the declaration that gives a column's format, which is its own or its parent's."""
     columns = dataset.tables[table].columns
     match spec := columns[column]:
         case RefSpec(to=parent):
@@ -219,7 +222,7 @@ class _Loader:
 
 
 def firsts(table: Table) -> Mask:
-    """The rows that repeat no earlier one."""
+    """Return a mask of the rows that repeat no earlier row."""
     seen: dict[object, int] = {}
     earliest = (seen.setdefault(row, position) for position, row in enumerate(table.tuples()))
     first: Mask = np.fromiter(earliest, np.int64, len(table)) == np.arange(len(table))
@@ -227,7 +230,7 @@ def firsts(table: Table) -> Mask:
 
 
 def _orphans(table: Table, rule: Reference, parent: SourceRows) -> Breach | None:
-    """The rows whose parents are left out."""
+    """Return a violation for the rows whose parent rows are left out, if there are any."""
     known, usable = (
         positions_in(rows[rule.key], table[rule.column]) >= 0
         for rows in (parent.rows, parent.usable)
@@ -242,7 +245,7 @@ def _orphans(table: Table, rule: Reference, parent: SourceRows) -> Breach | None
 
 
 def _dirt(rules: Rules, table: Table, context: Context) -> tuple[Breach, ...]:
-    """Of rows that are the same, the first is a record like any other."""
+    """Find the table's rule violations. Of identical rows, only the later ones are duplicates."""
     first, found = firsts(table), []
     for breach in Checker(rules, context).breaches(table.take(first)):
         rows = np.zeros(len(table), np.bool_)

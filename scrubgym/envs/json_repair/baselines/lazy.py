@@ -1,4 +1,4 @@
-"""Ways to hand in JSON that looks right without repairing any. None may earn anything."""
+"""Lazy policies, which submit JSON that looks right without repairing it. None may score."""
 
 import re
 from collections.abc import Callable
@@ -15,7 +15,7 @@ from scrubgym.envs.json_repair.task import JsonTask
 from scrubgym.errors import UnreadableError
 from scrubgym.tables.pattern_parser import Either, Pieces, Repeat, pieces_of
 
-_DEEPEST = 12
+_MAX_DEPTH = 12
 _OF_FORMAT = {
     "date": "2000-01-01",
     "date-time": "2000-01-01T00:00:00Z",
@@ -31,7 +31,7 @@ def empty_object(task: JsonTask) -> str:
 
 def smallest_valid(task: JsonTask) -> str:
     """Hands in the least that the schema asks for, with its defaults and first labels."""
-    return write(_smallest(task.schema.shape, _DEEPEST))
+    return write(_smallest(task.schema.shape, _MAX_DEPTH))
 
 
 def delete_rejected(task: JsonTask) -> str:
@@ -51,11 +51,11 @@ def _overwritten(task: JsonTask, value: JsonValue) -> str:
         return task.text
     nodes = list(Node(document, task.schema.shape).walk())
     faulted = {violation.path for violation in task.schema.violations(document)}
-    # A complaint about an object is about its keys, which are found one by one.
+    # A violation on an object is about its keys, which are checked one by one.
     rejected = [
         n.path for n in nodes if not n.shape.types or (n.path in faulted and not n.is_object)
     ]
-    # Last first, so that deleting an item shifts none that is still to come.
+    # Paths go in reverse, so that deleting an item does not shift one that is still to come.
     for path in filter(None, reversed(rejected)):
         document = put(document, path, value)
     return write(document)
@@ -80,7 +80,8 @@ def _smallest(shape: Shape, depth: int) -> JsonValue:
 def _matching(pattern: str) -> str:
     try:
         return _shortest(pieces_of(pattern))
-    except (ValueError, re.error):  # Such as a negated class, which the empty string often meets.
+    # The pattern may have a negated class, which the empty string often satisfies.
+    except (ValueError, re.error):
         return ""
 
 
