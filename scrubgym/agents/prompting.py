@@ -76,7 +76,7 @@ class Move:
 
     action: Action
     wasted: str | None = None
-    """Why the reply was no action. `action` then costs a step and repairs nothing."""
+    """Why the reply was not a valid action. `action` then costs a step and changes nothing."""
 
     @classmethod
     def of(cls, action_type: type[Action], reply: str) -> "Move":

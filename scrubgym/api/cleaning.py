@@ -1,4 +1,4 @@
-"""Putting an agent to work on a really dirty table."""
+"""Cleaning a user's own dirty table with an agent."""
 
 import logging
 from pathlib import Path
@@ -28,10 +28,12 @@ def clean(
     decimal: DecimalMark | None = None,
     force: bool = False,
 ) -> "CleaningLog":
-    """Write a cleaned copy of a table as CSV, and beside it `NAME.log.json`, which is returned.
+    """Have an agent clean a table, write the copy to `out` as CSV, and return the log of changes.
 
-    `agent` is any that `run` takes. The rules are the recipe's, or else are drafted from the file.
-    The file is never changed.
+    The log is also written beside `out`, as `NAME.log.json`. `file` is never changed. `agent` is
+    anything that `run` accepts. The rules come from `recipe`, or else are drafted from the file, in
+    which case `dates` and `decimal` work as in `draft`. `table` picks one of several tables.
+    Existing outputs are replaced only with `force`.
     """
     from scrubgym.corpus.folders import write_whole
     from scrubgym.drafting.dirty import read_dirty

@@ -35,9 +35,9 @@ def draft(
 
     `files` are tables, a database, or a JSON Schema and its examples. `tables` picks tables or
     sheets by name. With `pair`, the files are a dirty table or JSON text followed by its clean
-    version. `whole` makes tasks of the whole table instead of samples of its rows. `synthetic`
-    generates new values instead of sampling the file's, and `keep_personal` keeps the personal
-    values that would otherwise be replaced.
+    version. `whole` keeps each table as one task. `synthetic` keeps only the rules and
+    distributions, and no rows. `keep_personal` keeps the names, emails and other personal values
+    that would otherwise be replaced.
 
     `dates` and `decimal` say how to read the columns in which every value is ambiguous. Cells that
     are already dirty are listed beside the recipe, in `NAME.dirt.json`. An existing recipe that

@@ -25,5 +25,5 @@ class Action(BaseModel):
     session_id: str | None = None
 
     def after_forfeit(self, reason: str, text: str, steps_left: int) -> str:
-        """What a model reads after a wasted step. `text` is the observation that followed."""
+        """Return the message for a model after a wasted step. `text` is the observation's text."""
         return f"Nothing changed. {reason} {steps_left} steps left."

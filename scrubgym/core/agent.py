@@ -33,6 +33,8 @@ class Refused(ScrubgymError):
 
 @dataclass(frozen=True)
 class Agent:
+    """A built-in agent of a family: a name, a role, and a function that solves a task."""
+
     name: str
     role: Role
     description: str
@@ -45,7 +47,7 @@ class Agent:
     for.
     """
     max_scores: Mapping[Difficulty, float] = field(default_factory=dict, hash=False)
-    """The most that it may earn on tasks whose mix was drawn, by difficulty."""
+    """The highest mean score that it may earn on tasks with a random mix, by difficulty."""
 
 
 @dataclass(frozen=True)

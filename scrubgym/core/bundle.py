@@ -89,6 +89,8 @@ class Private:
 
 @dataclass(frozen=True)
 class Bundle:
+    """One task: its public half, and its private half if that is available."""
+
     task: Task
     private: Private | None
     """None if only the public half is available. Such a task can be played but not scored."""

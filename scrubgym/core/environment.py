@@ -80,7 +80,7 @@ class Observation(BaseModel, ABC):
         return (text[: max(0, max_chars - len(notice))] + notice)[:max_chars]
 
     def extra_info(self) -> dict[str, Any]:
-        """What this family adds to the `info` of a server's reply."""
+        """Return the fields that this family adds to the `info` of a server's reply."""
         return {}
 
     @abstractmethod
@@ -122,9 +122,9 @@ class Environment(ABC, Generic[A, Obs]):
     the first.
     """
     pays_at_end: ClassVar[bool] = False
-    """The only reward is the score, which the last step pays."""
+    """Whether the only reward is the final score, given at the last step."""
     blocks: ClassVar[bool] = False
-    """A step waits for another process, so a server must take it on a thread."""
+    """Whether a step waits for another process, so that a server must run it on a thread."""
 
     def __init__(self, source: Source, *, sealed: bool = False, reward: str = "progress") -> None:
         if reward not in get_args(RewardKind):

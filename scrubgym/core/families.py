@@ -93,7 +93,7 @@ def default_family() -> str:
 
 
 def family_info(env: str) -> FamilyInfo:
-    """Raises ScrubgymError if no such family is installed."""
+    """Return the family of this name. Raises ScrubgymError if it is not installed."""
     if env not in (families := installed_families()):
         raise ScrubgymError(f"There is no environment {env!r}. {suggest(env, families)}")
     return families[env]

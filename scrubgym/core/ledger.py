@@ -54,6 +54,8 @@ class Decoy:
 
 @dataclass(frozen=True)
 class Ledger:
+    """The faults that were injected into one task, and the decoys among its correct values."""
+
     entries: tuple[LedgerEntry, ...]
     decoys: tuple[Decoy, ...] = ()
     own_mix: bool = False
@@ -65,6 +67,7 @@ class Ledger:
         return sorted({entry.kind for entry in self.entries if entry.repair != "transform"})
 
     def faults(self) -> Iterator[Fault]:
+        """Yield each fault of each entry."""
         for entry in self.entries:
             for place, clean, dirty in zip(entry.places, entry.clean, entry.dirty, strict=True):
                 yield Fault(entry.kind, entry.at, place, clean, dirty)

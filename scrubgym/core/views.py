@@ -25,7 +25,10 @@ class TableView:
 
 
 class FamilyView:
-    """The defaults suit a family whose output is text. A subclass overrides what differs."""
+    """What the server's page and the report show of a family's tasks.
+
+    The defaults suit a family whose output is text. A subclass overrides what differs.
+    """
 
     script: ClassVar[Path | None] = None
     """A JavaScript module with the page's controls. `server/page/controls.js` describes it."""

@@ -47,6 +47,8 @@ class Units:
 
 @dataclass(frozen=True)
 class Alignment:
+    """An output's units, each paired with its value in the input and in the answer."""
+
     trials: tuple[tuple[Units, ...], ...]
     """The units of each trial, usually one.
 

@@ -63,7 +63,7 @@ class Tally:
 
 
 def compared(alignment: Alignment) -> Verdicts:
-    """The verdicts that comparing each unit with the answer gives."""
+    """Return which units are wrong, by comparing each with the answer."""
     return {units.name: units.got != units.want for trial in alignment.trials for units in trial}
 
 

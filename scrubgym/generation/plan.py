@@ -14,6 +14,8 @@ from scrubgym.seeds.sources import Portion
 
 @dataclass(frozen=True)
 class TaskPlan:
+    """Everything that determines one task: its recipe entry, index, split and random seed."""
+
     entry: TaskEntry
     index: int
     split: str
@@ -27,6 +29,7 @@ class TaskPlan:
     def of(
         cls, recipe: Recipe, entry: TaskEntry, index: int, split: str, random_seed: int
     ) -> "TaskPlan":
+        """Plan the task at `index` of a recipe entry, leaving out what other splits hold out."""
         fixed = entry.spec.random_seed
         portion = Portion.of(recipe.splits, split)
         others = [held for name, held in recipe.hold_out.items() if name != split]
@@ -49,15 +52,18 @@ class TaskPlan:
         return asked_for and kind not in self.held_out
 
     def stream(self, *path: str | int) -> Stream:
+        """Return the random stream named by `path` for this task alone."""
         return Stream.of(self.random_seed, self.entry.spec.name, self.index, *path)
 
     @property
     def task_header(self) -> TaskHeader:
+        """The task's id, family, name, difficulty and split."""
         spec = self.entry.spec
         task_id = f"{spec.name}-{self.stream().token('id')}"
         return TaskHeader(task_id, spec.env, spec.name, spec.difficulty, self.split)
 
     def task(self, brief: str, rules: str, files: Files, *, certified: bool = True) -> Task:
+        """Build the public half, with this plan's header and step budget."""
         return Task(
             **vars(self.task_header),
             brief=brief,

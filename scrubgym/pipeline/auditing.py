@@ -1,4 +1,4 @@
-"""Checks that the reference solver solves a corpus, and that no shortcut scores on it."""
+"""Checking that the reference solver solves a corpus, and that no shortcut scores well on it."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -20,7 +20,7 @@ SAMPLE = 10
 
 @dataclass(frozen=True)
 class AuditRow:
-    """One agent on the tasks of one name."""
+    """One agent's scores on the tasks of one name."""
 
     task: str
     agent: str
@@ -30,7 +30,7 @@ class AuditRow:
     lowest: float
     problem: str | None
     certified: bool = True
-    """False for real errors. Their scores are reported, and are held to no promise."""
+    """False for tasks with real errors, whose scores are reported but not checked."""
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ class Audit:
 
     @property
     def uncertified(self) -> list[str]:
-        """The task names whose errors are real."""
+        """The names of the tasks that have real errors."""
         return list(dict.fromkeys(s.task for s in self.standings if not s.certified))
 
     def mean(self, task: str, agent: str) -> float:
@@ -98,7 +98,11 @@ def _scores(bundle: Bundle, only: Role | None = None) -> Iterator[_Score]:
 
 
 def _score(agent: Agent, task: Task, private: Private) -> float:
-    """In an author's own mix, faults whose stated repair is the agent's one move do not count."""
+    """Return an agent's score for the audit.
+
+    If the recipe's author chose the corruptions, faults whose requested repair is the lazy policy's
+    own repair do not count towards its score.
+    """
     counted, ledger = family_of(task.env).attempt(agent, task, private), private.ledger
     if counted is None:
         return 0

@@ -82,6 +82,7 @@ class TaskSpec(Spec):
 
     @property
     def step_budget(self) -> int:
+        """The entry's `max_steps`, or else the default for its difficulty."""
         return self.max_steps or STEP_BUDGETS[self.difficulty]
 
     @property

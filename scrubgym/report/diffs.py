@@ -52,7 +52,7 @@ class OutputDiff:
     rows: dict[int, dict[str, UnitValues]]
     """For a table, the rows that hold those units, by `_row` and column."""
     texts: dict[str, str]
-    """The files themselves: a document's, or those of a table that could not be aligned."""
+    """The files' text, for a JSON document or for a table that could not be aligned."""
 
     @classmethod
     def of(cls, failure: FailedTask) -> "OutputDiff":
@@ -117,7 +117,10 @@ def _varied(wrong_units: Sequence[UnitDiff]) -> list[UnitDiff]:
 def _rows(
     trial: Sequence[Units], wrong_units: Sequence[UnitDiff]
 ) -> dict[int, dict[str, UnitValues]]:
-    """A table's alignment starts with its columns, whose places are the answer's rows."""
+    """Return the rows to show.
+
+    A table's alignment starts with its columns, whose places are the answer's rows.
+    """
     columns = [units for units in trial if units.places == trial[0].places]
     names = {units.name for units in columns}
     cells = [(m.place, m.sort) for m in wrong_units if m.sort in names and isinstance(m.place, int)]

@@ -35,7 +35,7 @@ def flat_routes(service: Service) -> APIRouter:
         action = an_object(body["action"], "`action`") if "action" in body else body
         session = _session(service, body, action, request.query_params)
         observation = await service.step(session, action, len(to_json(action)))
-        if observation.done and session.transport in ("flat", "page") and not session.hang_up:
+        if observation.done and session.transport in ("flat", "page") and not session.disconnect:
             service.sessions.retire(session)
         return reply(service, session, observation)
 
@@ -129,12 +129,12 @@ def _named_in_steps(body: Json) -> Json:
     return {"session_id": named.pop() if named else None}
 
 
-def _grade(game: ServedEpisode) -> Json:
-    if game.bundles[0].private is None:
+def _grade(episode: ServedEpisode) -> Json:
+    if episode.bundles[0].private is None:
         raise WrongState("This corpus has no private half, so nothing can be scored.")
-    if (score := game.environment.score()) is None:
+    if (score := episode.environment.score()) is None:
         raise WrongState("This server is sealed, so an episode has no score until it is done.")
-    state = game.environment.state.model_dump(
+    state = episode.environment.state.model_dump(
         include={"task_id", "task_name", "step_count", "done"}
     )
     return {"score": score, **state}

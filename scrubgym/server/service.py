@@ -58,37 +58,40 @@ class Service:
             )
             size = sum(len(data) for bundle in bundles for data in bundle.task.files.values())
             heavy = self.environment.blocks or size > _LIGHT_TASK_BYTES
-            game = ServedEpisode(environment, bundles, request.episode_id or session.id, heavy)
+            episode = ServedEpisode(environment, bundles, request.episode_id or session.id, heavy)
             observation: Observation = await self._run(
-                game, lambda: environment.reset(episode_id=session.id, max_steps=request.max_steps)
+                episode,
+                lambda: environment.reset(episode_id=session.id, max_steps=request.max_steps),
             )
-            session.game = game
+            session.episode = episode
             return observation
 
     async def step(self, session: Session, action: Json, size: int) -> Observation:
         """Take one action. `size` is the size of the request in bytes."""
         async with _turn(session):
-            game = _game_of(session)
+            episode = _episode_of(session)
             action.pop("metadata", None)  # OpenEnv's typed clients add it to every action.
             slow = size > _LIGHT_ACTION_BYTES or self.environment.is_slow(action)
             observation: Observation = await self._run(
-                game, lambda: game.environment.step(action), slow=slow
+                episode, lambda: episode.environment.step(action), slow=slow
             )
-            game.step_count = observation.step_count
+            episode.step_count = observation.step_count
             return observation
 
     async def state(self, session: Session) -> State:
         return await self.read(
             session,
-            lambda game: game.environment.state.model_copy(update={"episode_id": game.episode_id}),
+            lambda episode: episode.environment.state.model_copy(
+                update={"episode_id": episode.episode_id}
+            ),
         )
 
     async def read(
         self, session: Session, look: Callable[[ServedEpisode], T], *, slow: bool = False
     ) -> T:
         async with _turn(session):
-            game = _game_of(session)
-            return await self._run(game, lambda: look(game), slow=slow)
+            episode = _episode_of(session)
+            return await self._run(episode, lambda: look(episode), slow=slow)
 
     def _request(self, options: Json) -> Reset:
         request: Reset = validated(Reset, options, "reset")
@@ -102,15 +105,15 @@ class Service:
             )
         return request
 
-    async def _run(self, game: ServedEpisode, work: Callable[[], T], *, slow: bool = False) -> T:
+    async def _run(self, episode: ServedEpisode, work: Callable[[], T], *, slow: bool = False) -> T:
         def timed() -> T:
             start = time.thread_time()
             try:
                 return work()
             finally:
-                game.heavy |= time.thread_time() - start > _LIGHT_SECONDS
+                episode.heavy |= time.thread_time() - start > _LIGHT_SECONDS
 
-        if game.heavy or slow:
+        if episode.heavy or slow:
             return await asyncio.get_running_loop().run_in_executor(self._threads, timed)
         return timed()
 
@@ -123,13 +126,13 @@ async def _turn(session: Session) -> AsyncIterator[None]:
             yield
         except Exception as error:
             refusal = RequestError.of(error)
-            refusal.step_count = session.game.step_count if session.game else None
+            refusal.step_count = session.episode.step_count if session.episode else None
             raise refusal from None
         finally:
             session.used = time.monotonic()
 
 
-def _game_of(session: Session) -> ServedEpisode:
-    if session.game is None:
+def _episode_of(session: Session) -> ServedEpisode:
+    if session.episode is None:
         raise WrongState("This session has no episode yet. Reset first.")
-    return session.game
+    return session.episode

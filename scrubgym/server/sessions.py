@@ -32,10 +32,10 @@ class Session:
     env: str
     transport: Transport
     id: str = field(default_factory=lambda: secrets.token_urlsafe(16))
-    game: ServedEpisode | None = None
+    episode: ServedEpisode | None = None
     used: float = field(default_factory=time.monotonic)
     lock: asyncio.Lock = field(default_factory=asyncio.Lock)
-    hang_up: Callable[[], None] | None = None
+    disconnect: Callable[[], None] | None = None
     """Closes the session's socket. It is set only while a socket holds the session."""
     steered: bool = False
     """Whether a client has reset the session over `/ws`."""
@@ -94,8 +94,8 @@ class Sessions:
         self._finished.pop(session.id, None)
         if session.timer:
             session.timer.cancel()
-        if session.hang_up:
-            session.hang_up()
+        if session.disconnect:
+            session.disconnect()
 
     def _watch(self, session: Session) -> None:
         idle = 0 if session.lock.locked() else time.monotonic() - session.used

@@ -55,11 +55,11 @@ async def _hold(service: Service, socket: WebSocket, answer: Answer) -> None:
 async def _converse(service: Service, socket: WebSocket, answer: Answer) -> None:
     sessions, named = service.sessions, socket.query_params.get("session_id")
     session = sessions.find(service.env, named) if named else sessions.open(service.env, "socket")
-    if session.hang_up:
+    if session.disconnect:
         raise WrongState("Another socket holds that session.")
     try:
         async with asyncio.timeout(None) as deadline:
-            session.hang_up = lambda: deadline.reschedule(0)
+            session.disconnect = lambda: deadline.reschedule(0)
             while (message := await socket.receive())["type"] == "websocket.receive":
                 reply = await answer(
                     service, session, message.get("text") or message.get("bytes") or ""
@@ -78,7 +78,7 @@ async def _converse(service: Service, socket: WebSocket, answer: Answer) -> None
             f"The session was closed, or expired after {seconds:g} idle seconds."
         ) from None
     finally:
-        session.hang_up = None
+        session.disconnect = None
         if not named:
             sessions.close(session)
 
@@ -102,7 +102,7 @@ async def _answer(service: Service, session: Session, text: str | bytes) -> byte
         raise UnknownType(f"There is no message type {kind!r:.60}. {suggest(kind, _TYPES)}")
     except Exception as error:
         refusal = RequestError.of(error)
-        refusal.step_count = session.game.step_count if session.game else None
+        refusal.step_count = session.episode.step_count if session.episode else None
         return _error(refusal)
 
 

@@ -42,9 +42,9 @@ def web_routes(service: Service) -> APIRouter:
         session = service.sessions.find(service.env, session_id)
         reviewed = session.transport == "page" and not service.settings.sealed
 
-        def look(game: ServedEpisode) -> Json:
-            bundle, output = game.bundles[-1], game.environment.output()
-            over = game.environment.state.done and len(game.bundles) == 1
+        def look(episode: ServedEpisode) -> Json:
+            bundle, output = episode.bundles[-1], episode.environment.output()
+            over = episode.environment.state.done and len(episode.bundles) == 1
             return {
                 "sheets": service.family.view.tables(bundle.task, output),
                 "guides": service.family.view.guides,

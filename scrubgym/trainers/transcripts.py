@@ -24,7 +24,10 @@ class WorkedEpisode:
     played: PolicyRun
 
     def row(self, style: ReplyStyle) -> dict[str, Any]:
-        """It ends with the last action, since nothing is learnt from what answers that."""
+        """Return the dataset row.
+
+        It ends with the last action, since the reply to that teaches nothing.
+        """
         task, by_tool = self.task, style == "tools"
         action_type = family_of(task.env).environment.action_type
         opening, *later = (observation.text() for observation in self.played.observations)
@@ -47,7 +50,10 @@ class WorkedEpisode:
 
 
 def worked_episode(bundle: Bundle) -> WorkedEpisode | None:
-    """None unless it is a full solution. The private half, if it is there, only checks that."""
+    """Run the reference solver, and return None unless it solves the task.
+
+    The private half, if present, is used only to check that.
+    """
     task, family = bundle.task, family_of(bundle.task.env)
     if not (task.certified and family.has_environment):
         return None
@@ -61,7 +67,10 @@ def worked_episode(bundle: Bundle) -> WorkedEpisode | None:
 
 
 def features(style: ReplyStyle) -> list[dict[str, Any]]:
-    """For the card. Left to guess, `datasets` would give every action the fields of all others."""
+    """Declare the card's column types.
+
+    If inferred, every action would get the fields of all others.
+    """
     names = ("id", "env", "task", "difficulty")
     columns = [{"name": "format", "dtype": "int64"}, *map(_text_column, names)]
     if style == "tools":

@@ -10,7 +10,7 @@ const RESULT = "Result";
 let root = HERE; // The path above the families' own.
 let sealed = false;
 let busy = false;
-let game = null; // { env, controls, session, paid, sheets }
+let episode = null; // { env, controls, session, paid, sheets }
 
 async function call(path, body, base = root) {
   const headers = $("token").value ? { Authorization: `Bearer ${$("token").value}` } : {};
@@ -61,9 +61,9 @@ async function start() {
   const env = $("env").value;
   const options = { task_id: $("task").value, seed: $("seed").value || null };
   const family = await import(`${root}/${env}/web/family.js`);
-  const observation = await call(`/${env}/web/reset`, { ...options, session_id: game?.session });
+  const observation = await call(`/${env}/web/reset`, { ...options, session_id: episode?.session });
   const controls = family.controls(observation);
-  game = { env, controls, session: observation.info.session_id, paid: 0, sheets: [] };
+  episode = { env, controls, session: observation.info.session_id, paid: 0, sheets: [] };
   $("fields").replaceChildren(...controls.fields);
   $("apply").hidden = !controls.applyLabel;
   $("apply").textContent = controls.applyLabel ?? "";
@@ -77,9 +77,9 @@ async function start() {
 }
 
 async function step(last) {
-  const [sent, label] = last ? [game.controls.submit(), "submit"] : game.controls.action();
-  const observation = await call(`/${game.env}/step`, { ...sent, session_id: game.session });
-  game.paid += observation.reward;
+  const [sent, label] = last ? [episode.controls.submit(), "submit"] : episode.controls.action();
+  const observation = await call(`/${episode.env}/step`, { ...sent, session_id: episode.session });
+  episode.paid += observation.reward;
   const paid = sealed && !observation.done ? "" : signed(observation.reward);
   $("history").append(element("li", {}, element("span", {}, label), element("b", {}, paid)));
   $("history").scrollTop = $("history").scrollHeight;
@@ -90,14 +90,14 @@ async function step(last) {
 const signed = (reward) => `${reward > 0 ? "+" : ""}${reward.toFixed(3)}`;
 
 async function show(observation) {
-  const view = await call(`/${game.env}/web/view?session_id=${game.session}`);
+  const view = await call(`/${episode.env}/web/view?session_id=${episode.session}`);
   $("welcome").hidden = true;
   $("episode").hidden = false;
   $("controls").disabled = observation.done;
   $("steps").textContent = observation.done ? "over" : `steps left: ${observation.steps_left}`;
   $("feedback").replaceChildren(...prose(observation.feedback ?? ""));
   $("feedback").className = observation.error ? "failed" : "";
-  game.controls.update?.(observation, view);
+  episode.controls.update?.(observation, view);
   showReward(observation);
   showData(observation, view);
 }
@@ -106,7 +106,7 @@ function showReward({ reward, done, score, rubric }) {
   const figure = (text) => (sealed && !done ? "sealed" : text);
   figures($("totals"), {
     last_step: figure(signed(reward)),
-    so_far: figure(signed(game.paid)),
+    so_far: figure(signed(episode.paid)),
     score: score?.toFixed(3) ?? "–",
   });
   const parts = Object.entries(rubric ?? {}).filter(([, value]) => !Array.isArray(value));
@@ -117,12 +117,12 @@ function showReward({ reward, done, score, rubric }) {
 }
 
 function showData(observation, { sheets, review }) {
-  const { controls, sheets: before } = game;
+  const { controls, sheets: before } = episode;
   const views = sheets.map((sheet, at) => [
     sheet.name,
     () => grid(sheet, at ? undefined : controls.highlight?.(before[0], sheet)),
   ]);
-  game.sheets = sheets;
+  episode.sheets = sheets;
   views.push(...(controls.tabs?.(observation) ?? []));
   const result = controls.result?.(observation);
   if (result) views.push([RESULT, () => result]);
