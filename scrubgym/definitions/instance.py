@@ -36,7 +36,7 @@ def open_instance(home: Path) -> dg.DagsterInstance:
 
 
 def serve_ui(project: Project, host: str, port: int) -> None:
-    """Run the webserver and the daemon until either stops, or this process is told to."""
+    """Run the webserver and the daemon until either stops, or this process gets a stop signal."""
     if find_spec("dagster_webserver") is None:
         raise ScrubgymError("The UI needs the `ui` extra: pip install dagster-webserver")
     definitions(project)  # A mistake in the settings or the recipe is reported most clearly here.
@@ -46,7 +46,8 @@ def serve_ui(project: Project, host: str, port: int) -> None:
         ["dagster-webserver", "--host", host, "--port", str(port), *code],
         ["dagster-daemon", "run", *code],
     ]
-    # Set first: a shell's background job ignores SIGINT, and its children would inherit that.
+    # The handlers are set first, because a shell's background job ignores SIGINT and its children
+    # would inherit that.
     stop_signals = (signal.SIGINT, signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM))
     handlers = {
         number: signal.signal(number, signal.default_int_handler) for number in stop_signals
@@ -78,7 +79,7 @@ def _started(project: Project, command: list[str]) -> "subprocess.Popen[bytes]":
 
 
 def _stop(services: "list[subprocess.Popen[bytes]]") -> None:
-    """Each has a process group, with its code servers and any run in it."""
+    """Stop each service's process group, which includes its code servers and any runs."""
     for service in services:
         _signal_group(service, signal.SIGINT)
     deadline = time.monotonic() + _SECONDS_TO_STOP
@@ -90,7 +91,7 @@ def _stop(services: "list[subprocess.Popen[bytes]]") -> None:
 
 
 def _signal_group(service: "subprocess.Popen[bytes]", number: int) -> bool:
-    """Whether anything was there to get the signal."""
+    """Signal a service's process group, and return whether any process was still in it."""
     running = service.poll() is None
     if os.name != "posix":
         service.terminate()

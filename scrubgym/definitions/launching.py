@@ -58,7 +58,9 @@ class Launcher:
             raise
 
     def run(self, assignment: Assignment, out: Path) -> None:
-        """Not by run config: Dagster stores that, and a command may have a key in it."""
+        """Run an agent. The assignment is passed as a resource, because Dagster stores run config
+        and a command may contain a key.
+        """
         agent = _key(assignment.name)
         with self._lock(agent):
             self.catalog.link_outputs(self.release, agent, out)
@@ -117,18 +119,21 @@ class Launcher:
 
 @contextmanager
 def _keeping_sigterm() -> Iterator[None]:
-    """Dagster leaves SIGINT's handler on SIGTERM, which a background job would then ignore."""
+    """Restore the SIGTERM handler afterwards.
+
+    Dagster replaces it with SIGINT's, which in a background job ignores the signal.
+    """
     handler = signal.getsignal(signal.SIGTERM)
     try:
         yield
     finally:
         if signal.getsignal(signal.SIGTERM) != handler and handler is not None:
-            with suppress(ValueError):  # Off the main thread, it was another's run that set it.
+            with suppress(ValueError):  # Off the main thread, another thread's run changed it.
                 signal.signal(signal.SIGTERM, handler)
 
 
 def _key(name: str) -> str:
-    """A name that can be a partition key and a file name."""
+    """Convert a name to one that is valid as a partition key and as a file name."""
     return re.sub(r"[^\w.-]+", "-", name).strip(".")[:80] or "unnamed"
 
 

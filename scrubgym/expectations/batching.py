@@ -1,7 +1,7 @@
-"""Many suites, run as few validations. A validation costs far more than its rows do.
+"""Running many suites in few validations, since a validation has a high fixed cost.
 
-Expectations that are the same but for their columns' names run once, on those columns stacked end
-to end. The rows that fail are then traced back to their tasks.
+Expectations that differ only in their column names run once, on those columns concatenated. The
+rows that fail are then traced back to their tasks.
 """
 
 from collections import defaultdict
@@ -44,7 +44,7 @@ _PER_TASK_ARGUMENTS = ("mostly", "row_condition")
 
 @dataclass
 class Validation:
-    """What one task's suite found."""
+    """The result of validating one task's suite."""
 
     failed: list[str] = field(default_factory=list)
     verdicts: dict[str, Mask] = field(default_factory=dict)
@@ -126,7 +126,7 @@ def _run_stack(
 
 
 def _distinct_rows(columns: Columns) -> tuple[Columns, Indices | slice]:
-    """Where one column of text is judged cell by cell, each value need be judged only once."""
+    """Deduplicate a single text column, so that each distinct value is validated only once."""
     (name, cells), *others = columns.items()
     if others or cells.dtype != object:
         return columns, slice(None)
@@ -135,7 +135,7 @@ def _distinct_rows(columns: Columns) -> tuple[Columns, Indices | slice]:
 
 
 def _comparisons(suite: Sequence[Expectation], alignment: Alignment) -> Iterator[tuple[str, int]]:
-    """Each `Units` by name, with the position of the expectation that compares it."""
+    """Yield the name of each `Units`, with the position of the expectation that compares it."""
     positions = {rule.kwargs.get("column_A"): position for position, rule in enumerate(suite)}
     for units in (units for trial in alignment.trials for units in trial):
         yield units.name, positions[pair_columns(units.name)[0]]

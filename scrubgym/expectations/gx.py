@@ -47,13 +47,19 @@ class Outcome:
 
 
 def frame_of(columns: Mapping[str, NDArray[Any]]) -> pd.DataFrame:
-    """Short columns are padded with nulls. Text stays `object`: pair equality fails on `pd.NA`."""
+    """Build a frame, padding short columns with nulls.
+
+    Text stays `object`, because pair equality fails on `pd.NA`.
+    """
     series = {name: pd.Series(values, dtype=values.dtype) for name, values in columns.items()}
     return pd.DataFrame(series, index=np.arange(max(map(len, columns.values()))))
 
 
 class Validator:
-    """Not to be shared between threads: a shared batch definition gives wrong results, silently."""
+    """Runs expectations on data frames.
+
+    Do not share one between threads: a shared batch definition silently gives wrong results.
+    """
 
     def __init__(self) -> None:
         logging.getLogger("great_expectations").setLevel(logging.ERROR)
@@ -63,7 +69,7 @@ class Validator:
         self._batches = asset.add_batch_definition_whole_dataframe("whole")
 
     def validate(self, frame: pd.DataFrame, expectations: Sequence[Expectation]) -> list[Outcome]:
-        """One outcome for each expectation, in their order."""
+        """Return one outcome for each expectation, in the same order."""
         outcomes = {
             # Results come back in another order, so each carries its position.
             result.expectation_config.meta["position"]: Outcome(
@@ -77,7 +83,7 @@ class Validator:
     def data_docs(
         self, title: str, run: str, parts: Sequence[tuple[pd.DataFrame, Sequence[Expectation]]]
     ) -> str:
-        """A page of Data Docs, for a suite whose parts each have a frame of their own."""
+        """Render a Data Docs page for a suite whose parts each have their own frame."""
         results = [
             _safe_for_html(result) for part in parts for result in self._run(*part, "SUMMARY")
         ]
@@ -116,9 +122,10 @@ def _error_in(result: ExpectationValidationResult) -> str | None:
 
 
 def _safe_for_html(result: ExpectationValidationResult) -> ExpectationValidationResult:
-    """Data Docs writes the values that it finds into its page as markup, and an agent chose them.
+    """Escape a result, because Data Docs writes the agent's values into its page as raw HTML.
 
-    It escapes a column's name in one place and not in the next, so that gets look-alikes instead.
+    Data Docs escapes a column's name in some places but not others, so the name gets look-alike
+    characters instead.
     """
     result.result, result.exception_info = _escaped(result.result), _escaped(result.exception_info)
     arguments = result.expectation_config.kwargs if result.expectation_config else {}

@@ -24,20 +24,23 @@ Job = TypeVar("Job", bound=Sized)
 R = TypeVar("R")
 
 _MIN_TASKS_FOR_PROCESSES = 100
-"""Below this, starting the workers costs more than they save."""
+"""With fewer tasks than this, starting the workers takes more time than they save."""
 
 
 @dataclass(frozen=True)
 class Workers:
     count: int | None = None
-    """One for each core if None."""
+    """The number of processes, or None for one per core."""
     cluster: str | None = None
-    """A Dask scheduler's address, to use instead."""
+    """The address of a Dask scheduler to use instead of local processes."""
 
     def map(
         self, work: Callable[[Job], R], jobs: Sequence[Job], label: str, folders: Sequence[Path]
     ) -> list[R]:
-        """The results, in the order of the jobs. The work reads or writes `folders`."""
+        """Run `work` on each job, and return the results in order.
+
+        `folders` are those that it uses.
+        """
         finished = (
             run_on_cluster(self.cluster, work, jobs, folders)
             if self.cluster

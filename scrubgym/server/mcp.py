@@ -76,7 +76,10 @@ def mcp_routes(service: Service) -> APIRouter:
 
 
 async def answer(service: Service, call: Json, session: Session | None) -> Json | None:
-    """None for a notification. `session` is the one that the connection or its header names."""
+    """Return the reply to a call, or None for a notification.
+
+    `session` is the one that the connection or its header names.
+    """
     try:
         if call.get("jsonrpc") != "2.0" or not isinstance(method := call.get("method"), str):
             raise _NotRpc('A call needs `"jsonrpc": "2.0"` and a `method`.')
@@ -142,8 +145,11 @@ def _tools(service: Service, session: Session | None) -> list[Json]:
 
 
 def _may_start(session: Session | None) -> bool:
-    """Where a trainer resets over `/ws`, its agent must not swap the task for an easier one."""
-    return session is None or not session.steered
+    """Whether `new_task` is allowed.
+
+    If a trainer resets over `/ws`, its agent must not swap the task for an easier one.
+    """
+    return session is None or not session.reset_over_socket
 
 
 async def _called(service: Service, session: Session, params: Json) -> Json:

@@ -110,7 +110,10 @@ def _receive(jobs: Jobs) -> None:
 
 
 def _run(job: str, arguments: tuple[object, ...]) -> Any:
-    """An error is converted here, where its traceback can be logged without its message."""
+    """Run a job in a worker.
+
+    An error is converted here, where its traceback can be logged without its message.
+    """
     try:
         return getattr(_jobs, job)(*arguments)
     except Exception as error:

@@ -37,7 +37,7 @@ class Session:
     lock: asyncio.Lock = field(default_factory=asyncio.Lock)
     disconnect: Callable[[], None] | None = None
     """Closes the session's socket. It is set only while a socket holds the session."""
-    steered: bool = False
+    reset_over_socket: bool = False
     """Whether a client has reset the session over `/ws`."""
     timer: asyncio.TimerHandle | None = None
 

@@ -91,7 +91,7 @@ async def _answer(service: Service, session: Session, text: str | bytes) -> byte
             case "step":
                 return _observed(await service.step(session, data, len(text)))
             case "reset":
-                session.steered = True
+                session.reset_over_socket = True
                 return _observed(await service.reset(session, data))
             case "state":
                 return to_json({"type": "state", "data": await service.state(session)})

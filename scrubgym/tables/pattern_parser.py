@@ -80,13 +80,16 @@ _Node = _Class | _Anchor | _Compound
 
 @lru_cache(maxsize=1024)
 def pieces_of(pattern: str) -> Pieces:
-    """Raises `re.error` for bad syntax, and ValueError if no values can be drawn from it."""
+    """Parse a pattern.
+
+    Raises `re.error` for bad syntax, and ValueError if values cannot be generated from it.
+    """
     verbose = bool(re.compile(pattern).flags & re.VERBOSE)
     return _pieces(_Parser(pattern).group(verbose))
 
 
 class _Parser:
-    """Relies on `re.compile` to have checked the syntax."""
+    """A pattern parser, which relies on `re.compile` to have checked the syntax."""
 
     def __init__(self, pattern: str) -> None:
         self._pattern, self._position = pattern, 0
@@ -138,7 +141,10 @@ def _member(first: str, last: str) -> tuple[str, str]:
 
 
 def _character(text: str) -> str:
-    """Escapes with a letter or a digit are those of a Python string."""
+    """Read one character.
+
+    An escape with a letter or a digit means what it does in a Python string.
+    """
     if len(text) > 1 and text[1].isascii() and text[1].isalnum():
         return codecs.decode(text, "unicode_escape")
     return text[-1]

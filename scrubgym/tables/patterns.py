@@ -1,4 +1,4 @@
-"""Codes: the regular expressions that declare them, and the shapes that show them.
+"""Regular expressions that declare codes, and the shapes of the values that match them.
 
 A shape writes each digit as `9`, each capital as `A` and each other letter as `a`.
 """

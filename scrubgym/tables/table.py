@@ -28,23 +28,23 @@ def is_null(cells: Cells) -> Mask:
 
 
 def factorized(cells: Cells) -> tuple[Cells, Indices]:
-    """The distinct values in order of appearance, and each cell's place among them."""
+    """Return the distinct values in order of appearance, and each cell's index among them."""
     values = cells.tolist()
     places = {value: place for place, value in enumerate(dict.fromkeys(values))}
     return cells_of(places), np.fromiter(map(places.get, values), np.int64, len(values))
 
 
 def floats(cells: Cells) -> NDArray[np.float64]:
-    """NaN wherever a cell is not a plain number."""
+    """Convert cells to floats, with NaN wherever a cell is not a plain number."""
     return np.fromiter(map(approximate, cells.tolist()), np.float64, len(cells))
 
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """Cells are text or None, never the empty string, so a type can give nothing away.
+    """An immutable table whose cells are text or None, and never the empty string.
 
-    A table is never changed in place. A new one shares the arrays of the columns that stayed as
-    they were, so `is` tells which columns need another look.
+    All values are text so that a cell's type cannot reveal a fault. A changed table shares the
+    arrays of its unchanged columns, so `is` tells which columns need to be checked again.
     """
 
     columns: Mapping[str, Cells]
@@ -65,7 +65,7 @@ class Table:
 
     @classmethod
     def from_rows(cls, header: Sequence[str], rows: Sequence[Sequence[str]]) -> "Table":
-        """Rows as a CSV reader gives them: an empty field is null, and nothing else is."""
+        """Build a table from a CSV reader's rows. Only an empty field is null."""
         grid = np.array(rows, dtype=object).reshape(len(rows), len(header))
         columns = {name: _packed(grid[:, at].tolist()) for at, name in enumerate(header)}
         if ROW not in columns:
@@ -75,7 +75,7 @@ class Table:
 
     @classmethod
     def from_csv(cls, data: bytes) -> "Table":
-        """Read what `to_csv` wrote. Files from anywhere else go through `tables.reading`."""
+        """Read what `to_csv` wrote. Files from anywhere else go through `tables.files`."""
         header, *rows = csv.reader(io.StringIO(data.decode(), newline=""))
         return cls.from_rows(header, rows)
 
@@ -97,7 +97,9 @@ class Table:
         return Table({**self.columns, **changed}, self.ids)
 
     def spliced(self, old: Sequence[str], new: Mapping[str, Cells]) -> "Table":
-        """The table with the new columns standing where the first of the old ones stood."""
+        """Return the table with the old columns replaced by the new ones, at the first old
+        position.
+        """
         columns: dict[str, Cells] = {}
         for name, cells in self.columns.items():
             if name == old[0]:
@@ -119,10 +121,10 @@ Context = Mapping[str, Table]
 
 
 def _packed(fields: Sequence[str]) -> Cells:
-    """A column's values, each held once and side by side in memory.
+    """Return a column whose distinct values are each stored once, contiguously in memory.
 
-    A reader makes them row by row, and a pass down a large column would then miss the cache at
-    every cell.
+    A CSV reader allocates values row by row, so a pass down a large column would otherwise miss the
+    CPU cache at every cell.
     """
     joined = "\0".join(fields).split("\0")
     values = joined if len(joined) == len(fields) else fields

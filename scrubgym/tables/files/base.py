@@ -1,4 +1,4 @@
-"""What every reader gives, and the limits that each keeps to."""
+"""The result type and the size limits that all file readers share."""
 
 import json
 from collections.abc import Iterable, Mapping, Sequence
@@ -17,7 +17,7 @@ from scrubgym.tables.text import tidy
 
 MAX_BYTES = 500 << 20
 MAX_CACHED_BYTES = 1 << 30
-"""For each cache of tables that were read from files."""
+"""The size limit of each cache of tables that were read from files."""
 _ROOM_FOR_TITLES = 1000
 
 
@@ -26,12 +26,16 @@ class StoredTable:
     """One table of a file."""
 
     table: Table
-    """Its ids are lines of a text file or a sheet, and otherwise positions from 1."""
+    """The data. Its ids are line numbers for a text file or a sheet, and otherwise positions from
+    1.
+    """
     binary: tuple[str, ...] = ()
     """The columns that hold blobs, and so are not in `table`."""
     key: tuple[str, ...] = ()
     references: Mapping[str, tuple[str, str | None]] = field(default_factory=dict)
-    """By column, the table that a database says it refers to, and that table's column if named."""
+    """The declared foreign keys: for each column, the parent table, and its column if one
+    is named.
+    """
 
 
 def check_size(rows: int, columns: int) -> None:
@@ -54,7 +58,7 @@ def table_of(header: Sequence[str], columns: Iterable[Cells], lines: Iterable[in
 
 
 def from_grid(numbered: Iterable[Numbered]) -> StoredTable:
-    """Rows as a sheet or a CSV file has them. A footnote becomes a row, which breaks the rules."""
+    """Build a table from the rows of a sheet or CSV file. A footnote becomes an invalid row."""
     rows = list(islice(numbered, MAX_ROWS + _ROOM_FOR_TITLES))
     check_size(len(rows) - _ROOM_FOR_TITLES + 1, 0)
     last = next((n for n in reversed(range(len(rows))) if len(rows[n][1]) > 1), len(rows))
@@ -68,7 +72,7 @@ def from_grid(numbered: Iterable[Numbered]) -> StoredTable:
 
 
 def from_values(columns: Mapping[str, Sequence[object]], lines: Iterable[int]) -> StoredTable:
-    """Columns of typed values, as a database or a columnar file has them."""
+    """Build a table from columns of typed values, as read from a database or a columnar file."""
     binary = [name for name, values in columns.items() if bytes in set(map(type, values))]
     names = [name for name in columns if name not in binary]
     cells = (cells_of(as_text(value) or None for value in columns[name]) for name in names)
@@ -76,7 +80,7 @@ def from_values(columns: Mapping[str, Sequence[object]], lines: Iterable[int]) -
 
 
 def as_text(value: object) -> str:
-    """A typed value as a CSV file would hold it."""
+    """Format a typed value as a CSV file would hold it."""
     match value:
         case str():
             return value

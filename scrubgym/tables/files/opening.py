@@ -1,4 +1,4 @@
-"""Which reader a file needs. Its first bytes decide, since names are often wrong."""
+"""Choosing the reader for a file. Its first bytes decide, since file names are often wrong."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -39,12 +39,12 @@ def format_of(path: Path) -> Format:
 
 
 def tables_in(path: Path) -> list[str]:
-    """A database's tables or a workbook's sheets. Any other file has one table, with no name."""
+    """List a database's tables or a workbook's sheets. For any other file the list is empty."""
     return list(_tables_in(path, _version(path)))
 
 
 def read_stored(path: Path, table: str | None = None) -> StoredTable:
-    """`table` is needed only where the file has several."""
+    """Read one table from a file. `table` is needed only if the file has several."""
     version, path = _version(path), path.resolve()
     return _TABLES.get_or_make(
         (path, table, version), lambda: _read(path, table), lambda stored: stored.table.nbytes
