@@ -1,20 +1,59 @@
-"""What a package needs in order to add a table corruption. See docs/corruptions.md."""
+"""What a package needs in order to add a table corruption or a family.
 
+docs/corruptions.md shows the first, and CONTRIBUTING.md the second.
+"""
+
+from scrubgym.core.actions import Action
+from scrubgym.core.agent import Agent
+from scrubgym.core.bundle import Bundle, Private, Seed, Task
+from scrubgym.core.environment import Environment, Observation, StepOutcome
+from scrubgym.core.ledger import Ledger, LedgerEntry
 from scrubgym.core.streams import Stream
+from scrubgym.core.views import FamilyView, TableView
 from scrubgym.corruptions.tables.base import CellCorruption, Mending, Stage
 from scrubgym.corruptions.tables.view import View, remap
+from scrubgym.errors import UnreadableError
+from scrubgym.expectations.alignment import Alignment, Units, same_as_answer
+from scrubgym.generation.family import Family, Redraw
+from scrubgym.generation.plan import TaskPlan
+from scrubgym.pipeline.conformance import check_family
+from scrubgym.recipes.spec import SpecError
+from scrubgym.recipes.tasks import TaskSpec
 from scrubgym.tables.actions import act
 from scrubgym.tables.columns import Column
 from scrubgym.tables.rules import Rules
 
 __all__ = [
+    "Action",
+    "Agent",
+    "Alignment",
+    "Bundle",
     "CellCorruption",
     "Column",
+    "Environment",
+    "Family",
+    "FamilyView",
+    "Ledger",
+    "LedgerEntry",
     "Mending",
+    "Observation",
+    "Private",
+    "Redraw",
     "Rules",
+    "Seed",
+    "SpecError",
     "Stage",
+    "StepOutcome",
     "Stream",
+    "TableView",
+    "Task",
+    "TaskPlan",
+    "TaskSpec",
+    "Units",
+    "UnreadableError",
     "View",
     "act",
+    "check_family",
     "remap",
+    "same_as_answer",
 ]
