@@ -60,6 +60,7 @@ def test_the_suites_count_equals_the_environments_whatever_was_done():
 
 
 @pytest.mark.parametrize("agent", ["reference", "heuristic", "drop_columns"])
+@pytest.mark.slow
 def test_an_exported_suite_run_alone_agrees_with_the_stack(agent):
     gx = corner.gx
     bundles = [built_in(HARD, index) for index in range(2)]
