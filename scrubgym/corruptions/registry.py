@@ -1,17 +1,13 @@
 """Finds every corruption: the built-in ones, and those that other packages add."""
 
-import pkgutil
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from functools import cache
-from importlib import import_module
-from importlib.metadata import entry_points
-from inspect import getdoc, isclass
-from types import ModuleType
+from inspect import getdoc
 from typing import ClassVar, TypeVar
 
 from pydantic import BaseModel, ConfigDict
 
-from scrubgym.errors import ScrubgymError
+from scrubgym.core.entry_points import built_in, by_kind, plugged_in
 
 ENTRY_POINTS = "scrubgym.corruptions"
 _FOLDERS = {"tabular": "tables", "json_repair": "documents"}
@@ -52,41 +48,11 @@ def all_kinds() -> list[str]:
 
 @cache
 def plugged_in_kinds() -> frozenset[str]:
-    return frozenset(found.kind for found in _plugged_in())
+    return frozenset(found.kind for found in plugged_in(ENTRY_POINTS, Corruption))
 
 
 @cache
 def _registry(family: str) -> Mapping[str, type[Corruption]]:
-    registry: dict[str, type[Corruption]] = {}
-    for found in (*_built_in(family), *_plugged_in()):
-        if found.family == family and registry.setdefault(found.kind, found) is not found:
-            raise ScrubgymError(
-                f"{found.__module__} and {registry[found.kind].__module__} "
-                f"both define the corruption {found.kind!r}."
-            )
-    return dict(sorted(registry.items()))
-
-
-def _built_in(family: str) -> Iterator[type[Corruption]]:
-    package = import_module(f"scrubgym.corruptions.{_FOLDERS[family]}.kinds")
-    for module in pkgutil.iter_modules(package.__path__):
-        yield from _defined_in(import_module(f"{package.__name__}.{module.name}"))
-
-
-def _plugged_in() -> Iterator[type[Corruption]]:
-    for entry in entry_points(group=ENTRY_POINTS):
-        loaded = entry.load()
-        if isinstance(loaded, ModuleType):
-            yield from _defined_in(loaded)
-        elif _is_corruption(loaded):
-            yield loaded
-        else:
-            raise ScrubgymError(f"The entry point {entry.value} is not a corruption or a module.")
-
-
-def _defined_in(module: ModuleType) -> Iterator[type[Corruption]]:
-    return (item for item in vars(module).values() if _is_corruption(item))
-
-
-def _is_corruption(item: object) -> bool:
-    return isclass(item) and issubclass(item, Corruption) and "kind" in vars(item)
+    package = f"scrubgym.corruptions.{_FOLDERS[family]}.kinds"
+    found = (*built_in(package, Corruption), *plugged_in(ENTRY_POINTS, Corruption))
+    return by_kind((kind for kind in found if kind.family == family), "corruption")

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from scrubgym.drafting.outline import Outline, Profile, ReadingOptions, identifies
 from scrubgym.drafting.profiling import MAX_LABELS, MIN_ROWS_PER_LABEL
-from scrubgym.tables.relations import ROUNDING
+from scrubgym.tables.rules.kinds.formula import ROUNDING
 from scrubgym.tables.table import Cells, Indices, floats, is_null
 
 Numbers = NDArray[np.float64]

@@ -1,6 +1,6 @@
 """Reads a user's dirty table and the rules to clean it by. No value is replaced or left out."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from scrubgym.drafting import writing
@@ -11,7 +11,6 @@ from scrubgym.errors import ScrubgymError, suggest
 from scrubgym.recipes.dataset import Dataset
 from scrubgym.recipes.recipe import Recipe
 from scrubgym.seeds.sources import in_plain_form, referred_to, stored_columns
-from scrubgym.tables.relations import Reference, Relation
 from scrubgym.tables.rules import Rules
 from scrubgym.tables.table import Context, Table
 
@@ -57,19 +56,13 @@ def read_dirty(
     rules = dataset.rules[name]
     context = {
         parent: in_plain_form(dataset, parent, stored_columns(spec, spec.source))
-        for parent in filter(None, map(_parent_of, rules.relations))
+        for parent in rules.context_tables
         if (spec := dataset.tables[parent]).source
     }
-    relations = tuple(rule for rule in rules.relations if _parent_of(rule) in (None, *context))
-    rules = replace(rules, relations=relations)
+    rules = rules.reading_only(context)
     plain = in_plain_form(dataset, name, Table({n: stored[n] for n in rules.by_name}, stored.ids))
     doubts = tuple(writing.doubts_about(outline))
     return DirtyTable(stored, plain, rules, referred_to(rules, plain, context), doubts)
-
-
-def _parent_of(rule: Relation) -> str | None:
-    source = rule if isinstance(rule, Reference) else getattr(rule, "source", None)
-    return source.table if source else None
 
 
 def _declaration(recipe: Recipe, outline: Outline) -> tuple[Dataset, str]:

@@ -9,7 +9,12 @@ from pydantic import AfterValidator, BeforeValidator, Field, WithJsonSchema, mod
 
 from scrubgym.recipes.spec import Label, OneOrMore, Spec, SpecError, doc
 from scrubgym.tables import dates
-from scrubgym.tables.columns import Bound, Column, FillPolicy
+from scrubgym.tables.columns import Column, FillPolicy, bound_of
+from scrubgym.tables.rules.declaration import Declaration
+from scrubgym.tables.rules.kinds.after import AfterDeclaration
+from scrubgym.tables.rules.kinds.formula import FormulaDeclaration
+from scrubgym.tables.rules.kinds.lookup import LookupDeclaration
+from scrubgym.tables.rules.kinds.reference import ReferenceDeclaration
 from scrubgym.tables.text import fold
 
 MAX_LABELS = 200
@@ -72,6 +77,14 @@ class ColumnSpec(Spec):
     @property
     def policy(self) -> FillPolicy | None:
         return "empty" if self.nullable else self.if_lost
+
+    def rule(self, name: str) -> Column:
+        """What each cell obeys. A `ref` or a `lookup` gets its type later, from its declaration."""
+        return Column(name, "text", if_lost=self.policy)
+
+    def declarations(self, name: str) -> tuple[Declaration, ...]:
+        """The entries of the table's `rules` that this column's own keys are short for."""
+        return ()
 
 
 class IdSpec(ColumnSpec):
@@ -175,6 +188,11 @@ class NumberSpec(ColumnSpec):
     def operands(self) -> tuple[str, ...]:
         return self.sum or self.product
 
+    def declarations(self, name: str) -> tuple[Declaration, ...]:
+        if not self.operands:
+            return ()
+        return (FormulaDeclaration(column=name, sum=self.sum, product=self.product),)
+
     def rule(self, name: str) -> Column:
         return Column(
             name,
@@ -218,6 +236,11 @@ class DateSpec(ColumnSpec):
         low, high = self._bound(self.min, time.min), self._bound(self.max, time(23, 59, 59))
         return Column(name, self.type, min=low, max=high, unique=self.unique, if_lost=self.policy)
 
+    def declarations(self, name: str) -> tuple[Declaration, ...]:
+        if not self.after:
+            return ()
+        return (AfterDeclaration(column=name, after=self.after, within=self.within),)
+
     def _bound(self, moment: str | None, clock: time) -> str | None:
         if moment is None or self.type == "date":
             return moment and moment[:10]
@@ -229,6 +252,9 @@ class RefSpec(ColumnSpec):
 
     type: Literal["ref"]
     to: str = Field(description="The table.")
+
+    def declarations(self, name: str) -> tuple[Declaration, ...]:
+        return (ReferenceDeclaration(column=name, to=self.to),)
 
 
 class LookupSpec(ColumnSpec):
@@ -245,14 +271,11 @@ class LookupSpec(ColumnSpec):
             raise SpecError("give either `map` or `take`.")
         return self
 
+    def declarations(self, name: str) -> tuple[Declaration, ...]:
+        return (LookupDeclaration(column=name, of=self.of, map=self.map, take=self.take),)
+
 
 AnyColumn = Annotated[
     IdSpec | TextSpec | ChoiceSpec | NumberSpec | BoolSpec | DateSpec | RefSpec | LookupSpec,
     Field(discriminator="type"),
 ]
-
-
-def bound_of(number: Decimal | None) -> Bound | None:
-    if number is None:
-        return None
-    return int(number) if number == number.to_integral() else float(number)

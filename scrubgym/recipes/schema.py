@@ -10,6 +10,7 @@ from pydantic import Field, create_model
 from scrubgym.core.families import installed_families
 from scrubgym.corruptions.tables.base import table_corruptions
 from scrubgym.recipes.recipe import RecipeFile
+from scrubgym.tables.rules.registry import rule_kinds
 
 
 def recipe_schema() -> str:
@@ -25,6 +26,16 @@ def recipe_schema() -> str:
     corruption["properties"]["kind"]["examples"] = list(kinds)
     for kind in kinds.values():
         corruption["properties"] |= kind.model_json_schema()["properties"]
+    rule = schema["$defs"]["RuleSpec"]
+    rule["properties"]["rule"]["examples"] = list(rule_kinds())
+    # Kinds give different meanings to one key, so each kind's keys apply under its own name.
+    rule["allOf"] = [
+        {
+            "if": {"properties": {"rule": {"const": name}}},
+            "then": {"properties": kind.declaration.model_json_schema()["properties"]},
+        }
+        for name, kind in rule_kinds().items()
+    ]
     header = {"$schema": "https://json-schema.org/draft/2020-12/schema", "title": "scrubgym recipe"}
     return json.dumps(header | schema | header, indent=2, ensure_ascii=False) + "\n"
 

@@ -1,6 +1,7 @@
 """How a recipe declares tables."""
 
 from functools import cached_property
+from graphlib import TopologicalSorter
 from pathlib import Path
 from typing import Annotated, Any, Self
 
@@ -15,8 +16,10 @@ from pydantic import (
 
 from scrubgym.core.limits import MAX_COLUMNS, MAX_ROWS
 from scrubgym.errors import suggest
-from scrubgym.recipes.columns import AnyColumn, IdSpec
-from scrubgym.recipes.spec import Label, OneOrMore, Spec, SpecError, doc
+from scrubgym.recipes.columns import AnyColumn, IdSpec, RefSpec
+from scrubgym.recipes.rules import RuleSpec
+from scrubgym.recipes.spec import Key, Label, OneOrMore, Spec, SpecError, doc
+from scrubgym.tables.rules.declaration import Declaration, Schema
 from scrubgym.tables.table import ROW
 
 
@@ -56,6 +59,7 @@ class TableSpec(Spec):
     rows: Span = doc("How many rows each task gets: a number, or [low, high].", (200, 200))
     columns: dict[Label, AnyColumn] = Field(min_length=1, max_length=MAX_COLUMNS)
     key: OneOrMore = doc("The columns that identify a row. By default, the first id column.", ())
+    rules: tuple[RuleSpec, ...] = doc("Rules between cells, beside those in `columns`.", ())
     source: SourceFile | None = doc("A file whose rows are sampled, instead of drawing values.")
     source_table: str | None = doc("Which table or sheet of `source`, if it has several.")
     shared: bool = doc("Every split may see this `source`'s rows as context.", False)
@@ -85,9 +89,43 @@ class TableSpec(Spec):
                 )
             if self.columns[name].policy:
                 raise SpecError("a key cannot be empty or lost.", "columns", name)
+        for position, entry in enumerate(self.rules):
+            if (name := entry.declaration.column) not in self.columns:
+                hint = suggest(name, self.columns)
+                raise SpecError(f"there is no column {name!r}. {hint}", "rules", position, "column")
         return self
 
     @cached_property
     def key_columns(self) -> tuple[str, ...]:
         ids = (name for name, column in self.columns.items() if isinstance(column, IdSpec))
         return self.key or tuple(ids)[:1]
+
+    @cached_property
+    def declarations(self) -> dict[str, list[tuple[Declaration, tuple[Key, ...]]]]:
+        """The rules about each column, with the place where each is written in the table."""
+        found: dict[str, list[tuple[Declaration, tuple[Key, ...]]]] = {
+            name: [(declaration, ("columns", name)) for declaration in spec.declarations(name)]
+            for name, spec in self.columns.items()
+        }
+        for position, entry in enumerate(self.rules):
+            found[entry.declaration.column].append((entry.declaration, ("rules", position)))
+        return found
+
+    @cached_property
+    def outline(self) -> Schema:
+        """What the table's rules can know of it before any column is read."""
+        specs = self.columns.items()
+        references = {name: spec.to for name, spec in specs if isinstance(spec, RefSpec)}
+        untyped = [name for name, spec in specs if spec.type in ("ref", "lookup")]
+        return Schema(tuple(self.columns), references, untyped)
+
+    def needs(self, name: str) -> tuple[str, ...]:
+        """The columns of this table that the named one depends on."""
+        needed = (n for rule, _ in self.declarations[name] for n in rule.needs(self.outline))
+        return tuple(dict.fromkeys(needed))
+
+    @cached_property
+    def drawing_order(self) -> tuple[str, ...]:
+        """Each column after those that it depends on. Raises CycleError if there is no order."""
+        graph = {name: self.needs(name) for name in self.columns}
+        return tuple(TopologicalSorter(graph).static_order())

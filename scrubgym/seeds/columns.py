@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from scrubgym.core.streams import Stream
 from scrubgym.errors import ScrubgymError
-from scrubgym.recipes.columns import BoolSpec, ChoiceSpec, DateSpec, NumberSpec, TextSpec
+from scrubgym.recipes.columns import BoolSpec, ChoiceSpec, NumberSpec, TextSpec
 from scrubgym.seeds.codes import draw_codes
 from scrubgym.seeds.compounds import COMPOUND, compounds
 from scrubgym.seeds.pools import pool
@@ -156,7 +156,9 @@ def _above_minimum(
     return rng.lognormal(math.log(mean) - variance / 2, math.sqrt(variance), size)
 
 
-def moments(column: Column, spec: DateSpec, rng: Stream, earliest: Cells | None = None) -> Draw:
+def moments(
+    column: Column, rng: Stream, earliest: Cells | None = None, within: int | None = None
+) -> Draw:
     """Return a function that draws dates or times.
 
     With `earliest`, each value is on or after its counterpart, so ask for exactly that many.
@@ -169,7 +171,7 @@ def moments(column: Column, spec: DateSpec, rng: Stream, earliest: Cells | None 
     low, high = ticks(column.min), ticks(column.max)
     if earliest is not None:
         low = np.maximum(low, ticks(earliest.tolist()))
-        high = high if spec.within is None else np.minimum(high, low + spec.within * per_day)
+        high = high if within is None else np.minimum(high, low + within * per_day)
 
     def write(some: NDArray[np.int64]) -> Iterable[str]:
         texts = np.datetime_as_string(some.astype(f"datetime64[{unit}]"))

@@ -13,7 +13,7 @@ from scrubgym.core.cache import SizedCache
 from scrubgym.core.limits import MIN_ROWS
 from scrubgym.core.streams import Stream
 from scrubgym.errors import ScrubgymError, suggest
-from scrubgym.recipes.columns import AnyColumn, LookupSpec, RefSpec, TextSpec
+from scrubgym.recipes.columns import AnyColumn, TextSpec
 from scrubgym.recipes.dataset import Dataset
 from scrubgym.recipes.tables import TableSpec
 from scrubgym.seeds.spellings import plain_cells
@@ -21,8 +21,8 @@ from scrubgym.seeds.substitutes import Substitutes
 from scrubgym.tables.checking import Breach, Checker
 from scrubgym.tables.files.base import MAX_CACHED_BYTES
 from scrubgym.tables.files.opening import read_stored
-from scrubgym.tables.relations import Reference
 from scrubgym.tables.rules import Rules
+from scrubgym.tables.rules.kinds.reference import Reference
 from scrubgym.tables.table import Cell, Cells, Context, Indices, Mask, Table, is_null
 
 _MAX_LINES_IN_A_NOTE = 5
@@ -140,11 +140,9 @@ def sample_source(dataset: Dataset, name: str, size: int, portion: Portion, rng:
 def referred_to(rules: Rules, table: Table, context: Context) -> Context:
     """Keep only the parent rows that the table refers to, since others may be another split's."""
     wanted = {name: np.zeros(len(parent) + 1, np.bool_) for name, parent in context.items()}
-    for rule in rules.relations:
-        if isinstance(rule, Reference):
-            wanted[rule.table][positions_in(context[rule.table][rule.key], table[rule.column])] = (
-                True
-            )
+    for rule in rules.references:
+        referred = positions_in(context[rule.table][rule.key], table[rule.column])
+        wanted[rule.table][referred] = True
     return {name: parent.take(wanted[name][:-1]) for name, parent in context.items()}
 
 
@@ -160,13 +158,10 @@ def stored_columns(spec: TableSpec, path: Path) -> Table:
 
 def origin(dataset: Dataset, table: str, column: str) -> AnyColumn:
     """Return the declaration that gives a column's format, which is its own or its parent's."""
-    columns = dataset.tables[table].columns
-    match spec := columns[column]:
-        case RefSpec(to=parent):
-            return origin(dataset, parent, dataset.rules[parent].key[0])
-        case LookupSpec(take=str(taken)) if isinstance(ref := columns[spec.of], RefSpec):
-            return origin(dataset, ref.to, taken)
-    return spec
+    for rule in dataset.rules[table].about(column):
+        if source := rule.copied_from:
+            return origin(dataset, source.table, source.column)
+    return dataset.tables[table].columns[column]
 
 
 def in_plain_form(dataset: Dataset, name: str, stored: Table) -> Table:
@@ -194,7 +189,7 @@ class _Loader:
         spec, rules, table = self._dataset.tables[name], self._dataset.rules[name], self._read(name)
         for column, provider in (personal := self._personal(name)).items():
             table = table.with_cells({column: self._substitutes.replaced(table[column], provider)})
-        parents = [(r, self.loaded(r.table)) for r in rules.relations if isinstance(r, Reference)]
+        parents = [(r, self.loaded(r.table)) for r in rules.references]
         dirt = _dirt(rules, table, {rule.table: parent.rows for rule, parent in parents})
         dirt += tuple(filter(None, (_orphans(table, *parent) for parent in parents)))
         dirty = np.logical_or.reduce([np.zeros(len(table), np.bool_), *(b.rows for b in dirt)])

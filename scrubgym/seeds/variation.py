@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from scrubgym.core.streams import Stream
-from scrubgym.recipes.dataset import needs
 from scrubgym.recipes.tables import TableSpec
 from scrubgym.tables.table import Table
 from scrubgym.tables.task import TableSeed
@@ -25,7 +24,7 @@ def choose_columns(table: TableSpec, count: int, rng: Stream) -> list[str]:
     """Choose the key and random other columns, up to `count`, each with its dependencies."""
 
     def closure(name: str) -> list[str]:
-        return [name, *(n for needed in needs(table, table.columns[name]) for n in closure(needed))]
+        return [name, *(n for needed in table.needs(name) for n in closure(needed))]
 
     chosen = {needed for name in table.key_columns for needed in closure(name)}
     for name in rng.sample(list(table.columns), len(table.columns)):

@@ -10,8 +10,7 @@ from typing import Literal
 import numpy as np
 
 from scrubgym.tables.columns import Column
-from scrubgym.tables.relations import Relation
-from scrubgym.tables.rules import Rules
+from scrubgym.tables.rules import Rule, Rules
 from scrubgym.tables.table import Cells, Context, Mask, Table, cells_of, is_null
 
 Problem = Literal["missing", "invalid", "repeated", "inconsistent"]
@@ -126,7 +125,7 @@ def _column_checks(column: Column) -> list[_Check]:
     return checks
 
 
-def _relation_check(relation: Relation, rules: Rules, context: Context) -> _Check:
+def _relation_check(relation: Rule, rules: Rules, context: Context) -> _Check:
     run = partial(relation.broken, column=rules[relation.column], context=context)
     reads = (relation.column, *relation.inputs)
     return _Check(relation.column, "inconsistent", relation.describe(), reads, run)

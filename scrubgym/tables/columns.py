@@ -9,12 +9,13 @@ from dataclasses import dataclass
 from datetime import datetime
 from decimal import Decimal
 from functools import cached_property
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
+from numpy.typing import NDArray
 
 from scrubgym.tables import dates, numbers, patterns, text
-from scrubgym.tables.table import Cell, Cells, Mask
+from scrubgym.tables.table import Cell, Cells, Mask, floats
 
 ColumnType = Literal["id", "text", "choice", "int", "float", "money", "bool", "date", "datetime"]
 Statistic = Literal["median", "mean", "mode"]
@@ -209,6 +210,20 @@ class Column:
             return cell
         return numbers.rounded(cell, self.places)
 
+    def parsed(self, cells: Cells) -> NDArray[Any]:
+        """Numbers as floats and dates as `datetime64`, missing where a cell does not parse."""
+        if self.is_number:
+            return floats(cells).round(self.places)
+        if self.is_date:
+            return np.array([self._moment(cell) for cell in cells.tolist()], "datetime64[s]")
+        return cells
+
+    def _moment(self, cell: Cell) -> Cell:
+        try:
+            return cell if cell and self.is_typed(cell) and datetime.fromisoformat(cell) else None
+        except ValueError:
+            return None
+
     def statistic(self, which: Statistic, cells: Cells) -> str | None:
         """Return the median, mean or mode of the valid cells, or None if there are none."""
         admits = self.admits
@@ -250,3 +265,9 @@ class Column:
         if self.unique:
             parts.append("unique")
         return ", ".join(parts)
+
+
+def bound_of(number: Decimal | None) -> Bound | None:
+    if number is None:
+        return None
+    return int(number) if number == number.to_integral() else float(number)

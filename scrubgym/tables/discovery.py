@@ -14,8 +14,9 @@ import numpy as np
 
 from scrubgym.tables import patterns
 from scrubgym.tables.columns import Column
-from scrubgym.tables.relations import ROUNDING, Derivation, Formula, Lookup
-from scrubgym.tables.rules import Rules
+from scrubgym.tables.rules import Rule, Rules
+from scrubgym.tables.rules.kinds.formula import ROUNDING, Formula
+from scrubgym.tables.rules.kinds.lookup import Lookup
 from scrubgym.tables.table import Cells, Table, floats
 
 _MAJORITY = 0.6
@@ -48,7 +49,7 @@ def with_column_rules(rules: Rules, table: Table) -> Rules:
 
 def with_relations(rules: Rules, table: Table) -> Rules:
     """Add to the rules the unstated lookups and formulas found in the table."""
-    found: list[Derivation] = []
+    found: list[Rule] = []
     if "lookups" in rules.unstated:
         found += lookups_in(rules, table)
     if "formulas" in rules.unstated:

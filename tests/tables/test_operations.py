@@ -9,8 +9,9 @@ from scrubgym.core.serial import to_json
 from scrubgym.tables.actions import ACTION_TYPES
 from scrubgym.tables.columns import Column
 from scrubgym.tables.files.delimited import read_sheet
-from scrubgym.tables.relations import Formula, Lookup
 from scrubgym.tables.rules import Rules
+from scrubgym.tables.rules.kinds.formula import Formula
+from scrubgym.tables.rules.kinds.lookup import Lookup
 from tests.drawing import NAMES, built_in, csv_of, env_on, rows_of
 from tests.manual import page
 

@@ -11,7 +11,6 @@ from scrubgym.core.streams import Stream
 from scrubgym.corruptions.tables.damaged import Damaged
 from scrubgym.corruptions.tables.evidence import Evidence
 from scrubgym.tables.columns import Column
-from scrubgym.tables.relations import Formula
 from scrubgym.tables.rules import Rules
 from scrubgym.tables.table import Cell, Cells, Indices, Mask, Table, cells_of, is_null
 from scrubgym.tables.task import TableSeed
@@ -149,14 +148,9 @@ class Damage:
         """
         changes = Changes.of(dirty)
         if witness := self.rules.witness(column.name):
-            if isinstance(witness, Formula):
-                clean = self.clean[column.name]
-                changes = changes.where(
-                    [
-                        witness.solve(column, self.clean, row) == column.canonical(clean[row])
-                        for row in changes.rows.tolist()
-                    ]
-                )
+            solved = witness.solve_rows(self.clean, column, self._seed.context, changes.rows)
+            pairs = zip(solved.tolist(), self.clean[column.name][changes.rows], strict=True)
+            changes = changes.where([column.canonical(a) == column.canonical(b) for a, b in pairs])
             operations = tuple(dict.fromkeys((*mark.operations, "correct_values")))
             return self.write(replace(mark, operations=operations), column, changes)
         if column.if_lost == "drop":
@@ -208,8 +202,12 @@ class Damage:
         self._hit[name][rows] = True
         self._stackable[name][rows] = mark.bears_stacking
         if mark.destroys:
-            for linked in self.rules.linked(name):
-                self._witnesses[linked][rows] = True
+            linked = self.rules.linked(name)
+            for rule in self.rules.derivations:
+                if rule.column in linked:
+                    rows = rule.witness_rows(self.clean, rows)
+            for other in linked:
+                self._witnesses[other][rows] = True
 
     def _ids(self, rng: Stream) -> Indices:
         total = len(self.clean) + len(self._added)

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Hashable, Iterator, Mapping
 
 from scrubgym.tables.discovery import quorum
-from scrubgym.tables.relations import Lookup
 from scrubgym.tables.rules import Rules
 from scrubgym.tables.table import Cell, Table
 
@@ -32,8 +31,8 @@ class Evidence:
         for rule in knowable.derivations:
             if rule not in stated.relations:
                 self._left[rule.column] = int(len(seed) * _RELATION_SHARE)
-                if isinstance(rule, Lookup):
-                    self._group(rule.column, by=rule.of, keep=3)
+                for key in rule.keyed_by:
+                    self._group(rule.column, by=key, keep=3)
 
     def has_budget(self, name: str) -> bool:
         return name in self._left

@@ -6,7 +6,7 @@ from decimal import Decimal
 import numpy as np
 from numpy.typing import NDArray
 
-from scrubgym.corruptions.tables.view import View, correct_rows, derived_by
+from scrubgym.corruptions.tables.view import View, correct_rows
 from scrubgym.tables import numbers
 from scrubgym.tables.actions import TableAction, act
 from scrubgym.tables.columns import Column
@@ -56,7 +56,7 @@ def rescale(view: View, column: Column) -> Iterator[TableAction]:
     values = outside(view, column)
     if witness := view.rules.witness(column.name):
         yield from correct_rows(
-            column, view.rows_with(column, values), **derived_by(witness, column)
+            column, view.rows_with(column, values), **witness.repair(column.name)
         )
         return
     by_factor: dict[Decimal, list[str]] = {}
@@ -75,7 +75,7 @@ def refill(view: View, column: Column, lost: Sequence[Cell]) -> Iterator[TableAc
         return
     witness = view.rules.witness(column.name)
     if witness and witness != view.stated.derivation(column.name):
-        yield from correct_rows(column, rows, **derived_by(witness, column))
+        yield from correct_rows(column, rows, **witness.repair(column.name))
     else:
         strategy = "rule" if witness else column.if_lost
         tokens = list(filter(None, lost))
@@ -86,4 +86,4 @@ def rederive(view: View, column: Column) -> Iterator[TableAction]:
     """Recompute a whole column if its formula or lookup fails in any row."""
     rule = view.rules.derivation(column.name)
     if rule and rule.broken(view.table, column, view.context).any():
-        yield act("correct_values", column.name, **derived_by(rule, column))
+        yield act("correct_values", column.name, **rule.repair(column.name))

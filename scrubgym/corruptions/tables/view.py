@@ -9,7 +9,6 @@ import numpy as np
 from scrubgym.tables.actions import MAX_ITEMS, TableAction, act
 from scrubgym.tables.checking import Checker
 from scrubgym.tables.columns import Column
-from scrubgym.tables.relations import Derivation, Formula
 from scrubgym.tables.rules import Rules
 from scrubgym.tables.table import Cell, Cells, Mask, Table
 from scrubgym.tables.task import TableTask
@@ -18,6 +17,8 @@ T = TypeVar("T")
 
 
 class View:
+    """What a corruption sees while it repairs: the table as it stands, and the known rules."""
+
     def __init__(self, task: TableTask) -> None:
         self.stated = task.rules
         self.context = task.context
@@ -25,13 +26,14 @@ class View:
         self.learn(task.rules)
 
     def learn(self, rules: Rules) -> None:
+        """Replace the known rules, as the solver does when it finds unstated ones."""
         self.rules = rules
         self._suspects: dict[str, tuple[Cells, list[str]]] = {}
         self._checker = Checker(rules, self.context)
 
     def columns(self) -> list[Column]:
         """Return the columns, each after those that it is derived from."""
-        derived = [self.rules[rule.column] for rule in self.rules.derivations]
+        derived = [self.rules[n] for n in dict.fromkeys(r.column for r in self.rules.derivations)]
         return [c for c in self.rules.columns if not self.rules.derivation(c.name)] + derived
 
     def is_suspect(self, column: Column) -> bool:
@@ -53,10 +55,12 @@ class View:
         return {value: guess for value, guess in guesses if guess and column.admits(guess)}
 
     def rows(self, where: Mask) -> list[int]:
+        """Return the `_row` of each row that the mask selects."""
         ids: list[int] = self.table.ids[where].tolist()
         return ids
 
     def rows_with(self, column: Column, values: Iterable[Cell]) -> list[int]:
+        """Return the `_row` of each row in which the column holds one of these values."""
         cells, wanted = self.table[column.name].tolist(), set(values)
         return self.rows(np.fromiter(map(wanted.__contains__, cells), np.bool_, len(cells)))
 
@@ -84,15 +88,3 @@ def correct_rows(column: Column, rows: Sequence[int], **how: Any) -> Iterator[Ta
 def drop_rows(rows: Sequence[int]) -> Iterator[TableAction]:
     for batch in in_batches(rows):
         yield act("correct_values", drop_rows=batch)
-
-
-def derived_by(rule: Derivation, column: Column) -> dict[str, Any]:
-    """Return the parameters that make `correct_values` compute a column from a rule."""
-    if isinstance(rule, Formula):
-        return {"formula": rule.expression(column.name)}
-    if rule.source is None:
-        return {"lookup": {"of": rule.of, "map": dict(rule.map or {})}}
-    source = rule.source
-    return {
-        "lookup": {"of": rule.of, "table": source.table, "key": source.key, "take": source.column}
-    }

@@ -17,7 +17,6 @@ from scrubgym.recipes.spec import Name, OneOrMore, SpecError, doc
 from scrubgym.recipes.table_tasks import CorruptionSpec, Kind, TableTaskSpec
 from scrubgym.recipes.tables import Span
 from scrubgym.recipes.tasks import Domains, TaskSpec, refuse_pair
-from scrubgym.tables.relations import Lookup
 from scrubgym.tables.rules import Rules
 from scrubgym.tables.sql import folded
 
@@ -179,7 +178,7 @@ def _problem_with(rules: Rules, names: tuple[str, ...], taken: set[str]) -> str 
     if first.nullable:
         return f"{first.name!r} comes first and so names the parent, but it may be empty."
     # These columns are overwritten to repeat, which would break a rule involving other columns.
-    follow = {r.column for r in rules.relations if isinstance(r, Lookup) and r.of == first.name}
+    follow = {r.column for r in rules.relations if r.keyed_by == (first.name,)}
     overwritten = set(names[1:] if repeats_by_itself(rules, first.name) else names) - follow
     for rule in rules.relations:
         terms = {rule.column, *rule.inputs}
@@ -190,5 +189,5 @@ def _problem_with(rules: Rules, names: tuple[str, ...], taken: set[str]) -> str 
 
 def repeats_by_itself(rules: Rules, name: str) -> bool:
     """Whether a column is drawn from a short list: its labels, or another table's keys."""
-    related = any(rule.column == name and rule.rule == "reference" for rule in rules.relations)
+    related = any(rule.column == name for rule in rules.references)
     return related or rules[name].labels is not None or rules[name].type == "choice"

@@ -9,7 +9,6 @@ from scrubgym.corruptions.tables.view import View
 from scrubgym.errors import ActionError
 from scrubgym.tables.actions import TableAction, act
 from scrubgym.tables.editor import TableEditor
-from scrubgym.tables.relations import Lookup
 from scrubgym.tables.task import TableTask
 from scrubgym.tables.transforms import Scaling
 
@@ -52,8 +51,8 @@ def _evidence_for(action: TableAction, view: View) -> Iterator[TableAction]:
     column, stated = view.rules[name], view.stated[name]
     rule = view.rules.witness(name) if {"lookup", "formula"} & params.keys() else None
     if rule and rule not in view.stated.relations:
-        if isinstance(rule, Lookup):
-            yield act("inspect", name, view="values", by=rule.of)
+        if rule.keyed_by:
+            yield act("inspect", name, view="values", by=rule.keyed_by[0])
         else:
             yield act("inspect", view="rows", columns=[*rule.inputs, rule.column])
         if "rows" not in params:

@@ -4,7 +4,9 @@ One string in a number column would leave an expectation with no result. So a nu
 holds typed values, null where the cell does not parse, and `name [text]` holds the output's text.
 """
 
+from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
@@ -14,14 +16,14 @@ from numpy.typing import NDArray
 from scrubgym.core.bundle import Expectation
 from scrubgym.expectations.alignment import same_as_answer
 from scrubgym.tables.columns import Column
-from scrubgym.tables.relations import ROUNDING, After, Formula, Relation
-from scrubgym.tables.rules import Rules
-from scrubgym.tables.table import Cell, Cells, Context, Table, cells_of, floats
+from scrubgym.tables.rules import Rule, Rules
+from scrubgym.tables.table import Context, Table, cells_of
 from scrubgym.tables.text import NOT_PLAIN
 from scrubgym.tables.transforms import Scaling
 
 ROWS, COLUMNS, TRANSFORMS = "(rows)", "(columns)", "(transforms)"
 _IDENTITY = "(identity)"
+_MAX_DESCRIPTION = 200
 
 
 def table_suite(rules: Rules) -> tuple[Expectation, ...]:
@@ -31,7 +33,9 @@ def table_suite(rules: Rules) -> tuple[Expectation, ...]:
 def public_half(rules: Rules) -> Iterator[Expectation]:
     for column in final_columns(rules):
         yield from _column_rules(column)
-    yield from map(_relation_rule, rules.relations)
+    for helper, rule in _with_helpers(rules):
+        expectation = rule.expectation(helper)
+        yield replace(expectation, description=expectation.description[:_MAX_DESCRIPTION])
     if _needs_identity(rules):
         description = "no two rows share a key" if rules.key else "no two rows are the same"
         yield Expectation("expect_column_values_to_be_unique", {"column": _IDENTITY}, description)
@@ -104,25 +108,6 @@ def _column_rules(column: Column) -> Iterator[Expectation]:
         yield expect("be_between", name, "is in its range", min_value=low, max_value=high)
 
 
-def _relation_rule(rule: Relation) -> Expectation:
-    own, derived, description = rule.column, _derived_of(rule), rule.describe()[:200]
-    if isinstance(rule, Formula):
-        arguments: dict[str, Any] = {
-            "column": derived,
-            "min_value": -ROUNDING,
-            "max_value": ROUNDING,
-        }
-        return Expectation("expect_column_values_to_be_between", arguments, description)
-    arguments = {"column_A": own, "column_B": derived}
-    if isinstance(rule, After):
-        # An empty date passes here. Another expectation checks whether it may be empty.
-        arguments |= {"or_equal": True, "ignore_row_if": "either_value_is_missing"}
-        return Expectation(
-            "expect_column_pair_values_a_to_be_greater_than_b", arguments, description
-        )
-    return Expectation("expect_column_pair_values_to_be_equal", arguments, description)
-
-
 def suite_values(rules: Rules, output: Table, context: Context) -> dict[str, NDArray[Any]]:
     """Return the columns that the suite checks. A column that the output lacks is all null."""
     columns = {column.name: column for column in final_columns(rules)}
@@ -132,47 +117,28 @@ def suite_values(rules: Rules, output: Table, context: Context) -> dict[str, NDA
     values: dict[str, NDArray[Any]] = {}
     for name, column in columns.items():
         values[_text_of(column)] = table[name]
-        values[name] = _typed(column, table[name])
+        values[name] = column.parsed(table[name])
         if column.case:
             recase = getattr(str, column.case)
             values[f"{name} [recased]"] = cells_of(cell and recase(cell) for cell in table[name])
-    for rule in rules.relations:
-        column = columns[rule.column]
-        if isinstance(rule, Formula):
-            derived: NDArray[Any] = rule.difference(table, column)
-        elif isinstance(rule, After):
-            width = len("YYYY-MM-DD") if column.type == "date" else None
-            starts = cells_of(cell and cell[:width] for cell in rule.earliest(table, context))
-            derived = _typed(column, starts)
-        else:
-            derived = _typed(column, rule.expected(table, context))
-        values[_derived_of(rule)] = derived
+    for helper, rule in _with_helpers(rules):
+        values[helper] = rule.helper_values(table, columns[rule.column], context)
     if _needs_identity(rules):
         values[_IDENTITY] = cells_of(map(repr, table.tuples(rules.key or None)))
     return values
-
-
-def _typed(column: Column, cells: Cells) -> NDArray[Any]:
-    if column.is_number:
-        return floats(cells).round(column.places)
-    if column.is_date:
-        return np.array([_moment(column, cell) for cell in cells.tolist()], "datetime64[s]")
-    return cells
-
-
-def _moment(column: Column, cell: Cell) -> str | None:
-    try:
-        return cell if cell and column.is_typed(cell) and datetime.fromisoformat(cell) else None
-    except ValueError:
-        return None
 
 
 def _text_of(column: Column) -> str:
     return f"{column.name} [text]" if column.syntax else column.name
 
 
-def _derived_of(rule: Relation) -> str:
-    return f"{rule.column} [{rule.rule}]"
+def _with_helpers(rules: Rules) -> Iterator[tuple[str, Rule]]:
+    """Each rule with the name of its helper column: `total [formula]`, `total [formula 2]`."""
+    seen = Counter[tuple[str, str]]()
+    for rule in rules.relations:
+        seen[rule.column, rule.kind] += 1
+        number = seen[rule.column, rule.kind]
+        yield f"{rule.column} [{rule.kind}{f' {number}' * (number > 1)}]", rule
 
 
 def _needs_identity(rules: Rules) -> bool:

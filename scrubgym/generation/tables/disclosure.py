@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 
 from scrubgym.tables import discovery
 from scrubgym.tables.columns import Column
-from scrubgym.tables.relations import After, Formula, Lookup, Relation
 from scrubgym.tables.rules import Aspect, Rules
 from scrubgym.tables.table import Cells, Table, is_null
 
@@ -27,7 +26,7 @@ def disclose(
         column if column.name in keep_labels_of else _bare(column, seed[column.name], aspects)
         for column in rules.columns
     )
-    relations = tuple(rule for rule in rules.relations if _aspect_of(rule) not in aspects)
+    relations = tuple(rule for rule in rules.relations if rule.aspect not in aspects)
     stated = replace(rules, columns=columns, relations=relations, unstated=aspects)
     knowable = discovery.with_relations(discovery.with_column_rules(stated, seed), seed)
 
@@ -36,8 +35,8 @@ def disclose(
         for found in knowable.columns
         if found != stated[found.name] and not _all_obey(found, seed[found.name])
     }
-    differing = set(map(_gist, knowable.derivations)) ^ set(map(_gist, rules.derivations))
-    misleading |= {aspect for aspect, *_ in differing}
+    shown, true = ({(r.aspect, r.signature) for r in of.derivations} for of in (knowable, rules))
+    misleading |= {aspect for aspect, _ in shown ^ true if aspect}
     if misleading.isdisjoint(aspects):
         return Disclosure(stated, knowable)
     return disclose(rules, seed, [a for a in aspects if a not in misleading], keep_labels_of)
@@ -64,20 +63,3 @@ def _bare(column: Column, cells: Cells, aspects: Collection[Aspect]) -> Column:
 
 def _all_obey(column: Column, cells: Cells) -> bool:
     return bool((column.admitted(cells) | is_null(cells)).all())
-
-
-def _aspect_of(rule: Relation) -> Aspect | None:
-    """Return the rule's aspect. A rule about a context table has none, and is always stated."""
-    match rule:
-        case Formula():
-            return "formulas"
-        case Lookup(source=None):
-            return "lookups"
-        case After():
-            return "dates"
-    return None
-
-
-def _gist(rule: Relation) -> tuple[str, str, str, frozenset[str]]:
-    operator = rule.operator if isinstance(rule, Formula) else ""
-    return str(_aspect_of(rule)), rule.column, operator, frozenset(rule.inputs)

@@ -19,7 +19,8 @@ from scrubgym.tables.operations.base import (
     TextMap,
 )
 from scrubgym.tables.operations.derivations import by_formula, by_stated_rule
-from scrubgym.tables.relations import Foreign, Lookup
+from scrubgym.tables.rules.foreign import Foreign
+from scrubgym.tables.rules.kinds.lookup import Lookup
 from scrubgym.tables.table import Cells, Mask, Table, is_null
 
 _MODES = ("map", "pattern", "lookup", "formula", "cells", "swap_with", "drop_rows")
@@ -46,8 +47,8 @@ class LookupParams(Params):
                 hint = suggest(absent[0], known)
                 raise ActionError(f"`{self.table}` has no column {absent[0][:60]!r}. {hint}")
         mapping = {key: value for key, value in (self.map or {}).items() if value}
-        return Lookup(context.column.name, of, mapping, source).expected(
-            context.table, context.task.context
+        return Lookup(context.column.name, of, mapping, source).solve(
+            context.table, context.column, context.task.context
         )
 
 

@@ -10,7 +10,6 @@ import numpy as np
 from scrubgym.errors import ActionError
 from scrubgym.tables import numbers
 from scrubgym.tables.operations.base import OperationContext
-from scrubgym.tables.relations import Formula
 from scrubgym.tables.table import Cells, Mask
 
 Term = Callable[[int], Decimal]
@@ -35,11 +34,9 @@ def by_stated_rule(context: OperationContext, where: Mask) -> Cells:
             f"The brief states no formula or lookup that gives `{context.column.name}`."
         )
     valid = [context.find(name).admitted(context.table[name]) for name in rule.inputs]
-    if isinstance(rule, Formula):
-        return by_formula(
-            context, rule.expression(rule.column), np.logical_and.reduce([where, *valid])
-        )
-    return rule.expected(context.table, context.task.context)
+    if formula := rule.repair(rule.column).get("formula"):
+        return by_formula(context, formula, np.logical_and.reduce([where, *valid]))
+    return rule.solve(context.table, context.column, context.task.context)
 
 
 def by_formula(context: OperationContext, formula: str, where: Mask) -> Cells:

@@ -7,7 +7,6 @@ from scrubgym.corruptions.tables.losses import rederive
 from scrubgym.corruptions.tables.view import View
 from scrubgym.tables import numbers
 from scrubgym.tables.columns import Column
-from scrubgym.tables.relations import Formula
 from scrubgym.tables.rules import Rules
 from scrubgym.tables.table import Indices
 
@@ -22,7 +21,7 @@ class BrokenFormula(ColumnCorruption):
     operations = ("correct_values",)
 
     def fits(self, column: Column, rules: Rules) -> bool:
-        return isinstance(rules.derivation(column.name), Formula)
+        return any(rule.kind == "formula" for rule in rules.about(column.name))
 
     def damage(self, damage: Damage, column: Column, rows: Indices, rng: Stream) -> int:
         dirty = {}

@@ -4,7 +4,6 @@ from scrubgym.corruptions.tables.damage import Damage
 from scrubgym.corruptions.tables.losses import rederive
 from scrubgym.corruptions.tables.view import View
 from scrubgym.tables.columns import Column
-from scrubgym.tables.relations import Lookup
 from scrubgym.tables.rules import Rules
 from scrubgym.tables.table import Indices
 
@@ -19,7 +18,7 @@ class BrokenLookup(ColumnCorruption):
     operations = ("correct_values",)
 
     def fits(self, column: Column, rules: Rules) -> bool:
-        return isinstance(rules.derivation(column.name), Lookup)
+        return any(rule.kind == "lookup" for rule in rules.about(column.name))
 
     def damage(self, damage: Damage, column: Column, rows: Indices, rng: Stream) -> int:
         others = rng.numpy.choice(damage.clean[column.name], len(rows)).tolist()

@@ -20,7 +20,6 @@ from scrubgym.generation.plan import TaskPlan
 from scrubgym.generation.tables.disclosure import Disclosure
 from scrubgym.generation.tables.seeding import find_seed, with_faults
 from scrubgym.tables import task as table_task
-from scrubgym.tables.relations import Reference
 from scrubgym.tables.rules import Rules
 from scrubgym.tables.table import Table
 from scrubgym.tables.task import TableSeed
@@ -80,12 +79,7 @@ class CleaningMaker:
 
 def _without_context(seed: TableSeed) -> TableSeed:
     """Drop the context tables, since date and whitespace faults can be repaired without them."""
-    relations = tuple(
-        rule
-        for rule in seed.rules.relations
-        if not (isinstance(rule, Reference) or getattr(rule, "source", None))
-    )
-    return replace(seed, rules=replace(seed.rules, relations=relations), context={})
+    return replace(seed, rules=seed.rules.reading_only(()), context={})
 
 
 def _with_default_mix(seed: TableSeed, plan: TaskPlan, rate: float, rng: Stream) -> Damaged:

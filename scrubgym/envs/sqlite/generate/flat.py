@@ -9,7 +9,7 @@ import numpy as np
 from scrubgym.core.streams import Stream
 from scrubgym.envs.sqlite.goals.normalization import Normalization, Parent
 from scrubgym.envs.sqlite.spec import NormalizationSpec, repeats_by_itself
-from scrubgym.recipes.dataset import Dataset, needs
+from scrubgym.recipes.dataset import Dataset
 from scrubgym.recipes.tables import TableSpec
 from scrubgym.seeds.sources import Portion
 from scrubgym.seeds.tables import Seeder
@@ -57,7 +57,7 @@ def draw_flat(
 def _with_inputs(table: TableSpec, names: Sequence[str]) -> Iterator[str]:
     for name in names:
         yield name
-        yield from _with_inputs(table, needs(table, table.columns[name]))
+        yield from _with_inputs(table, table.needs(name))
 
 
 def _donors(identities: Cells, as_it_is: bool, rng: Stream) -> Indices:

@@ -15,7 +15,6 @@ from scrubgym.recipes.dataset import Dataset
 from scrubgym.seeds.sources import Portion, positions_in
 from scrubgym.seeds.tables import Seeder
 from scrubgym.tables.columns import Column
-from scrubgym.tables.relations import Lookup, Reference
 from scrubgym.tables.rules import Rules
 from scrubgym.tables.sql import folded
 from scrubgym.tables.table import Cells, Indices, Table
@@ -41,11 +40,11 @@ def draw_joined(
         raise ScrubgymError(f"A split has only {len(rows)} rows of {child} that have a {via}.")
     records = seed.table.take(rows)
 
-    link = next(r for r in seed.rules.relations if isinstance(r, Reference) and r.column == via)
+    link = next(r for r in seed.rules.references if r.column == via)
     parent, parent_rules = seed.context[link.table], seeder.parent(link.table).rules
     parents = parent.take(positions_in(parent[link.key], records[via]))
     # Columns that the child copies from the parent would appear in the flat table twice.
-    copies = [r.column for r in seed.rules.relations if isinstance(r, Lookup) and r.of == via]
+    copies = [r.column for r in seed.rules.relations if r.keyed_by == (via,)]
     own = [c for c in seed.rules.columns if c.name != via and c.name not in copies]
     if spec.columns:
         others = [column for column in own if column.name not in seed.rules.key]
@@ -83,7 +82,7 @@ def _sample_by_parent(references: Cells, size: int) -> Indices:
 
 def _parent_columns(rules: Rules, parent: Table, rng: Stream) -> list[Column]:
     """Choose the parent's columns. The first identifies it, and is its name or else its key."""
-    references = [rule.column for rule in rules.relations if isinstance(rule, Reference)]
+    references = [rule.column for rule in rules.references]
     columns = [c for c in rules.columns if c.name not in (*rules.key, *references)]
 
     def is_name(column: Column) -> bool:

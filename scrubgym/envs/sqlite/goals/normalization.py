@@ -6,8 +6,8 @@ from functools import cached_property
 from typing import Literal
 
 from scrubgym.tables.columns import Column
-from scrubgym.tables.relations import Reference
 from scrubgym.tables.rules import Rules
+from scrubgym.tables.rules.kinds.reference import Reference
 from scrubgym.tables.table import Table, cells_of
 from scrubgym.tables.text import listed
 

@@ -7,8 +7,8 @@ from typing import Literal
 
 from scrubgym.envs.sqlite.goals.terms import Terms
 from scrubgym.tables.columns import Column
-from scrubgym.tables.relations import Reference
 from scrubgym.tables.rules import Rules
+from scrubgym.tables.rules.kinds.reference import Reference
 
 OUTCOMES = ("settled", "open", "partial", "overpaid", "unmatched")
 

@@ -17,8 +17,8 @@ from scrubgym.expectations.alignment import Alignment, same_as_answer
 from scrubgym.expectations.tables.suite import table_suite
 from scrubgym.sandbox.sql.database import opened
 from scrubgym.tables.checking import repeats
-from scrubgym.tables.relations import Reference
 from scrubgym.tables.rules import Rules
+from scrubgym.tables.rules.kinds.reference import Reference
 from scrubgym.tables.sql import folded
 from scrubgym.tables.table import Cell, Cells, Table, cells_of
 from scrubgym.tables.task import ANSWER
@@ -46,8 +46,7 @@ def align(goal: Normalization, given: bytes, private: Private, output: bytes) ->
     primary = [_key(r.table, _primary_holds(r, tables[r.table], keys[r.table])) for r in asked]
     foreign = [
         _key(rule.column, _foreign_holds(rule, goal.child, tables, keys))
-        for rule in goal.child_rules.relations
-        if isinstance(rule, Reference)
+        for rule in goal.child_rules.references
     ]
     parents = [
         unit

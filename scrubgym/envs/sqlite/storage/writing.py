@@ -9,7 +9,6 @@ from scrubgym.sandbox.sql.database import Database
 from scrubgym.sandbox.sql.messages import SqlRow, TableLayout
 from scrubgym.sandbox.sql.pool import shared_pool
 from scrubgym.tables.columns import Column
-from scrubgym.tables.relations import Reference
 from scrubgym.tables.rules import Rules
 from scrubgym.tables.sql import quoted
 from scrubgym.tables.table import Cells, Table
@@ -57,7 +56,7 @@ def _layout(rules: Rules, table: Table) -> TableLayout:
         rules.key,
         tuple(column.name for column in rules.columns if not column.nullable),
         tuple(c.name for c in rules.columns if c.unique and (c.name,) != rules.key),
-        tuple((r.column, r.table, r.key) for r in rules.relations if isinstance(r, Reference)),
+        tuple((r.column, r.table, r.key) for r in rules.references),
     )
 
 

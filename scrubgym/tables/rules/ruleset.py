@@ -1,0 +1,90 @@
+"""All the rules of one table."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from scrubgym.tables.columns import Column
+from scrubgym.tables.rules.base import Aspect, Names, Rule
+from scrubgym.tables.rules.kinds.reference import Reference
+from scrubgym.tables.rules.registry import StoredRule
+from scrubgym.tables.transforms import Transform
+
+
+@dataclass(frozen=True)
+class Rules:
+    """A table's columns, its key, and the rules between its cells. Index it by column name."""
+
+    table: str
+    columns: tuple[Column, ...]
+    key: tuple[str, ...] = ()
+    distinct: bool = True
+    """Whether no two rows may be the same."""
+    relations: tuple[StoredRule, ...] = ()
+    """The rules between cells, each after those that give its inputs."""
+    transforms: tuple[Transform, ...] = ()
+    unstated: tuple[Aspect, ...] = ()
+
+    @cached_property
+    def by_name(self) -> dict[str, Column]:
+        """The columns, keyed by name."""
+        return {column.name: column for column in self.columns}
+
+    def __getitem__(self, name: str) -> Column:
+        return self.by_name[name]
+
+    @cached_property
+    def references(self) -> tuple[Reference, ...]:
+        """The table's foreign keys."""
+        return tuple(rule for rule in self.relations if isinstance(rule, Reference))
+
+    @cached_property
+    def context_tables(self) -> tuple[str, ...]:
+        """The other tables that the rules read."""
+        return tuple(dict.fromkeys(name for rule in self.relations for name in rule.tables))
+
+    @cached_property
+    def derivations(self) -> tuple[Rule, ...]:
+        """The rules that give their column's values, as lookups and formulas do."""
+        return tuple(rule for rule in self.relations if rule.solves(rule.column))
+
+    def about(self, name: str) -> list[Rule]:
+        """Return the rules whose own column this is."""
+        return [rule for rule in self.relations if rule.column == name]
+
+    def derivation(self, name: str) -> Rule | None:
+        """Return the first rule that computes this column, if there is one."""
+        return next((rule for rule in self.derivations if rule.column == name), None)
+
+    def witness(self, name: str) -> Rule | None:
+        """Return the rule that can recover this column's value from other cells, if any."""
+        solving = (rule for rule in self.derivations if rule.solves(name))
+        return self.derivation(name) or next(solving, None)
+
+    def is_free(self, name: str) -> bool:
+        """Whether a value of this column can change with no effect on any other cell."""
+        involved = any(name in (rule.column, *rule.inputs) for rule in self.relations)
+        return not (involved or name in self.key or self[name].unique)
+
+    def linked(self, name: str) -> list[str]:
+        """Return this column and every column that derivations tie to it, even indirectly."""
+        found = [name]
+        for member in found:
+            for rule in self.derivations:
+                if member in (terms := (rule.column, *rule.inputs)):
+                    found += [term for term in terms if term not in found]
+        return found
+
+    def renamed(self, names: Names) -> "Rules":
+        """Return the rules with the columns renamed by `names`, and in the order of `names`."""
+        return replace(
+            self,
+            columns=tuple(replace(self[old], name=new) for old, new in names.items()),
+            key=tuple(names[name] for name in self.key),
+            relations=tuple(r.renamed(names) for r in self.relations if r.column in names),
+        )
+
+    def reading_only(self, tables: Collection[str]) -> "Rules":
+        """Return these rules, without any that reads a context table outside `tables`."""
+        kept = (rule for rule in self.relations if set(rule.tables).issubset(tables))
+        return replace(self, relations=tuple(kept))
