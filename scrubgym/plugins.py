@@ -1,11 +1,11 @@
-"""What a package needs in order to add a table corruption or a family.
+"""What a package needs in order to add a table corruption, a rule or a family.
 
-docs/corruptions.md shows the first, and CONTRIBUTING.md the second.
+docs/corruptions.md shows the first, and CONTRIBUTING.md the others.
 """
 
 from scrubgym.core.actions import Action
 from scrubgym.core.agent import Agent
-from scrubgym.core.bundle import Bundle, Private, Seed, Task
+from scrubgym.core.bundle import Bundle, Expectation, Private, Seed, Task
 from scrubgym.core.environment import Environment, Observation, StepOutcome
 from scrubgym.core.ledger import Ledger, LedgerEntry
 from scrubgym.core.streams import Stream
@@ -22,6 +22,9 @@ from scrubgym.recipes.tasks import TaskSpec
 from scrubgym.tables.actions import act
 from scrubgym.tables.columns import Column
 from scrubgym.tables.rules import Rules
+from scrubgym.tables.rules.base import Drawing, Rule
+from scrubgym.tables.rules.declaration import Declaration, Schema
+from scrubgym.tables.table import Table, cells_of
 
 __all__ = [
     "Action",
@@ -30,7 +33,10 @@ __all__ = [
     "Bundle",
     "CellCorruption",
     "Column",
+    "Declaration",
+    "Drawing",
     "Environment",
+    "Expectation",
     "Family",
     "FamilyView",
     "Ledger",
@@ -39,12 +45,15 @@ __all__ = [
     "Observation",
     "Private",
     "Redraw",
+    "Rule",
     "Rules",
+    "Schema",
     "Seed",
     "SpecError",
     "Stage",
     "StepOutcome",
     "Stream",
+    "Table",
     "TableView",
     "Task",
     "TaskPlan",
@@ -53,6 +62,7 @@ __all__ = [
     "UnreadableError",
     "View",
     "act",
+    "cells_of",
     "check_family",
     "remap",
     "same_as_answer",
