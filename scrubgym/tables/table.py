@@ -20,6 +20,7 @@ Indices = NDArray[np.int64]
 
 
 def cells_of(values: Iterable[Cell]) -> Cells:
+    """Return the values, each text or None, as an array that can be a table's column."""
     return np.fromiter(values, dtype=object)
 
 
@@ -60,6 +61,7 @@ class Table:
 
     @classmethod
     def numbered(cls, columns: Mapping[str, Cells]) -> "Table":
+        """Build a table from columns, with row ids that run from 1."""
         rows = len(next(iter(columns.values())))
         return cls(columns, np.arange(1, rows + 1))
 
@@ -80,6 +82,7 @@ class Table:
         return cls.from_rows(header, rows)
 
     def to_csv(self, *, ids: bool = True) -> bytes:
+        """Return the table as UTF-8 CSV. With `ids`, the first column is `_row`."""
         columns = {ROW: self.ids, **self.columns} if ids else self.columns
         rows = [list(columns), *zip(*(cells.tolist() for cells in columns.values()), strict=True)]
         text = _csv_text(rows, quote_all=False)
@@ -94,6 +97,7 @@ class Table:
         return self.columns[name]
 
     def with_cells(self, changed: Mapping[str, Cells]) -> "Table":
+        """Return the table with these columns replaced or added."""
         return Table({**self.columns, **changed}, self.ids)
 
     def spliced(self, old: Sequence[str], new: Mapping[str, Cells]) -> "Table":
@@ -109,9 +113,11 @@ class Table:
         return Table(columns, self.ids)
 
     def take(self, rows: Mask | Indices) -> "Table":
+        """Return the rows that a mask or an array of positions selects, with their ids."""
         return Table({name: cells[rows] for name, cells in self.columns.items()}, self.ids[rows])
 
     def tuples(self, names: Iterable[str] | None = None) -> list[tuple[Cell, ...]]:
+        """Return each row as a tuple of the named columns, or of all the columns."""
         chosen = self.columns if names is None else names
         return list(zip(*(self.columns[name].tolist() for name in chosen), strict=True))
 
