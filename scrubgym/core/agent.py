@@ -72,13 +72,16 @@ class Attempt:
     record: EpisodeRecord
 
 
-def public_episode(environment: type[Environment[Any, Any]], task: Task) -> Environment[Any, Any]:
+def public_episode(
+    environment: type[Environment[Any, Any]], task: Task, *, trusted: bool = False
+) -> Environment[Any, Any]:
     """Return a sealed environment for one task, built without the private half."""
-    return environment(lambda _: Bundle(task, None), sealed=True)
+    return environment(lambda _: Bundle(task, None), sealed=True, trusted=trusted)
 
 
 def play(environment: type[Environment[Any, Any]], policy: Policy, task: Task) -> PolicyRun:
-    env = public_episode(environment, task)
+    """Play one episode with a built-in policy, on the public half alone."""
+    env = public_episode(environment, task, trusted=True)
     actions, observations = [], [env.reset()]
     moves = policy(task)
     try:

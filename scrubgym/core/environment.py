@@ -126,11 +126,20 @@ class Environment(ABC, Generic[A, Obs]):
     blocks: ClassVar[bool] = False
     """Whether a step waits for another process, so that a server must run it on a thread."""
 
-    def __init__(self, source: Source, *, sealed: bool = False, reward: str = "progress") -> None:
+    def __init__(
+        self,
+        source: Source,
+        *,
+        sealed: bool = False,
+        reward: str = "progress",
+        trusted: bool = False,
+    ) -> None:
+        """`trusted` marks a built-in policy's episode, which shares no sandbox with an agent's."""
         if reward not in get_args(RewardKind):
             hint = suggest(reward, get_args(RewardKind))
             raise ScrubgymError(f"There is no reward {reward!r}. {hint}")
         self._source, self._sealed, self._reward = source, sealed, reward
+        self._trusted = trusted
         self._current: Episode | None = None
 
     def reset(self, seed: int | None = None, **options: Any) -> Obs:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache, partial
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 from referencing import Registry
 from referencing.exceptions import Unresolvable
@@ -135,14 +135,15 @@ def schema_of(text: bytes) -> Schema:
     return Schema(text)
 
 
-@lru_cache(maxsize=2)
-def checked(schema: Schema, output: bytes) -> tuple[JsonValue, Sequence[SchemaViolation]]:
-    """Parse and validate an output.
+class CheckedDocument(NamedTuple):
+    document: JsonValue
+    violations: Sequence[SchemaViolation]
 
-    It is cached, since a step's feedback and score both need it.
-    """
+
+def checked(schema: Schema, output: bytes) -> CheckedDocument:
+    """Parse an output and validate it. Raises UnreadableError if it is not strict JSON."""
     document = parse(output)
-    return document, schema.violations(document)
+    return CheckedDocument(document, schema.violations(document))
 
 
 def _shortened(message: str) -> str:

@@ -8,7 +8,6 @@ from scrubgym.core.bundle import Bundle, Private, Seed, Task
 from scrubgym.errors import ScrubgymError, UnreadableError
 from scrubgym.generation.family import Family, Redraw, family_of
 from scrubgym.generation.plan import TaskPlan
-from scrubgym.sandbox.sql.pool import set_apart
 
 MAX_DRAWS = 20
 MAX_LAZY_SCORE = 0.05
@@ -26,7 +25,6 @@ class Certified:
     """The corruptions that caused each discarded draw."""
 
 
-@set_apart()
 def certify(plan: TaskPlan, seed: Seed) -> Certified:
     family = family_of(plan.entry.spec.env)
     redraws: list[str] = []

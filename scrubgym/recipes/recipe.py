@@ -176,7 +176,7 @@ def _load(path: Path) -> Recipe:
     entries += [TaskEntry(task, file) for task in file.tasks]
 
     digest = hashlib.sha256(json.dumps([document.data, [r.fingerprint for r in included]]).encode())
-    for used in _files_used_by(file):
+    for used in files_used_by(file):
         with used.open("rb") as opened:
             digest.update(hashlib.file_digest(opened, "sha256").digest())
     return Recipe(
@@ -191,7 +191,7 @@ def _load(path: Path) -> Recipe:
     )
 
 
-def _files_used_by(file: RecipeFile) -> Iterator[Path]:
+def files_used_by(file: RecipeFile) -> Iterator[Path]:
     sources = (path for table in file.tables.values() for path in (table.source, table.dirty))
     yield from dict.fromkeys(filter(None, sources))
     yield from (path for task in file.tasks for path in getattr(task, "files", ()))

@@ -1,6 +1,6 @@
 """Lists of references to tasks, which are generated only when they are played."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import count as forever
@@ -15,11 +15,14 @@ from scrubgym.core.environment import Reset
 from scrubgym.core.families import family_names
 from scrubgym.core.streams import Stream
 from scrubgym.corpus.corpus import Corpus
+from scrubgym.corpus.manifest import MANIFEST
 from scrubgym.errors import ScrubgymError, explain, suggest
 from scrubgym.generation.sources import CorpusSource, N, RecipeSource, find
-from scrubgym.recipes.recipe import load_recipe
+from scrubgym.recipes.recipe import files_used_by, load_recipe
 
 CURRICULUM = ("rows", "columns", "kinds", "rate", "max_steps")
+
+_Version = tuple[tuple[int, int, int], ...]
 
 
 @dataclass(frozen=True)
@@ -103,26 +106,42 @@ def refs(
         listed = list(islice(endless, count or usual_count))
     if not listed:
         raise ScrubgymError(f"{corpus} has no such task in the split {split!r}.")
-    # A task may have been made from files that have changed since.
-    _source.cache_clear()
-    bundle_for.cache_clear()
     if options:  # An option that a task does not take should fail now, and not during training.
         for first in {ref.task_name: ref for ref in reversed(listed)}.values():
             bundle_for(first)
     return listed
 
 
-@lru_cache(maxsize=32)
 def bundle_for(ref: TaskRef) -> Bundle:
-    """Load or generate a task. It is cached, so the rollouts of one group share it."""
+    """Load or generate a task. A group's rollouts share it, unless a file of it has changed."""
+    if ref.recipe is None:
+        return _bundle(ref, _version([Path(ref.corpus or "", MANIFEST)]))
+    version = _version([Path(ref.recipe)])
+    return _bundle(ref, version + _version(_data_files(ref.recipe, version)))
+
+
+def _version(paths: Iterable[Path]) -> _Version:
+    """A built-in recipe has no file. Any other file that is missing is reported when it is read."""
+    found = (path.stat() for path in paths if path.is_file())
+    return tuple((about.st_ino, about.st_mtime_ns, about.st_size) for about in found)
+
+
+@lru_cache(maxsize=16)
+def _data_files(recipe: str, version: _Version) -> list[Path]:
+    files = {id(entry.file): entry.file for entry in load_recipe(recipe).entries}
+    return [path for file in files.values() for path in files_used_by(file)]
+
+
+@lru_cache(maxsize=32)
+def _bundle(ref: TaskRef, version: _Version) -> Bundle:
     options = {name: getattr(ref, name) for name in CURRICULUM}
     request = Reset(seed=ref.seed, task_id=ref.task_id or ref.task_name, **options)
-    return _source(ref.env, ref.recipe, ref.corpus, ref.split)(request)
+    return _source(ref.env, ref.recipe, ref.corpus, ref.split, version)(request)
 
 
 @lru_cache(maxsize=16)
 def _source(
-    env: str, recipe: str | None, corpus: str | None, split: str
+    env: str, recipe: str | None, corpus: str | None, split: str, version: _Version
 ) -> CorpusSource | RecipeSource:
     if recipe is not None:
         return RecipeSource(load_recipe(recipe), env, split=split)

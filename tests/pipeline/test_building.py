@@ -34,8 +34,8 @@ def build(tmp_path):
     return build
 
 
-def test_the_shared_example_builds_as_it_stands(shared, tmp_path):
-    manifest = scrubgym.build(shared / "examples" / "shop.yaml", tmp_path / "corpus")
+def test_the_example_builds_as_it_stands(tmp_path):
+    manifest = scrubgym.build(SHOP, tmp_path / "corpus")
     split = {"train": 16, "test": 4}
     assert manifest.counts == {"tidy_customers": split, "audit_orders": split}
 

@@ -14,10 +14,11 @@ import pytest
 from loky import ProcessPoolExecutor
 
 from scrubgym.generation.certification import draw_task
+from scrubgym.generation.family import family_of
 from scrubgym.recipes.recipe import load_recipe
 from scrubgym.sandbox.sql.database import opened
 from scrubgym.sandbox.sql.messages import read_reply
-from scrubgym.sandbox.sql.pool import SqlError, set_apart, shared_pool
+from scrubgym.sandbox.sql.pool import SqlError, shared_pool
 from scrubgym.sandbox.sql.session import SqlSession
 from tests.drawing import order_of
 
@@ -155,7 +156,7 @@ def test_randomness_and_the_clock_replay_exactly():
         return [session.run(query).rows[0] for _ in range(2)]
 
     first = transcript("a")
-    shared_pool().stop()
+    shared_pool("agents").stop()
     assert transcript("a") == first != transcript("b")
     assert first[0][:2] != first[1][:2]
     assert first[0][2:] == ("2026-01-01 12:00:00", "2026-01-01")
@@ -167,7 +168,7 @@ def test_random_values_in_an_open_transaction_do_not_change(session):
 
 
 def test_a_worker_killed_during_a_query_fails_that_query_alone(session):
-    other, pool = SqlSession(numbers(), ""), shared_pool()
+    other, pool = SqlSession(numbers(), ""), shared_pool("agents")
     other.run("BEGIN; DELETE FROM t WHERE n > 3")
     with ThreadPoolExecutor(1) as thread:
         running = thread.submit(session.run, f"DELETE FROM t; {ENDLESS} SELECT count(*) FROM n")
@@ -182,7 +183,7 @@ def test_a_worker_killed_during_a_query_fails_that_query_alone(session):
 
 
 def test_a_worker_killed_while_idle_fails_nothing(session):
-    with shared_pool().borrowed() as worker:
+    with shared_pool("agents").borrowed() as worker:
         pass
     worker.process.kill()
     assert session.run("SELECT 1").rows == [(1,)]
@@ -208,7 +209,7 @@ import os, sys
 from scrubgym.sandbox.sql.pool import shared_pool
 
 def worker_id():
-    with shared_pool().borrowed() as worker:
+    with shared_pool("agents").borrowed() as worker:
         return worker.process.pid
 
 first = worker_id()
@@ -231,8 +232,8 @@ def test_workers_are_not_shared_across_a_fork_and_end_with_a_killed_parent(tmp_p
 @pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 def test_a_worker_can_write_no_file_and_knows_no_secret(monkeypatch):
     monkeypatch.setenv("SOME_TOKEN", "secret")
-    shared_pool().stop()
-    with shared_pool().borrowed() as worker:
+    shared_pool("agents").stop()
+    with shared_pool("agents").borrowed() as worker:
         about = Path(f"/proc/{worker.process.pid}")
         assert b"secret" not in (about / "environ").read_bytes()
     assert resource.prlimit(worker.process.pid, resource.RLIMIT_FSIZE) == (0, 0)
@@ -251,13 +252,12 @@ def test_a_file_in_wal_mode_opens(tmp_path):
 
 
 def test_a_task_is_certified_in_other_processes_than_those_that_run_an_agents_sql():
-    def living():
-        return {
-            worker.process.pid for worker in shared_pool()._idle if worker.process.poll() is None
-        }
+    def living(pool):
+        return [worker for worker in shared_pool(pool)._idle if worker.process.poll() is None]
 
-    shared_pool().stop()
-    draw_task(order_of(load_recipe("sqlite"), name="medium_schema_normalization"))
-    with set_apart():
-        assert living()
-    assert not living()
+    shared_pool("agents").stop()
+    bundle = draw_task(order_of(load_recipe("sqlite"), name="medium_schema_normalization"))
+    assert living("grading")
+    assert not living("agents")
+    family_of("sqlite").environment(lambda _: bundle).reset()
+    assert living("agents")

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from scrubgym.sandbox.sql import limits
 from scrubgym.sandbox.sql.messages import Image, QueryResult, SqlRow
-from scrubgym.sandbox.sql.pool import Worker, shared_pool
+from scrubgym.sandbox.sql.pool import PoolName, Worker, shared_pool
 
 
 @dataclass(frozen=True)
@@ -29,8 +29,8 @@ class Database:
 
 
 @contextmanager
-def opened(image: Image | bytes) -> Iterator[Database]:
+def opened(image: Image | bytes, pool: PoolName = "grading") -> Iterator[Database]:
     """Open a copy of a database on its own connection. Changes are lost unless they are saved."""
-    with shared_pool().borrowed() as worker:
+    with shared_pool(pool).borrowed() as worker:
         worker.ask("open", Image(image) if isinstance(image, bytes) else image)
         yield Database(worker)

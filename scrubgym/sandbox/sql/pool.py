@@ -12,10 +12,9 @@ import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from contextvars import ContextVar
 from functools import cache
 from multiprocessing import Pipe
-from typing import Any
+from typing import Any, Literal
 
 from scrubgym.errors import ScrubgymError
 from scrubgym.sandbox.sql import limits
@@ -27,7 +26,9 @@ _WALL_CLOCK_TIMEOUT = 60
 _MAX_REASON_LENGTH = 500
 _INHERITED = ("LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "PYTHONHOME")
 
-_apart = ContextVar("apart", default=False)
+PoolName = Literal["agents", "grading"]
+"""An agent's own queries run in workers that no answer, hidden row or reference query has been in.
+Everything else runs in the grading pool."""
 
 
 class SqlError(ScrubgymError):
@@ -125,22 +126,8 @@ class SqlWorkerPool:
         return worker
 
 
-@contextmanager
-def set_apart() -> Iterator[None]:
-    """Use a separate pool in this block, so that no worker sees both answers and agents' SQL."""
-    token = _apart.set(True)
-    try:
-        yield
-    finally:
-        _apart.reset(token)
-
-
-def shared_pool() -> SqlWorkerPool:
-    return _pool(_apart.get())
-
-
 @cache
-def _pool(apart: bool) -> SqlWorkerPool:
+def shared_pool(name: PoolName, /) -> SqlWorkerPool:
     if os.name != "posix":
         raise ScrubgymError("SQLite tasks need Linux or macOS, whose limits confine the sandbox.")
     pool = SqlWorkerPool()

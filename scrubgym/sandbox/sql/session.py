@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from scrubgym.sandbox.sql import limits
 from scrubgym.sandbox.sql.database import Database, opened
 from scrubgym.sandbox.sql.messages import Image, QueryResult
-from scrubgym.sandbox.sql.pool import SqlError
+from scrubgym.sandbox.sql.pool import PoolName, SqlError
 
 _SCHEMA = """
     SELECT type || ' ' || name, sql FROM main.sqlite_schema WHERE sql NOT NULL UNION ALL
@@ -25,11 +25,12 @@ class _Query:
 
 
 class SqlSession:
-    def __init__(self, database: bytes, seed: str) -> None:
+    def __init__(self, database: bytes, seed: str, pool: PoolName = "agents") -> None:
+        self._pool = pool
         self._seed, self._queries = seed, 0
         self._current = self._committed = Image(database)
         self._uncommitted: list[_Query] = []
-        with opened(database) as db:
+        with opened(database, pool) as db:
             self.schema = _schema_of(db)
             """The CREATE statement of each object, by its type and name."""
 
@@ -41,7 +42,7 @@ class SqlSession:
     def run(self, sql: str) -> QueryResult:
         """Run the SQL. If this raises SqlError, the database is unchanged."""
         seed = f"{self._seed} {self._queries}"
-        with opened(self._committed) as db:
+        with opened(self._committed, self._pool) as db:
             # An open transaction cannot be serialized, so its queries are replayed with their
             # seeds.
             for query in self._uncommitted:

@@ -3,13 +3,13 @@
 import json
 from typing import Any
 
-from scrubgym.core.bundle import Bundle, Private
+from scrubgym.core.bundle import Bundle
 from scrubgym.core.environment import Environment, StepOutcome
 from scrubgym.core.rubric import JsonRubric
-from scrubgym.documents.schemas import checked
+from scrubgym.documents.schemas import CheckedDocument, checked
 from scrubgym.envs.json_repair.env.actions import JsonAction
 from scrubgym.envs.json_repair.env.observation import JsonObservation
-from scrubgym.envs.json_repair.grade.alignment import align
+from scrubgym.envs.json_repair.grade.alignment import align_checked
 from scrubgym.envs.json_repair.grade.suite import rubric_of
 from scrubgym.envs.json_repair.task import INPUT, JsonTask
 from scrubgym.errors import UnreadableError
@@ -35,22 +35,21 @@ class JsonEnv(Environment[JsonAction, JsonObservation]):
         episode, reward = self._episode, 0.0
         # An unpaired surrogate must reach the parser, which refuses it with a reason.
         self._output = action.repaired_json.encode(errors="surrogatepass")
-        self._feedback = _feedback(JsonTask.opened(episode.bundle.task), self._output)
+        output = None
+        try:
+            output = checked(JsonTask.opened(episode.bundle.task).schema, self._output)
+            self._feedback = _feedback(output)
+        except UnreadableError as error:
+            self._feedback = f"The output cannot be read: {error}."
         if private := episode.bundle.private:
-            score, self._rubric = self._judged(private)
+            alignment = align_checked(private, output) if output else None
+            score, self._rubric = tally(alignment).score if alignment else 0.0, rubric_of(alignment)
             self._scores.append(score)
             reward = self._rubric.total * (1 if self._reward == "rubric" else score)
         if last or not episode.upcoming:
             return StepOutcome(reward, submitted=True)
         episode.bundle = episode.upcoming.pop(0)
         return StepOutcome(reward, submitted=False)
-
-    def _judged(self, private: Private) -> tuple[float, JsonRubric]:
-        try:
-            alignment = align(self._episode.bundle.task, private, self._output)
-        except UnreadableError:
-            return 0.0, rubric_of(None)
-        return tally(alignment).score, rubric_of(alignment)
 
     def _refuse(self, reason: str) -> None:
         self._feedback, self._rubric = reason, None
@@ -76,12 +75,8 @@ class JsonEnv(Environment[JsonAction, JsonObservation]):
         )
 
 
-def _feedback(task: JsonTask, output: bytes) -> str:
+def _feedback(output: CheckedDocument) -> str:
     """Describe the output's first problem, using only the public half."""
-    try:
-        _, violations = checked(task.schema, output)
-    except UnreadableError as error:
-        return f"The output cannot be read: {error}."
-    if violations:
-        return f"The output parses, but the schema rejects {violations[0]}."
+    if output.violations:
+        return f"The output parses, but the schema rejects {output.violations[0]}."
     return "The output parses, and satisfies the schema."

@@ -10,7 +10,7 @@ import numpy as np
 from scrubgym.core.bundle import Private, Task
 from scrubgym.core.ledger import Ledger
 from scrubgym.corruptions.documents.entries import LEAVES, MOVES, SYNTAX
-from scrubgym.documents.schemas import checked, schema_of
+from scrubgym.documents.schemas import CheckedDocument, checked, schema_of
 from scrubgym.documents.strict import parse
 from scrubgym.documents.values import JsonValue, is_within, leaves, place_of, walk
 from scrubgym.envs.json_repair.grade.suite import suite_values
@@ -33,7 +33,12 @@ class _Fault(NamedTuple):
 
 
 def align(task: Task, private: Private, output: bytes) -> Alignment:
-    (document, violations), ledger = checked(schema_of(task.files[SCHEMA]), output), private.ledger
+    return align_checked(private, checked(schema_of(task.files[SCHEMA]), output))
+
+
+def align_checked(private: Private, output: CheckedDocument) -> Alignment:
+    """Align an output that has already been parsed and validated."""
+    (document, violations), ledger = output, private.ledger
     rejected = {place_of(violation.path) for violation in violations}
     got = {place: _Leaf(text, place in rejected) for place, text in leaves(document).items()}
 

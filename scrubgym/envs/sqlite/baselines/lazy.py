@@ -70,7 +70,7 @@ def _report_as(goal: Reconciliation, select: str) -> str:
 
 
 def _after(given: bytes, sql: str) -> bytes:
-    session = SqlSession(given, seed="")
+    session = SqlSession(given, seed="", pool="grading")
     session.run(sql)
     return session.database
 

@@ -18,7 +18,7 @@ from scrubgym.envs.sqlite.grade.alignment import align
 from scrubgym.envs.sqlite.task import INPUT
 from scrubgym.errors import UnreadableError
 from scrubgym.expectations.score import tally
-from scrubgym.sandbox.sql.pool import SqlError
+from scrubgym.sandbox.sql.pool import PoolName, SqlError
 from scrubgym.sandbox.sql.session import SqlSession
 
 
@@ -47,7 +47,8 @@ class SqliteEnv(Environment[SqlAction, SqlObservation]):
         return self._session.database
 
     def _begin(self, bundle: Bundle) -> None:
-        self._session = SqlSession(bundle.task.files[INPUT], seed=bundle.task.id)
+        pool: PoolName = "grading" if self._trusted else "agents"
+        self._session = SqlSession(bundle.task.files[INPUT], bundle.task.id, pool)
         self._report = _QueryFeedback("Look at the data, do the work, and submit.")
         self._grade: _Grade | None = None
 

@@ -22,7 +22,7 @@ _DIGITS_OF_A_DOUBLE = 15
 def create_statements(contents: DatabaseTables) -> list[str]:
     """Return CREATE statements with the rules as constraints. No row is sent to the worker."""
     layouts = [_layout(rules, table) for rules, table in contents]
-    with shared_pool().borrowed() as worker:
+    with shared_pool("grading").borrowed() as worker:
         statements: list[str] = worker.ask("create_statements", layouts, seconds=30)
     return statements
 
