@@ -29,6 +29,8 @@ class Units:
     """Marks the units where a wrong `got` hides a fault, and therefore counts twice."""
     faults: Mapping[int, Indices] = field(default_factory=dict)
     """The positions of each ledger entry's units, by the entry's index."""
+    botched: frozenset[int] = frozenset()
+    """The ledger entries whose repair destroyed the data, so that none of their units is fixed."""
 
     @classmethod
     def of(

@@ -79,18 +79,20 @@ def _tally(trial: Sequence[Units], verdicts: Verdicts) -> Tally:
     was_wrong = np.concatenate([units.was != units.want for units in trial])
     changed = np.concatenate([units.got != units.was for units in trial])
     covers = np.concatenate([units.covers for units in trial])
-    by_entry = {
-        entry: (int((~verdicts[units.name][positions]).sum()), len(positions))
-        for units in trial
-        for entry, positions in units.faults.items()
-    }
     wrong_before, wrong_after = int(was_wrong.sum()), int(wrong.sum() + (wrong & covers).sum())
+    # An empty output has no surplus rows or keys either, but it has not repaired them.
+    kept_nothing = wrong_after > wrong_before and not (~was_wrong & ~wrong).any()
+    by_entry = {}
+    for units in trial:
+        for entry, positions in units.faults.items():
+            right = int((~verdicts[units.name][positions]).sum())
+            by_entry[entry] = 0 if kept_nothing or entry in units.botched else right, len(positions)
     return Tally(
         wrong_before=wrong_before,
         wrong_after=wrong_after,
         progress=progress(wrong_before, wrong_after),
         changed=int(changed.sum()),
-        fixed=int((was_wrong & ~wrong).sum()),
+        fixed=0 if kept_nothing else int((was_wrong & ~wrong).sum()),
         spoilt=int((~was_wrong & wrong).sum()),
         by_entry=by_entry,
     )

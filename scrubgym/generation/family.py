@@ -9,6 +9,7 @@ from scrubgym.core.agent import Agent, Policy
 from scrubgym.core.bundle import Bundle, Private, Seed, Task
 from scrubgym.core.environment import Environment
 from scrubgym.core.families import FamilyInfo, family_info
+from scrubgym.core.results import Fixed
 from scrubgym.core.rubric import JsonRubric
 from scrubgym.core.streams import Stream
 from scrubgym.core.views import FamilyView
@@ -120,6 +121,11 @@ class Family(FamilyInfo):
     def count(self, task: Task, private: Private, output: bytes) -> Tally:
         """Align an output and tally it. Raises UnreadableError as `align` does."""
         return self.tally(private, self.align(task, private, output))
+
+    def none_fixed(self, task: Task, private: Private) -> dict[str, Fixed]:
+        """The units fixed, by corruption, of an output that is missing or cannot be read."""
+        answer = self.count(task, private, private.files[self.answer_name])
+        return {kind: Fixed(fixed=0, of=n.of) for kind, n in answer.by_kind(private.ledger).items()}
 
     def attempt(self, agent: Agent, task: Task, private: Private) -> Tally | None:
         """The tally of an agent's output, or None if it handed in nothing readable."""

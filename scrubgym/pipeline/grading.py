@@ -88,8 +88,9 @@ def _as_run(result: Result, task: Task, run: Run | None) -> Result:
     episode = episode_name(task.id, result.repeat)
     if episode in run.errored:
         result = _result(task, "errored", None, repeat=result.repeat, reason=run.errored[episode])
-    elif episode in run.failed and result.reason:
-        result = result.model_copy(update={"reason": f"{result.reason}. {run.failed[episode]}"})
+    elif episode in run.failed:
+        reason = ". ".join(filter(None, [result.reason, run.failed[episode]]))
+        result = result.model_copy(update={"reason": reason})
     return result.model_copy(update={"tokens": run.tokens.get(episode)})
 
 
@@ -106,12 +107,12 @@ def grade_outputs(
         name = output_name(task, repeat)
         try:
             if (output := output_of(bundle)) is None:
-                results[task.id] = _result(task, "missing", 0, reason=f"no {name}")
+                results[task.id] = _ungraded(task, private, "missing", f"no {name}")
             else:
                 checksums[task.id] = checksum(output)
                 readable.append((task, private, family_of(task.env).align(task, private, output)))
         except UnreadableError as error:
-            results[task.id] = _result(task, "unreadable", 0, reason=f"{name}: {error}")
+            results[task.id] = _ungraded(task, private, "unreadable", f"{name}: {error}")
 
     if readable:
         from scrubgym.expectations.batching import validate_all  # Great Expectations loads here.
@@ -125,6 +126,11 @@ def grade_outputs(
         results[id_].model_copy(update={"repeat": repeat, "checksum": checksums.get(id_)})
         for id_ in (bundle.task.id for bundle in bundles)
     ]
+
+
+def _ungraded(task: Task, private: Private, status: Status, reason: str) -> Result:
+    by_kind = family_of(task.env).none_fixed(task, private)
+    return _result(task, status, 0, reason=reason, by_kind=by_kind)
 
 
 def _graded(task: Task, private: Private, alignment: Alignment, validation: "Validation") -> Result:

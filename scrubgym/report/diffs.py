@@ -47,6 +47,8 @@ class UnitDiff:
 class OutputDiff:
     failure: FailedTask
     wrong: int
+    covered_up: int
+    """How many of the wrong units hide a fault, and so count twice in the score."""
     wrong_units: Sequence[UnitDiff]
     """A few of the wrong units, chosen to be as varied as possible."""
     rows: dict[int, dict[str, UnitValues]]
@@ -61,7 +63,9 @@ class OutputDiff:
             [m for units in trial for m in _wrong_units(units, failure.private.ledger)]
         )
         wrong = sum(int((units.got != units.want).sum()) for units in trial)
-        return cls(failure, wrong, wrong_units, _rows(trial, wrong_units), _texts(failure))
+        covered_up = sum(int(((units.got != units.want) & units.covers).sum()) for units in trial)
+        texts = {} if failure.crash else _texts(failure)
+        return cls(failure, wrong, covered_up, wrong_units, _rows(trial, wrong_units), texts)
 
 
 def _worst_trial(alignment: Alignment) -> tuple[Units, ...]:

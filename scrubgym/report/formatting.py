@@ -4,6 +4,7 @@ from os.path import commonprefix
 
 from scrubgym.report.diffs import UnitValues
 from scrubgym.report.figures import Figures, PairedDifference
+from scrubgym.report.intervals import wins_more_often
 from scrubgym.report.leaderboard import Standings
 
 NOTHING = "-"
@@ -38,7 +39,15 @@ def verdict(pair: PairedDifference) -> str:
         return "no task in common"
     if pair.ties == pair.tasks:
         return "tied on every task"
-    return f"{pair.leader} is ahead" if pair.leader else "not settled"
+    if pair.leader:
+        return f"{pair.leader} is ahead"
+    for agent, *record in (
+        (pair.agent, pair.wins, pair.losses),
+        (pair.other, pair.losses, pair.wins),
+    ):
+        if wins_more_often(*record):
+            return f"{agent} wins more tasks, but the difference in score is not settled"
+    return "not settled"
 
 
 def pairs_to_show(standings: Standings) -> list[PairedDifference]:

@@ -19,14 +19,24 @@ def of_scores(scores: Values) -> tuple[float, float]:
 
 
 def of_differences(differences: Values) -> tuple[float, float] | None:
-    """Return the paired t interval, or None if all differences are equal and so show no
-    variance.
+    """Return the paired t interval, or None for a single task or for nothing but ties.
+
+    Equal differences have no variance, and would get an interval of no width. Theirs allows for
+    the share of tasks that might yet go the other way by as much, and so agrees with a sign test.
     """
-    if np.allclose(differences, differences[0], rtol=0, atol=1e-12):
-        return None
     count, mean = len(differences), differences.mean()
-    reach = stdtrit(count - 1, 1 - _TAIL) * differences.std(ddof=1) / np.sqrt(count)
+    if count < 2 or not differences.any():
+        return None
+    if np.allclose(differences, mean, rtol=0, atol=1e-12):
+        reach = 2 * abs(mean) * (1 - _lower_end(np.ones(count)))
+    else:
+        reach = stdtrit(count - 1, 1 - _TAIL) * differences.std(ddof=1) / np.sqrt(count)
     return max(-1.0, float(mean - reach)), min(1.0, float(mean + reach))
+
+
+def wins_more_often(wins: int, losses: int) -> bool:
+    """Return whether a two-sided sign test finds more wins than chance would give."""
+    return bool(wins and betaincinv(wins, losses + 1, _TAIL) > 0.5)
 
 
 def _lower_end(scores: Values) -> float:

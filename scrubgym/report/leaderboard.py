@@ -28,6 +28,8 @@ class GradedAgent(Figures):
     by_split: dict[str, Figures]
     by_task: dict[str, Figures]
     by_kind: ByKind
+    uncounted: int = 0
+    """The missing and unreadable outputs that `by_kind` omits, as an older version graded them."""
 
 
 class Standings(StoredFile):
@@ -113,6 +115,7 @@ def _ranked(card: Scorecard, certified: bool) -> _Ranked:
         by_split=by("split"),
         by_task=by("task"),
         by_kind=card.by_kind[certified],
+        uncounted=card.uncounted,
     )
     return _Ranked(entrant, task_scores(fresh))
 

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import pandas as pd
 
@@ -10,6 +11,7 @@ from scrubgym.core.results import Evaluation, Fixed, Result
 from scrubgym.corpus.outputs import Outputs
 
 _MAX_WORST = 9
+_MAX_CAUSES = 3
 
 _LABELS = {"id": "str", "family": "str", "task": "str", "difficulty": "str", "split": "str"}
 _FLAGS = dict.fromkeys(("anchor", "certified", "missing", "unreadable", "errored"), "bool")
@@ -18,6 +20,14 @@ _COLUMNS = _LABELS | _FLAGS | _NUMBERS
 
 ByKind = dict[str, dict[str, Fixed]]
 """The units fixed, by family and then by corruption."""
+
+
+class Crash(NamedTuple):
+    """One reason for which episodes gave no output."""
+
+    cause: str
+    episodes: int
+    first: Result
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +42,10 @@ class Scorecard:
     """The units fixed, keyed by whether the tasks are certified. Anchors are excluded."""
     worst: Sequence[Result]
     """The worst results: the worst of each task name, then the second worst of each, and so on."""
+    crashes: Sequence[Crash]
+    """The commonest reasons for which the agent crashed or could not be reached."""
+    uncounted: int
+    """The missing and unreadable outputs that `by_kind` omits, as an older version graded them."""
 
     @classmethod
     def of(cls, evaluation: Evaluation, outputs: Outputs) -> "Scorecard":
@@ -42,7 +56,9 @@ class Scorecard:
             for certified in (True, False)
         }
         agent, self_reported = evaluation.agent, evaluation.self_reported
-        return cls(agent, self_reported, outputs, episodes, by_kind, _worst(results))
+        uncounted = sum(r.status in ("missing", "unreadable") and not r.by_kind for r in results)
+        worst, crashes = _worst(results), _crashes(results)
+        return cls(agent, self_reported, outputs, episodes, by_kind, worst, crashes, uncounted)
 
 
 def badness(result: Result) -> float:
@@ -77,6 +93,18 @@ def _by_kind(results: Iterable[Result]) -> ByKind:
     for (family, kind), count in sorted((+units).items()):
         by_kind.setdefault(family, {})[kind] = Fixed(fixed=fixed[family, kind], of=count)
     return by_kind
+
+
+def _crashes(results: Iterable[Result]) -> list[Crash]:
+    by_cause = defaultdict(list)
+    for result in results:
+        if result.status == "errored":
+            by_cause[result.reason or ""].append(result)
+        elif result.status == "missing":
+            # The reason names the missing file, and then says what happened to the agent.
+            by_cause[(result.reason or "").partition(". ")[2]].append(result)
+    found = [Crash(cause, len(alike), alike[0]) for cause, alike in by_cause.items() if cause]
+    return sorted(found, key=lambda crash: -crash.episodes)[:_MAX_CAUSES]
 
 
 def _worst(results: Iterable[Result]) -> list[Result]:

@@ -11,7 +11,7 @@ from scrubgym.corpus.outputs import Outputs
 from scrubgym.errors import UnreadableError
 from scrubgym.expectations.alignment import Alignment
 from scrubgym.generation.family import family_of
-from scrubgym.report.scorecard import Scorecard, badness
+from scrubgym.report.scorecard import Crash, Scorecard, badness
 
 _MAX_IN_ALL = 90
 _AGAIN = "Grade the outputs again to see it."
@@ -29,12 +29,17 @@ class FailedTask:
     alignment: Alignment | None = None
     withheld: str | None = None
     """Why the output that was graded is not shown."""
+    crash: Crash | None = None
+    """Why there is no output. This task then stands for all that failed in the same way."""
 
 
 def worst_tasks(corpus: Corpus, cards: Sequence[Scorecard]) -> list[FailedTask]:
-    """Load each agent's worst tasks, worst first. With many agents, each gets fewer."""
+    """Load each agent's crashes, and then its worst tasks. With many agents, each gets fewer."""
     each = max(1, _MAX_IN_ALL // max(1, len(cards)))
-    picks = [(c, r) for c in cards for r in sorted(c.worst[:each], key=badness, reverse=True)]
+    picks: list[tuple[Scorecard, Result]] = []
+    for card in cards:
+        worst = sorted(card.worst[:each], key=badness, reverse=True)
+        picks += [(card, result) for result in (*(c.first for c in card.crashes[:each]), *worst)]
     bundles = {b.task.id: b for b in _bundles(corpus, {result.id for _, result in picks})}
     return [_failure(card, result, bundles[result.id]) for card, result in picks]
 
@@ -51,6 +56,8 @@ def _failure(card: Scorecard, result: Result, bundle: Bundle) -> FailedTask:
     task, private = bundle.task, bundle.private
     assert private is not None
     about = card.agent, card.self_reported, result, task, private
+    if crash := next((crash for crash in card.crashes if crash.first is result), None):
+        return FailedTask(*about, crash=crash)
     if result.checksum is None and result.status == "unreadable":
         return FailedTask(*about)  # The output was rejected without being read.
     try:

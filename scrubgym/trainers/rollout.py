@@ -49,18 +49,13 @@ class Rollout:
     @property
     def by_kind(self) -> dict[str, Fixed]:
         """The units fixed, by corruption. An output that cannot be read has fixed none."""
-        ledger = self._private.ledger
         if self._tally:
-            return self._tally.by_kind(ledger)
-        answer = self._count(self._private.files[self._family.answer_name])
-        return {kind: Fixed(fixed=0, of=n.of) for kind, n in answer.by_kind(ledger).items()}
+            return self._tally.by_kind(self._private.ledger)
+        return self._family.none_fixed(self._bundle.task, self._private)
 
     @cached_property
     def _tally(self) -> Tally | None:
         try:
-            return self._count(self._env.output())
+            return self._family.count(self._bundle.task, self._private, self._env.output())
         except UnreadableError:
             return None
-
-    def _count(self, output: bytes) -> Tally:
-        return self._family.count(self._bundle.task, self._private, output)

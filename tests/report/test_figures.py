@@ -2,8 +2,10 @@
 
 import csv
 import io
+import re
 
 import pytest
+from markupsafe import Markup
 from scipy import stats
 
 from scrubgym.core.results import Fixed, Tokens
@@ -11,7 +13,8 @@ from scrubgym.report import formatting
 from scrubgym.report.html import render
 from scrubgym.report.leaderboard import Leaderboard
 from scrubgym.report.spreadsheet import to_csv
-from tests.report.agents import board_of, card, result
+from scrubgym.report.worst import worst_tasks
+from tests.report.agents import CORPUS, board_of, card, result
 
 
 def rows_of(board, **dialect):
@@ -58,6 +61,39 @@ def test_agents_are_paired_on_the_tasks_for_which_both_have_a_score():
     assert pair.difference == pytest.approx(-0.25 / 3)
     assert formatting.verdict(pair) == "not settled"
     assert b"ran 5 of 7 tasks" in render(board)
+
+
+@pytest.mark.parametrize(
+    ("scores", "verdict"),
+    [
+        ([1] * 18, "ours is ahead"),
+        ([0.01] * 17 + [1], "ours wins more tasks, but the difference in score is not settled"),
+        ([1] * 3, "not settled"),
+    ],
+)
+def test_winning_every_task_is_said_to_be_so_once_there_are_enough(scores, verdict):
+    ours = {str(n): score for n, score in enumerate(scores)}
+    board = board_of(card("ours", ours), card("theirs", dict.fromkeys(ours, 0)))
+    assert formatting.verdict(*board.differences) == verdict
+
+
+def test_crashes_are_shown_with_their_reason_and_count():
+    ids = [header.id for shard in CORPUS.manifest.shards for header in CORPUS.task_headers(shard)]
+    results = [
+        *(result(id, 0, status="missing", reason=f"no {id}.csv. KeyError: 'a'") for id in ids[:3]),
+        result(ids[3], None, reason="It answered 429."),
+        result(ids[4], 0, status="missing", reason=f"no {ids[4]}.csv"),
+    ]
+    cards = [card("model", results)]
+    page = render(board_of(*cards), worst_tasks(CORPUS, cards)).decode()
+    summaries = [
+        Markup(text).striptags() for text in re.findall(r"(?s)<summary>\n(.*?)</summary>", page)
+    ]
+    assert summaries == [
+        f"0.00 {ids[0]} no output, here and in 2 more: KeyError: 'a'",
+        f"- {ids[3]} errored: It answered 429.",
+    ]
+    assert "left out until they are graded again" in page
 
 
 def test_pairing_can_overturn_a_lead_that_came_from_easier_tasks():

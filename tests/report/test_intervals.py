@@ -39,6 +39,14 @@ def test_differences_get_students_paired_interval():
     assert intervals.of_differences(ours - theirs) == pytest.approx(expected)
 
 
-@pytest.mark.parametrize("differences", [[0.5], [0.1, 0.1, 0.3 - 0.2]])
-def test_differences_that_are_all_alike_get_none(differences):
+@pytest.mark.parametrize("differences", [[0.5], [0.0] * 9])
+def test_a_single_task_or_nothing_but_ties_gets_none(differences):
     assert intervals.of_differences(np.array(differences)) is None
+
+
+@pytest.mark.parametrize("count", [2, 5, 6, 18])
+@pytest.mark.parametrize("gap", [1, 0.1, -0.3])
+def test_equal_differences_settle_a_lead_when_a_sign_test_does(count, gap):
+    low, high = intervals.of_differences(np.full(count, float(gap)))
+    assert -1 <= low <= gap <= high <= 1
+    assert (low * high > 0) == (stats.binomtest(count, count).pvalue < 0.05)

@@ -75,6 +75,18 @@ def test_every_family_shows_units_that_differ_from_the_answer(page, task):
 def test_the_page_itself_never_scrolls_sideways(page, width):
     page.set_viewport_size({"width": width, "height": 800})
     assert page.evaluate("document.documentElement.scrollWidth") == width
+    verdict = page.locator(".verdict").bounding_box()
+    assert 0 <= verdict["x"] < verdict["x"] + verdict["width"] <= width
+
+
+def test_the_count_of_wrong_units_adds_up_to_the_count_in_the_score(page):
+    counts = [
+        re.search(r"(?s)(\d+) after, which count as (\d+).*shown, of (\d+).*with (\d+) cov", text)
+        for text in page.locator(".diffs > details", has_text="so these").all_inner_texts()
+    ]
+    assert counts
+    for after, counted, listed, covered_up in (map(int, found.groups()) for found in counts):
+        assert (after, counted) == (listed, listed + covered_up)
 
 
 def test_data_docs_agree_with_the_grade_and_show_data_as_text(browser, data_docs):  # noqa: F811

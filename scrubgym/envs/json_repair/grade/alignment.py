@@ -50,7 +50,8 @@ def align_checked(private: Private, output: CheckedDocument) -> Alignment:
         got, found_at = _with_move_undone(got, right_path, wrong_path)
         moves.append((right_path, wrong_path, found_at, right_path, entry))
     answer = parse(private.files[ANSWER])
-    units = (_syntax(ledger), Units.of(MOVES, moves), _leaves(answer, got, ledger))
+    leaf_units = _leaves(answer, got, ledger)
+    units = (_syntax(ledger, leaf_units), Units.of(MOVES, moves), leaf_units)
     return Alignment((units,), lambda: suite_values(violations))
 
 
@@ -61,11 +62,22 @@ def _faults(ledger: Ledger, sort: str) -> Iterator[_Fault]:
                 yield _Fault(index, str(place), dirty or _NO_LEAF)
 
 
-def _syntax(ledger: Ledger) -> Units:
-    """Return one unit for all syntax faults, which any output that parses has repaired."""
+def _syntax(ledger: Ledger, leaf_units: Units) -> Units:
+    """Return one unit for all syntax faults, which is right in any output that parses.
+
+    A kind of fault is botched if the output spoilt all of the value in which such a fault lay.
+    """
     entries = [fault.entry for fault in _faults(ledger, SYNTAX)]
     units = Units.of(SYNTAX, [(place_of(()), "broken", "sound", "sound", None)] if entries else [])
-    return replace(units, faults={entry: np.array([0]) for entry in entries})
+    columns = zip(leaf_units.places, leaf_units.was, leaf_units.got, leaf_units.want, strict=True)
+    kept = {str(place): got == want for place, was, got, want in columns if was == want != _NO_LEAF}
+
+    def is_botched(fault: _Fault) -> bool:
+        return {right for at, right in kept.items() if is_within(at, fault.place)} == {False}
+
+    suspects = () if all(kept.values()) else _faults(ledger, SYNTAX)
+    botched = frozenset(fault.entry for fault in suspects if is_botched(fault))
+    return replace(units, faults={entry: np.array([0]) for entry in entries}, botched=botched)
 
 
 def _with_move_undone(
