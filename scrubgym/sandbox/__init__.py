@@ -1,1 +1,1 @@
-"""Runs untrusted SQL, and opens untrusted databases, in worker processes that can be killed."""
+"""Runs untrusted SQL and code, and opens untrusted databases, in processes that can be killed."""
