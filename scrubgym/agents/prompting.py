@@ -1,13 +1,12 @@
 """The prompts for a model, and how its replies become actions. Trainers use the same prompts."""
 
 import json
-import re
 from dataclasses import dataclass
 from typing import Any
 
 from pydantic import ValidationError
-from pydantic_core import from_json
 
+from scrubgym.agents.replies import parse_reply
 from scrubgym.core.actions import Action
 from scrubgym.errors import ScrubgymError, explain
 
@@ -17,9 +16,6 @@ _JOB = (
     "You clean data, one action at a time. The first message has the task and the actions. "
     "Each later one says what your last action did."
 )
-_OPENING = re.compile(r"\s*(?:```(?:json)?\s*)?(?=\{)", re.IGNORECASE)
-_FENCED_OBJECT = re.compile(r"```(?:json)?\s*(?=\{)", re.IGNORECASE)
-_OBJECT = re.compile(r'(?=\{\s*")')
 
 
 def system_prompt(action_type: type[Action], *, tools: bool = False) -> str:
@@ -49,25 +45,19 @@ def tool_for(action_type: type[Action]) -> dict[str, Any]:
     return {"type": "function", "function": function}
 
 
-def parse_reply(text: str) -> dict[str, Any]:
-    """Return the first JSON object in a reply. Thinking, prose and a code fence may surround it."""
-    if not _OPENING.match(text):  # Some chat templates write the <think> themselves.
-        before, thought, after = text.partition("</think>")
-        text = after if thought else before.partition("<think>")[0]
-    if not (found := _OPENING.match(text) or _FENCED_OBJECT.search(text) or _OBJECT.search(text)):
-        raise ScrubgymError("The reply has no JSON object in it.")
-    try:
-        # Parsing is not strict, because models write multi-line SQL with unescaped line breaks.
-        fields: dict[str, Any] = json.JSONDecoder(strict=False).raw_decode(text, found.end())[0]
-        # What a server would refuse is refused here, so that it costs the same step everywhere.
-        from_json(json.dumps({"data": fields}), allow_inf_nan=False)
-    except json.JSONDecodeError as error:
-        raise ScrubgymError(f"The reply is not valid JSON: {error}.") from None
-    except (ValueError, RecursionError):
-        raise ScrubgymError(
-            "The reply has a number, a character or a depth that cannot be read."
-        ) from None
-    return fields
+def strict_schema(schema: dict[str, Any]) -> dict[str, Any] | None:
+    """Return the schema as OpenAI's strict mode takes it, with every field required.
+
+    Return None if a field holds an object, as `params` does: strict mode has no open objects.
+    """
+    fields = schema["properties"]
+    if '"type": "object"' in json.dumps([fields, schema.get("$defs")]):
+        return None
+    plain = {
+        name: {key: value for key, value in field.items() if key != "default"}
+        for name, field in fields.items()
+    }
+    return schema | {"properties": plain, "required": list(fields)}
 
 
 @dataclass(frozen=True)
@@ -81,7 +71,8 @@ class Move:
     @classmethod
     def of(cls, action_type: type[Action], reply: str) -> "Move":
         try:
-            return cls(action_type.model_validate(parse_reply(reply) | {"session_id": None}))
+            fields = parse_reply(reply, action_type.model_fields)
+            return cls(action_type.model_validate(fields | {"session_id": None}))
         except ScrubgymError as error:
             return cls.forfeit(action_type, str(error))
         except ValidationError as error:

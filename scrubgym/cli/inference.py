@@ -75,7 +75,7 @@ def _episode(inference: "Inference", task: str, seed: int, as_json: bool) -> flo
     try:
         for step, (turn, seen) in enumerate(turns, 1):
             rewards.append(seen.reward)
-            action = "invalid" if turn.wasted else _verb(turn.action)
+            action = "invalid" if turn.action is None else _verb(turn.action)
             outcome = {"reward": seen.reward, "done": seen.done, "error": turn.wasted or seen.error}
             _line(as_json, "STEP", step=step, action=action, **outcome)
             score = seen.score

@@ -157,14 +157,16 @@ class Environment(ABC, Generic[A, Obs]):
         self._begin(bundle)
         return self._observe(self._shared(reward=0.0))
 
-    def step(self, action: A | Mapping[str, Any]) -> Obs:
+    def step(self, action: A | Mapping[str, Any] | None) -> Obs:
         """Take one action, given as an `action_type` or a dict, and return the next observation.
 
         A malformed action raises ScrubgymError and costs no step. Once the episode is done, an
-        action changes nothing and earns no reward.
+        action changes nothing and earns no reward. None wastes a step, as a model's invalid reply
+        does, so the actions of a transcript can be replayed as they are.
         """
         episode = self._episode
-        parsed: A = validated(self.action_type, action, "action")
+        given = self.action_type.forfeit if action is None else action
+        parsed: A = validated(self.action_type, given, "action")
         if episode.done:
             self._refuse("The episode is over. Reset to start another.")
             return self._observe(self._shared(reward=0.0))

@@ -16,9 +16,12 @@ class Turn(BaseModel):
     left_out: int = 0
     """How many of the oldest turns were dropped from the prompt to fit the context budget."""
     reply: str | None = None
-    action: dict[str, Any]
-    """The action sent to the environment. For a wasted step, it is one that always fails."""
+    reasoning: dict[str, Any] | None = None
+    """The reasoning fields that came with the reply, under the endpoint's own names."""
+    action: dict[str, Any] | None
+    """The agent's action, or None if its reply was not one."""
     wasted: str | None = None
+    """Why the reply was not an action."""
     reward: float | None = None
     tokens: Tokens | None = None
     seconds: float

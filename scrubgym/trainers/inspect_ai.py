@@ -7,10 +7,11 @@ from pathlib import Path
 from anyio import to_thread
 from inspect_ai import Task, task
 from inspect_ai.dataset import MemoryDataset, Sample
-from inspect_ai.model import ChatMessageSystem, ChatMessageUser
+from inspect_ai.model import ChatMessage, ChatMessageAssistant, ChatMessageSystem, ChatMessageUser
 from inspect_ai.scorer import Score, Scorer, Target, grouped, mean, scorer, stderr
 from inspect_ai.solver import Generate, Solver, TaskState, solver
 
+from scrubgym.agents.llm.history import left_out_notice
 from scrubgym.agents.prompting import system_prompt
 from scrubgym.core.families import family_names
 from scrubgym.errors import ScrubgymError
@@ -21,6 +22,7 @@ from scrubgym.trainers.task_refs import TaskRef, refs
 __all__ = sorted(family_names())
 
 _REPLIES = "scrubgym:replies"
+_MIN_REPLY_CHARS = 300
 
 
 @solver(name="play")
@@ -32,11 +34,16 @@ def _play() -> Solver:
             ChatMessageSystem(content=system_prompt(action_type)),
             ChatMessageUser(content=rollout.opening),
         ]
-        replies: list[str] = []
+        replies: list[str | None] = []
         state.store.set(_REPLIES, [])
         while not (rollout.done or state.completed):
+            sent = list(state.messages)
             state = await generate(state)
-            replies.append(state.output.completion)
+            if state.output.stop_reason == "model_length":  # The text is the endpoint's error.
+                state.messages = _shortened(sent, rollout)
+                continue
+            cut_off = state.output.stop_reason == "max_tokens"
+            replies.append(None if cut_off else state.output.completion)
             state.store.set(_REPLIES, list(replies))
             # A query may take seconds, and the other samples should not wait for it.
             feedback = await to_thread.run_sync(rollout.reply, replies[-1])
@@ -44,6 +51,19 @@ def _play() -> Solver:
         return state
 
     return solve
+
+
+def _shortened(messages: list[ChatMessage], rollout: Rollout) -> list[ChatMessage]:
+    """Drop the older half of the turns, or else half of the only reply that is left."""
+    system, _, *turns = messages
+    if dropped := len(turns) // 4 * 2:
+        turns = turns[dropped:]
+    elif turns and len(reply := turns[0].text) > _MIN_REPLY_CHARS:
+        turns[0] = ChatMessageAssistant(content=reply[: len(reply) // 2])
+    else:
+        raise ScrubgymError("The task does not fit in the model's context, even with no history.")
+    notice = left_out_notice(rollout.steps - len(turns) // 2)
+    return [system, ChatMessageUser(content=rollout.opening + notice), *turns]
 
 
 @scorer(name="score", metrics=[mean(), stderr(), grouped(mean(), "task_name", all=False)])

@@ -2,6 +2,7 @@
 
 from functools import cached_property
 
+from scrubgym.agents.llm.responses import CUT_OFF
 from scrubgym.agents.prompting import Move
 from scrubgym.core.results import Fixed
 from scrubgym.errors import UnreadableError
@@ -24,11 +25,15 @@ class Rollout:
         self.done = False
         self.steps = 0
 
-    def reply(self, reply: str) -> str:
-        """Take the action in a reply, or waste a step. Returns what the model reads next."""
+    def reply(self, reply: str | None) -> str:
+        """Take the action in a reply, or waste a step. Returns what the model reads next.
+
+        None stands for a reply that was cut off, in which any action may be only a draft.
+        """
         if self.done:
             return "The episode is over."
-        move = Move.of(self._env.action_type, reply)
+        action_type = self._env.action_type
+        move = Move.forfeit(action_type, CUT_OFF) if reply is None else Move.of(action_type, reply)
         observation = self._env.step(move.action)
         self.done, self.steps = observation.done, observation.step_count
         vars(self).pop("_tally", None)

@@ -24,6 +24,9 @@ NO_REPLIES = [
     Answer({"error": {"message": "Overloaded"}}),
     Answer("<html>Welcome</html>"),
     said("", "error"),
+    said('{"action_type": "undo"}', "abort"),
+    said("", "insufficient_system_resource"),
+    failure(200, code=502),
 ]
 
 
@@ -33,7 +36,7 @@ def play(mock, tasks):
 
 
 @pytest.mark.parametrize("answer", NO_REPLIES)
-def test_a_passing_failure_is_tried_again_and_costs_the_model_nothing(mock, play, answer):
+def test_a_temporary_failure_is_tried_again_and_costs_the_model_nothing(mock, play, answer):
     mock.script = [answer, answer]
     record = play().record
     assert (len(mock.requests), record.errored) == (3, None)
@@ -79,7 +82,7 @@ def test_the_pauses_grow_and_honour_retry_after(mock, tasks):
         (failure(429, headers={"Retry-After": "86400"}), "a wait of 86400 s"),
     ],
 )
-def test_what_waiting_cannot_mend_is_errored_at_once(mock, play, answer, reason):
+def test_what_waiting_cannot_fix_is_errored_at_once(mock, play, answer, reason):
     mock.answer = answer
     assert reason in play().record.errored
     assert len(mock.requests) == 1

@@ -7,7 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import scrubgym
-from scrubgym.agents.prompting import Move, parse_reply, system_prompt
+from scrubgym.agents.prompting import Move, system_prompt
+from scrubgym.agents.replies import parse_reply
 from scrubgym.core.agent import public_episode
 from scrubgym.envs.sqlite.env.actions import SqlAction
 from scrubgym.generation.family import family_of
@@ -19,7 +20,13 @@ from scrubgym.tables.operations import OPERATIONS
     "reply",
     [
         '{"query": "a"}',
-        ' \n{"query": "a"} and so on {"query": "b"}',
+        ' \n{"query": "b"}, or rather {"query": "a"}',
+        'First try:\n```json\n{"query": "b"}\n```\nFinal answer:\n```json\n{"query": "a"}\n```',
+        'A draft: {"query": oops, "x": {"query": "b"}}\nNow: {"query": "a"}',
+        '{"query": "a"} will give {"n": 3} and then {}',
+        '<think>{"query": "SELECT </think>{"query": "a"}',
+        '{"query": "SELECT </think>{"query": "a"}',
+        '{"query": "a"}<think><reflection>no</reflection>{"query": "b"}</think>',
         'Sure!\n```json\n{"query": "a"}\n```\nDone.',
         'Not {"query": "b"}, but\n```\n{"query": "a"}\n```',
         'The set {1, 2} is odd, so: {"query": "a"}',
@@ -28,7 +35,31 @@ from scrubgym.tables.operations import OPERATIONS
     ],
 )
 def test_an_action_is_found_among_prose_fences_and_thinking(reply):
-    assert parse_reply(reply) == {"query": "a"}
+    assert parse_reply(reply, ["query"]) == {"query": "a"}
+
+
+@pytest.mark.parametrize(
+    ("start", "end"),
+    [
+        ("<Thinking>", "</Thinking>"),
+        ("<thought>", "</thought>"),
+        ('<reasoning effort="high">', "</reasoning>"),
+        ("<seed:think>", "</seed:think>"),
+        ("[THINK]", "[/THINK]"),
+        ("◁think▷", "◁/think▷"),
+        ("<|begin_of_thought|>", "<|end_of_thought|>"),
+        ("<|START_THINKING|>", "<|END_THINKING|>"),
+        ("<|channel|>analysis<|message|>", "<|end|><|start|>assistant<|channel|>final<|message|>"),
+        ("<|channel>thought\n", "<channel|>"),
+    ],
+)
+def test_an_action_is_never_taken_from_a_thinking_block(start, end):
+    draft, final = '{"submit": true}', '{"query": "a"}'
+    for reply in (start + draft + end + final, final + start + draft + end, draft + end + final):
+        assert parse_reply(reply) == {"query": "a"}
+    for reply in (start + draft + end, start + draft, draft + end + "I am not sure."):
+        with pytest.raises(scrubgym.ScrubgymError, match="no JSON object"):
+            parse_reply(reply)
 
 
 @pytest.mark.parametrize("inside", ['```json\n{"a": 1}\n```', "</think>", "<think>"])
@@ -49,6 +80,8 @@ def test_a_line_break_in_a_string_is_forgiven():
         "submit",
         '<think>Perhaps {"submit": true}',
         '{"action_type": "undo", "params": {"submit": true}',
+        '{"action_type": undo, "params": {"submit": true}}',
+        '{"submit": true} No, wait: {"query": "SELECT 1",}',
         '{"a": NaN}',
         '{"a": 1e999}',
         '{"a": "\\ud800"}',

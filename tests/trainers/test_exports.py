@@ -8,7 +8,7 @@ from markdown_it import MarkdownIt
 
 import scrubgym
 from scrubgym import ScrubgymError
-from scrubgym.agents.prompting import parse_reply, system_prompt
+from scrubgym.agents.replies import parse_reply, system_prompt
 from scrubgym.corpus.corpus import Corpus
 from scrubgym.trainers.cards import split_names
 from tests.trainers.solutions import example

@@ -25,7 +25,8 @@ def settings(tmp_path):
 
 def model(reply):
     def output(messages, *_):
-        answer = ModelOutput.from_content("mockllm", reply([message.text for message in messages]))
+        said = reply([message.text for message in messages])
+        answer = ModelOutput.from_content("mockllm", *([said] if isinstance(said, str) else said))
         answer.usage = ModelUsage()  # Or Inspect downloads a tokenizer to count with.
         return answer
 
@@ -63,6 +64,24 @@ def test_chatter_wastes_every_step_and_scores_0(settings):
     (log,) = evaluate(tasks.sqlite(count=1), model(lambda _: "Gladly!"), **settings)
     score = log.samples[0].scores["score"]
     assert (score.value, score.metadata["steps"]) == (0, 20)
+
+
+def test_an_overflow_costs_no_step_and_a_reply_that_was_cut_off_is_not_carried_out(settings):
+    def reply(texts):
+        sent.append(texts)
+        if len(texts) > 6:
+            return "This model's maximum context length is 9 tokens.", "model_length"
+        return '{"submit": true}', "stop" if "first 2 steps" in texts[1] else "max_tokens"
+
+    sent = []
+    (log,) = evaluate(tasks.sqlite(count=1), model(reply), **settings)
+    assert [len(texts) for texts in sent] == [2, 4, 6, 8, 6, 8, 6]
+    assert "cut off" in sent[1][-1]
+    assert log.samples[0].scores["score"].metadata["steps"] == 5
+
+    (log,) = evaluate(tasks.json(count=1), model(lambda _: ("No.", "model_length")), **settings)
+    assert (log.status, log.results) == ("error", None)
+    assert "does not fit" in log.error.message
 
 
 def test_an_episode_that_a_limit_cuts_short_is_scored_as_it_stands(settings):

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from threading import Event
 from typing import Any
 
-from scrubgym.agents.llm.endpoint import Endpoint, Reply
+from scrubgym.agents.llm.endpoint import ContextOverflow, Endpoint
 from scrubgym.agents.llm.history import History
+from scrubgym.agents.llm.responses import Reply
 from scrubgym.agents.prompting import TOOL, Move, system_prompt
 from scrubgym.core.actions import Action
 from scrubgym.core.agent import Attempt, Unreachable, public_episode
@@ -46,26 +47,33 @@ def converse(
     """
     history = History(_system(endpoint, action_type), seen.text, endpoint.llm.context_chars)
     while not seen.done:
-        reply = endpoint.ask(history.messages(), action_type, stop)
+        try:
+            reply = endpoint.ask(history.messages(), action_type, stop)
+        except ContextOverflow:
+            if history.shrink():
+                continue
+            raise
         move = _move(action_type, reply)
+        action = move.action.model_dump(exclude_defaults=True)
         turn = Turn(
             prompt=history.newest,
             left_out=history.left_out,
             reply=reply.text,
-            action=move.action.model_dump(exclude_defaults=True),
+            reasoning=dict(reply.reasoning) or None,
+            action=None if move.wasted else action,
             wasted=move.wasted,
             tokens=reply.tokens,
             seconds=round(reply.seconds, 3),
         )
-        seen = step(turn.action)
+        seen = step(action)
         yield turn, seen
         feedback = move.feedback(seen.text, seen.steps_left)
         if reply.calls and not move.wasted:
             notice = "Only your first call was carried out.\n" * (len(reply.calls) > 1)
-            arguments = json.dumps(turn.action, ensure_ascii=False)
-            history.add(arguments, reply.calls[0], notice + feedback)
+            arguments = json.dumps(action, ensure_ascii=False)
+            history.add(arguments, reply.calls[0], notice + feedback, reply.reasoning)
         else:
-            history.add(reply.text, None, feedback)
+            history.add(reply.text, None, feedback, reply.reasoning)
 
 
 def play_model(
@@ -87,8 +95,8 @@ def _system(endpoint: Endpoint, action_type: type[Action]) -> str:
 
 
 def _move(action_type: type[Action], reply: Reply) -> Move:
-    if reply.cut_off:  # Any JSON in a truncated reply may be only a draft.
-        return Move.forfeit(action_type, "The reply was cut off at the length limit.")
+    if reply.unusable:  # Any JSON in a truncated reply may be only a draft.
+        return Move.forfeit(action_type, reply.unusable)
     if reply.calls and reply.calls[0].function.name != TOOL:
         return Move.forfeit(action_type, f"The only tool is `{TOOL}`.")
     return Move.of(action_type, reply.text)

@@ -1,29 +1,28 @@
 """Requesting one reply from an endpoint, with retries. If none comes, an exception is raised."""
 
-import json
+import logging
 import random
+import re
 import time
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from email.utils import parsedate_to_datetime
 from threading import Event
 from typing import Any
 from urllib.parse import urlsplit
 
 import openai
-from pydantic import BaseModel, ConfigDict, Field
 
+from scrubgym.agents.llm.history import Message
+from scrubgym.agents.llm.responses import REASONING_FIELDS, Fault, Reply, read_response
 from scrubgym.agents.llm.settings import LLM, is_at, key_for
-from scrubgym.agents.prompting import action_schema, tool_for
+from scrubgym.agents.prompting import action_schema, strict_schema, tool_for
 from scrubgym.core.actions import Action
 from scrubgym.core.agent import Refused, Unreachable
-from scrubgym.core.results import Tokens
-
-Message = dict[str, Any]
 
 _FIRST_PAUSE, _MAX_PAUSE, _MAX_RETRY_AFTER = 1, 60, 600
-_MAX_DETAIL_LENGTH = 300
+_MAX_DETAIL_LENGTH = 600
 _MIN_REAL_KEY_LENGTH = 16
 """A shorter key is a local server's placeholder, such as `EMPTY`, and is not redacted from
 replies.
@@ -33,57 +32,17 @@ _FATAL_STATUSES = {
     402: "The account has no credit left.",
     404: "Check the model's name, and that the URL ends as the provider says, often in /v1.",
 }
+_OPTIONAL_FIELDS = ("max_tokens", "strict", *REASONING_FIELDS)
+"""Parts of a request that some endpoints need and others refuse."""
+_NOT_TAKEN = re.compile(
+    "unsupported|not (supported|permitted|allowed)|unknown|unrecognized", re.IGNORECASE
+)
+
+_log = logging.getLogger(__name__)
 
 
-class _Function(BaseModel):
-    name: str
-    arguments: str | dict[str, Any] | None = None
-
-
-class ToolCall(BaseModel):
-    model_config = ConfigDict(extra="allow")  # Some providers want their own fields sent back.
-
-    id: str | None = None
-    function: _Function
-
-
-class _Part(BaseModel):
-    text: str = ""
-
-
-class _Message(BaseModel):
-    content: str | list[_Part] | None = None
-    tool_calls: list[ToolCall] | None = None
-
-
-class _Choice(BaseModel):
-    message: _Message
-    finish_reason: str | None = None
-
-
-class _Usage(BaseModel):
-    prompt_tokens: int | None = None
-    completion_tokens: int | None = None
-
-
-class _Completion(BaseModel):
-    """Validates a response.
-
-    The client library does not, and some endpoints send other bodies with 200.
-    """
-
-    choices: list[_Choice] = Field(min_length=1)
-    usage: _Usage | None = None
-
-
-@dataclass(frozen=True)
-class Reply:
-    text: str
-    """The arguments of the first tool call, or else the message."""
-    calls: Sequence[ToolCall]
-    cut_off: bool
-    tokens: Tokens | None
-    seconds: float
+class ContextOverflow(Unreachable):
+    """The prompt is longer than the model's context. A shorter one may succeed."""
 
 
 @dataclass(frozen=True)
@@ -94,6 +53,8 @@ class _Failure:
     retryable: bool = True
     fatal: bool = False
     retry_after: float = 0
+    overflow: bool = False
+    refused_fields: frozenset[str] = frozenset()
 
 
 class Endpoint:
@@ -102,6 +63,7 @@ class Endpoint:
     def __init__(self, llm: LLM) -> None:
         self.llm, self._key = llm, key_for(llm)
         self._host = urlsplit(llm.base_url or "").netloc
+        self._refused_fields: frozenset[str] = frozenset()
         # The library's own retries cannot be interrupted, and do not cover a 200 with no reply.
         self._client = openai.OpenAI(
             base_url=llm.base_url, api_key=self._key or "none", timeout=llm.timeout, max_retries=0
@@ -110,15 +72,22 @@ class Endpoint:
     def ask(self, messages: Sequence[Message], action_type: type[Action], stop: Event) -> Reply:
         """Return the model's reply.
 
-        Raises Refused if no request can succeed, and Unreachable once the retries run out.
+        Raises Refused if no request can succeed, ContextOverflow if the prompt is too long, and
+        Unreachable once the retries run out.
         """
-        request = {"model": self.llm.model, "messages": messages, **self._options(action_type)}
         tries = 0
         while not stop.is_set():
-            tries += 1
-            if isinstance(outcome := self._try(request), Reply):
+            without = self._refused_fields
+            outcome = self._try(self._request(messages, action_type, without))
+            if isinstance(outcome, Reply):
                 return outcome
             reason = f"{self._host} {outcome.reason}"
+            if outcome.overflow:
+                raise ContextOverflow(reason)
+            if outcome.refused_fields - without:
+                self._stop_sending(outcome.refused_fields)
+                continue
+            tries += 1
             if outcome.fatal:
                 raise Refused(reason)
             if outcome.retry_after > _MAX_RETRY_AFTER:
@@ -129,69 +98,74 @@ class Endpoint:
             stop.wait(max(pause, outcome.retry_after))
         raise Unreachable("The run was stopped.")
 
-    def _options(self, action_type: type[Action]) -> dict[str, Any]:
-        llm = self.llm
+    def _stop_sending(self, fields: frozenset[str]) -> None:
+        new, self._refused_fields = fields - self._refused_fields, fields | self._refused_fields
+        for name in sorted(new - {"max_tokens"}):  # That one is only renamed.
+            _log.warning("%s refuses `%s`, so it is no longer sent.", self._host, name)
+
+    def _request(
+        self, messages: Sequence[Message], action_type: type[Action], without: frozenset[str]
+    ) -> dict[str, Any]:
+        llm, is_openai = self.llm, is_at(self.llm, "openai.com")
         # OpenAI's newer models refuse `max_tokens`, but many other servers know only that name.
-        limit_key = "max_completion_tokens" if is_at(llm, "openai.com") else "max_tokens"
-        options: dict[str, Any] = {"temperature": llm.temperature, limit_key: llm.max_tokens}
+        limit = "max_completion_tokens" if is_openai or "max_tokens" in without else "max_tokens"
+        request: dict[str, Any] = {
+            "model": llm.model,
+            "messages": [{k: v for k, v in each.items() if k not in without} for each in messages],
+            "temperature": llm.temperature,
+            limit: llm.max_tokens,
+        }
+        schema = action_schema(action_type)
+        strict = None if "strict" in without else strict_schema(schema)
         if llm.replies == "tools":
-            options["tools"] = [tool_for(action_type)]
+            request["tools"] = [tool := tool_for(action_type)]
+            # Others only check a call afterwards, and would fail one that omits an optional field.
+            if strict and is_openai:
+                tool["function"] |= {"parameters": strict, "strict": True}
         elif llm.replies == "schema":
-            shape = {"name": "action", "schema": action_schema(action_type)}
-            options["response_format"] = {"type": "json_schema", "json_schema": shape}
-        return {name: value for name, value in options.items() if value is not None}
+            shape = {"schema": strict, "strict": True} if strict else {"schema": schema}
+            json_schema = {"name": "action", **shape}
+            request["response_format"] = {"type": "json_schema", "json_schema": json_schema}
+        return {name: value for name, value in request.items() if value is not None}
 
     def _try(self, request: dict[str, Any]) -> Reply | _Failure:
         started = time.monotonic()
         try:
-            body = self._client.chat.completions.with_raw_response.create(**request).text
+            response = self._client.chat.completions.with_raw_response.create(
+                **request
+            ).http_response
         except openai.APITimeoutError:
             return _Failure(f"timed out after {self.llm.timeout:g} s.")
         except openai.APIConnectionError as error:
             return _Failure(f"could not be reached: {self._detail(str(error.__cause__ or error))}")
         except openai.APIStatusError as error:
-            return self._failure(error)
+            response = error.response
+        body = response.text
         if self._key and len(self._key) >= _MIN_REAL_KEY_LENGTH:
             body = body.replace(self._key, "[key]")
-        try:
-            completion = _Completion.model_validate(json.loads(body))
-        except (ValueError, RecursionError):
-            completion = None
-        if completion is None or completion.choices[0].finish_reason == "error":
-            return _Failure(f"answered with no reply: {self._detail(body)}")
-        return _reply(completion, time.monotonic() - started)
+        outcome = read_response(200 if response.is_success else response.status_code, body)
+        if isinstance(outcome, Reply):
+            return replace(outcome, seconds=time.monotonic() - started)
+        return self._failure(outcome, _seconds(response.headers.get("retry-after", "")))
 
-    def _failure(self, error: openai.APIStatusError) -> _Failure:
-        status, body = error.status_code, error.body
-        said = body.get("message", body) if isinstance(body, dict) else body
+    def _failure(self, fault: Fault, retry_after: float) -> _Failure:
+        status = fault.status
         # The body of a 401 often quotes part of the key, which could not be found and redacted.
-        detail = "." if status == 401 else f": {self._detail(str(said or ''))}"
-        reason = f"answered {status}{detail}"
-        if advice := _FATAL_STATUSES.get(402 if error.code == "insufficient_quota" else status):
+        detail = "." if status == 401 else f": {self._detail(fault.message)}"
+        reason = f"answered {'with no reply' if status == 200 else status}{detail}"
+        if advice := _FATAL_STATUSES.get(402 if fault.code == "insufficient_quota" else status):
             return _Failure(f"{reason} {advice}", fatal=True)
-        retryable = status in (408, 409, 429) or status >= 500
-        wait = _seconds(error.response.headers.get("retry-after", ""))
-        return _Failure(reason, retryable, retry_after=wait)
+        refused: frozenset[str] = frozenset()
+        if status in (400, 422) and _NOT_TAKEN.search(fault.message):
+            refused = frozenset(re.findall(r"\w+", fault.message)).intersection(_OPTIONAL_FIELDS)
+        retryable = status in (200, 408, 409, 429) or status >= 500
+        return _Failure(reason, retryable, False, retry_after, fault.is_overflow, refused)
 
     def _detail(self, text: str) -> str:
         """Redact and shorten an endpoint's message, and make it safe to print in a terminal."""
         text = text.replace(self._key, "[key]") if self._key else text
         words = "".join(c if c.isprintable() else " " for c in text[:_MAX_DETAIL_LENGTH]).split()
         return f"{' '.join(words).rstrip('.') or '(nothing)'}."
-
-
-def _reply(completion: _Completion, seconds: float) -> Reply:
-    choice, usage = completion.choices[0], completion.usage or _Usage()
-    calls, content = choice.message.tool_calls or [], choice.message.content or ""
-    if calls:
-        arguments = calls[0].function.arguments or "{}"
-        text = arguments if isinstance(arguments, str) else json.dumps(arguments)
-    else:
-        text = content if isinstance(content, str) else "".join(part.text for part in content)
-    tokens = None
-    if usage.prompt_tokens is not None and usage.completion_tokens is not None:
-        tokens = Tokens(prompt=usage.prompt_tokens, completion=usage.completion_tokens)
-    return Reply(text, calls, choice.finish_reason == "length", tokens, seconds)
 
 
 def _seconds(retry_after: str) -> float:
