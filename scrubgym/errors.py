@@ -2,8 +2,10 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
+from typing import TYPE_CHECKING
 
-from pydantic import ValidationError
+if TYPE_CHECKING:  # This module also runs in the code sandbox, which has no pydantic.
+    from pydantic import ValidationError
 
 _MAX_CHOICES_LISTED = 16
 
@@ -35,7 +37,7 @@ def suggest(given: object, choices: Iterable[str]) -> str:
     return f"Choose from: {', '.join(names[:_MAX_CHOICES_LISTED])}{more}"
 
 
-def explain(error: ValidationError, fields: Iterable[str]) -> str:
+def explain(error: "ValidationError", fields: Iterable[str]) -> str:
     """Describe, in one sentence, the first validation error of a pydantic model with these
     fields.
     """

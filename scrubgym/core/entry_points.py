@@ -26,7 +26,7 @@ def plugged_in(group: str, base: type) -> Iterator[Any]:
         elif _has_kind(loaded, base):
             yield loaded
         else:
-            noun = base.__name__.lower()
+            noun = group.rpartition(".")[2].removesuffix("s")
             raise ScrubgymError(f"The entry point {entry.value} is not a {noun} or a module.")
 
 

@@ -2,35 +2,29 @@
 
 from collections.abc import Mapping
 from functools import cache
-from inspect import getdoc
 from typing import ClassVar, TypeVar
 
 from pydantic import BaseModel, ConfigDict
 
 from scrubgym.core.entry_points import built_in, by_kind, plugged_in
+from scrubgym.corruptions.kind import Kind
 
 ENTRY_POINTS = "scrubgym.corruptions"
 _FOLDERS = {"tabular": "tables", "json_repair": "documents"}
 
 
-class Corruption(BaseModel):
+class Corruption(Kind, BaseModel):
     """One kind of corruption. Its fields are the options that a recipe can give it."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
 
+    # Declared again, since type checkers would otherwise take a subclass's values for fields.
     family: ClassVar[str]
-    """The form of data that it corrupts: `tabular` or `json_repair`."""
     kind: ClassVar[str]
     witness: ClassVar[str]
-    """A description of the evidence in the public half that shows the right value."""
-
-    @classmethod
-    def summary(cls) -> str:
-        """Return the first line of the class's docstring, which `scrubgym list` shows."""
-        return (getdoc(cls) or "").partition("\n")[0]
 
 
-C = TypeVar("C", bound=Corruption)
+C = TypeVar("C", bound=Kind)
 
 
 def kinds_of(base: type[C]) -> Mapping[str, type[C]]:
@@ -48,11 +42,11 @@ def all_kinds() -> list[str]:
 
 @cache
 def plugged_in_kinds() -> frozenset[str]:
-    return frozenset(found.kind for found in plugged_in(ENTRY_POINTS, Corruption))
+    return frozenset(found.kind for found in plugged_in(ENTRY_POINTS, Kind))
 
 
 @cache
-def _registry(family: str) -> Mapping[str, type[Corruption]]:
+def _registry(family: str) -> Mapping[str, type[Kind]]:
     package = f"scrubgym.corruptions.{_FOLDERS[family]}.kinds"
-    found = (*built_in(package, Corruption), *plugged_in(ENTRY_POINTS, Corruption))
+    found = (*built_in(package, Kind), *plugged_in(ENTRY_POINTS, Kind))
     return by_kind((kind for kind in found if kind.family == family), "corruption")

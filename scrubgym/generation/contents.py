@@ -1,7 +1,7 @@
 """Collects what is built in or plugged in, for `scrubgym list`."""
 
 from scrubgym.core.families import family_names
-from scrubgym.corruptions.registry import Corruption
+from scrubgym.corruptions.kind import Kind
 from scrubgym.generation.family import family_of
 from scrubgym.generation.make import built_in_tasks
 from scrubgym.recipes.domains import domain_names, load_domain
@@ -14,7 +14,7 @@ def contents() -> dict[str, list[dict[str, str]]]:
     """Return the recipes, tasks, domains, corruptions and agents, each as a list of rows."""
     specs = [entry.spec for entry in built_in_tasks().entries]
     domains = {name: load_domain(name) for name in domain_names()}
-    corruptions: dict[type[Corruption], list[str]] = {}
+    corruptions: dict[type[Kind], list[str]] = {}
     for env in family_names():
         for corruption in family_of(env).corruptions().values():
             corruptions.setdefault(corruption, []).append(env)

@@ -18,7 +18,7 @@ from scrubgym.expectations.alignment import Alignment
 from scrubgym.expectations.score import Tally, Verdicts, compared, tally
 
 if TYPE_CHECKING:
-    from scrubgym.corruptions.registry import Corruption
+    from scrubgym.corruptions.kind import Kind
     from scrubgym.generation.plan import TaskPlan
 
 
@@ -59,7 +59,7 @@ class Family(FamilyInfo):
         """One draw of the faults, not yet certified. Raises Redraw if it gives no fair task."""
         return cast(Bundle, self._required("generate", "corrupt")(plan, seed, rng))
 
-    def corruptions(self) -> Mapping[str, type["Corruption"]]:
+    def corruptions(self) -> Mapping[str, type["Kind"]]:
         """The corruptions that `scrubgym list` shows for this family, by kind."""
         listed = self._optional("generate", "corruptions")
         return listed() if listed else {}

@@ -19,6 +19,8 @@ from scrubgym.recipes.recipe import Recipe, load_recipe
 from scrubgym.recipes.tasks import MAX_TASKS
 
 SHARD_SIZE = 100
+SHARD_ROWS = 100_000
+"""A shard is closed early once its tasks have this many rows, which bounds a worker's memory."""
 SECRET, RECIPE, CONTENTS = (
     f"{PRIVATE}/{name}" for name in ("secret.json", "recipe.yaml", "contents.json")
 )
@@ -171,12 +173,12 @@ class Build:
             ShardJob(
                 f"{split}{'-anchors' * anchor}-{number:05}.parquet",
                 split,
-                members[start : start + SHARD_SIZE],
+                shard,
                 anchor,
             )
             for (split, anchor), members in groups.items()
             if not (anchor and release and release.anchors_from)
-            for number, start in enumerate(range(0, len(members), SHARD_SIZE))
+            for number, shard in enumerate(_sharded(members, [spec.shard_rows for spec in specs]))
         ]
 
     def task_plans(self, job: ShardJob) -> Iterator[TaskPlan]:
@@ -185,6 +187,17 @@ class Build:
             yield TaskPlan.of(
                 self.recipe, self.recipe.entries[position], index, job.split, random_seed
             )
+
+
+def _sharded(
+    members: Sequence[tuple[int, int]], rows_of_entry: Sequence[int]
+) -> Iterator[Sequence[tuple[int, int]]]:
+    start = rows = 0
+    for end, (entry, _) in enumerate(members, 1):
+        rows += rows_of_entry[entry]
+        if end - start == SHARD_SIZE or rows >= SHARD_ROWS or end == len(members):
+            yield members[start:end]
+            start, rows = end, 0
 
 
 def is_worth_resuming(out: Path) -> bool:

@@ -90,6 +90,11 @@ class TaskSpec(Spec):
         """Whether the entry makes only one task, whatever the count."""
         return False
 
+    @property
+    def shard_rows(self) -> int:
+        """About how many rows one task has, where that should limit how many share a shard."""
+        return 0
+
     def is_pair(self, dataset: Dataset) -> bool:
         """Whether the errors are real ones from a user's file. Such tasks are not certified."""
         return False
