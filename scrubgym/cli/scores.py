@@ -14,6 +14,7 @@ def leaderboard(board: "Leaderboard") -> None:
             print("Uncertified tasks, on which a perfect score may be out of reach:")
         _ranking(standings)
         _differences(standings)
+    _scoring_notice(board)
 
 
 def _ranking(standings: "Standings") -> None:
@@ -59,6 +60,14 @@ def by_task(board: "Leaderboard") -> None:
     ]
     rows.append(["all", *(say.number(e.score) for e in entrants)])
     table(["task", *map(_name, entrants)], rows)
+    _scoring_notice(board)
+
+
+def _scoring_notice(board: "Leaderboard") -> None:
+    from scrubgym.report import formatting as say
+
+    if board.scoring_notice:
+        print(say.passage(board.scoring_notice, 1000))
 
 
 def _name(entrant: "GradedAgent") -> str:

@@ -2,12 +2,15 @@
 
 from collections.abc import Iterable
 from statistics import fmean
-from typing import Literal
+from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, computed_field
+from pydantic import BaseModel, ConfigDict, computed_field, model_validator
 
 from scrubgym.core.bundle import Difficulty
 from scrubgym.core.rubric import JsonRubric
+
+SCORING_VERSION = 2
+"""Raise this whenever an output could get another score on the same task."""
 
 Status = Literal["graded", "missing", "unreadable", "errored"]
 
@@ -75,6 +78,8 @@ class Evaluation(_Frozen):
     """One agent's results on one corpus."""
 
     format: Literal[1] = 1
+    scoring: int = SCORING_VERSION
+    """The scoring version that gave these results."""
     agent: str
     corpus: str
     """The corpus's fingerprint."""
@@ -83,6 +88,12 @@ class Evaluation(_Frozen):
     selection: Selection | None = None
     """The tasks that were run, or None for the whole corpus. Other tasks have no result."""
     tasks: tuple[Result, ...]
+
+    @model_validator(mode="before")
+    @classmethod
+    def _stored_without_a_version(cls, data: Any) -> Any:
+        """Results that were stored before they named their scoring version are of version 1."""
+        return {"scoring": 1, **data} if isinstance(data, dict) and "format" in data else data
 
     @computed_field  # type: ignore[prop-decorator]
     @property

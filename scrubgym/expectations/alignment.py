@@ -29,6 +29,8 @@ class Units:
     """Marks the units where a wrong `got` hides a fault, and therefore counts twice."""
     faults: Mapping[int, Indices] = field(default_factory=dict)
     """The positions of each ledger entry's units, by the entry's index."""
+    description: str | None = None
+    """Describes their comparison with the answer, for stored suites that predate it."""
     botched: frozenset[int] = frozenset()
     """The ledger entries whose repair destroyed the data, so that none of their units is fixed."""
 
@@ -72,6 +74,18 @@ def same_as_answer(name: str, description: str) -> Expectation:
     """Return the private expectation that the `Units` of this name equal the answer."""
     got, want = pair_columns(name)
     return Expectation(SAME_AS_ANSWER, {"column_A": got, "column_B": want}, description)
+
+
+def completed(suite: Sequence[Expectation], alignment: Alignment) -> list[Expectation]:
+    """Return a stored suite with the comparisons that later scoring versions added."""
+    compared = {rule.kwargs.get("column_A") for rule in suite}
+    added = (
+        same_as_answer(units.name, units.description)
+        for trial in alignment.trials
+        for units in trial
+        if units.description and pair_columns(units.name)[0] not in compared
+    )
+    return [*suite, *added]
 
 
 def frame_columns(alignment: Alignment) -> dict[str, NDArray[Any]]:

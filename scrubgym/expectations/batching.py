@@ -12,7 +12,13 @@ import numpy as np
 
 from scrubgym.core.bundle import Expectation
 from scrubgym.errors import ScrubgymError
-from scrubgym.expectations.alignment import SAME_AS_ANSWER, Alignment, frame_columns, pair_columns
+from scrubgym.expectations.alignment import (
+    SAME_AS_ANSWER,
+    Alignment,
+    completed,
+    frame_columns,
+    pair_columns,
+)
 from scrubgym.expectations.gx import Validator, frame_of
 from scrubgym.expectations.restating import (
     BETWEEN,
@@ -64,6 +70,7 @@ def validate_all(tasks: Sequence[tuple[Sequence[Expectation], Alignment]]) -> li
     running, that output alone fails it, and the failure gives the error.
     """
     validator = Validator()
+    tasks = [(completed(suite, alignment), alignment) for suite, alignment in tasks]
     unexpected: dict[tuple[int, int], Mask] = {}
     failed: list[dict[int, str]] = [{} for _ in tasks]
     stacks: dict[str, list[_Member]] = defaultdict(list)

@@ -19,6 +19,7 @@ def rebuild_and_compare(corpus: Corpus, recipe: str | None, workers: Workers) ->
     """
     corpus.require_private("--rebuild")
     manifest, secret = corpus.manifest, read_stored(Secret, corpus.path / SECRET)
+    _require_same_version(corpus)
     if secret_hash(secret.random_seed) != manifest.secret_hash:
         raise ScrubgymError(f"The random seed in {SECRET} is not the one that the manifest names.")
 
@@ -50,5 +51,15 @@ def rebuild_and_compare(corpus: Corpus, recipe: str | None, workers: Workers) ->
     }
     names = sorted(f"{half}/{shard}" for half in (PUBLIC, PRIVATE) for shard in shards)
     if differing := [n for n in names if manifest.checksums.get(n) != again.checksums.get(n)]:
-        cause = f" It was built with {manifest.libraries}." * (manifest.libraries != plan.libraries)
+        others = [f"{n}=={v}" for n, v in manifest.libraries.items() if plan.libraries.get(n) != v]
+        cause = f" It was built with {', '.join(others)}." if others else ""
         raise ScrubgymError(f"A rebuild gives other bytes for {', '.join(differing[:5])}.{cause}")
+
+
+def _require_same_version(corpus: Corpus) -> None:
+    needed, installed = corpus.manifest.libraries["scrubgym"], library_versions()["scrubgym"]
+    if needed != installed:
+        raise ScrubgymError(
+            f"Rebuilding {corpus.path} needs scrubgym {needed}, which built it. This is "
+            f"{installed}, in which a seed draws other tasks. Its files do match its manifest."
+        )

@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 
 import pandas as pd
 
+from scrubgym.core.results import SCORING_VERSION
 from scrubgym.corpus.manifest import Manifest, StoredFile
 from scrubgym.report.figures import Figures, PairedDifference, task_scores
 from scrubgym.report.scorecard import ByKind, Scorecard
@@ -18,6 +19,8 @@ class GradedAgent(Figures):
 
     agent: str
     self_reported: bool
+    scoring: int = 1
+    """The scoring version that gave its results."""
     ceiling: bool
     """Whether this is the reference solver with a perfect score on certified tasks."""
     covered: int
@@ -38,7 +41,10 @@ class Standings(StoredFile):
     entrants: tuple[GradedAgent, ...]
     """The agents that the maintainer ran, then the self-reported ones, each group best first."""
     differences: tuple[PairedDifference, ...]
-    """The comparison of every pair within each of those groups, except for a `ceiling` agent."""
+    """The comparison of every pair within each of those groups, except for a `ceiling` agent.
+
+    Agents of different scoring versions are not compared.
+    """
 
     @property
     def size(self) -> int:
@@ -69,6 +75,22 @@ class Leaderboard(Standings):
             uncertified=_standings(others, cards, certified=False) if others else None,
         )
 
+    @property
+    def scoring_notice(self) -> str | None:
+        """A warning that names the agents whose results are of another scoring version, if any."""
+        others = {
+            f"{e.agent} (version {e.scoring})": None
+            for _, standings in self.parts()
+            for e in standings.entrants
+            if e.scoring != SCORING_VERSION
+        }
+        if not others:
+            return None
+        return (
+            f"Not graded by the current scoring version, {SCORING_VERSION}: {', '.join(others)}. "
+            "Scores of different versions do not compare, so grade those outputs again."
+        )
+
     def parts(self) -> Iterator[tuple[bool, Standings]]:
         """Yield each ranking to show, with whether its tasks are certified."""
         if self.entrants:
@@ -88,7 +110,8 @@ def _standings(tasks: dict[str, int], cards: Sequence[Scorecard], certified: boo
     differences = [
         PairedDifference.of(a.agent, b.agent, a.self_reported, ours, theirs)
         for (a, ours), (b, theirs) in combinations(ranked, 2)
-        if a.self_reported == b.self_reported and not (a.ceiling or b.ceiling)
+        if (a.self_reported, a.scoring) == (b.self_reported, b.scoring)
+        and not (a.ceiling or b.ceiling)
     ]
     entrants = tuple(entrant for entrant, _ in ranked)
     return Standings(tasks=tasks, entrants=entrants, differences=tuple(differences))
@@ -107,6 +130,7 @@ def _ranked(card: Scorecard, certified: bool) -> _Ranked:
         **dict(figures),
         agent=card.agent,
         self_reported=card.self_reported,
+        scoring=card.scoring,
         ceiling=certified and is_reference and figures.score == 1,
         covered=given["id"].nunique(),
         anchors=Figures.of(anchors) if len(anchors) else None,

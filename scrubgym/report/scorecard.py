@@ -46,6 +46,8 @@ class Scorecard:
     """The commonest reasons for which the agent crashed or could not be reached."""
     uncounted: int
     """The missing and unreadable outputs that `by_kind` omits, as an older version graded them."""
+    scoring: int
+    """The scoring version that gave the results."""
 
     @classmethod
     def of(cls, evaluation: Evaluation, outputs: Outputs) -> "Scorecard":
@@ -58,7 +60,17 @@ class Scorecard:
         agent, self_reported = evaluation.agent, evaluation.self_reported
         uncounted = sum(r.status in ("missing", "unreadable") and not r.by_kind for r in results)
         worst, crashes = _worst(results), _crashes(results)
-        return cls(agent, self_reported, outputs, episodes, by_kind, worst, crashes, uncounted)
+        return cls(
+            agent,
+            self_reported,
+            outputs,
+            episodes,
+            by_kind,
+            worst,
+            crashes,
+            uncounted,
+            evaluation.scoring,
+        )
 
 
 def badness(result: Result) -> float:

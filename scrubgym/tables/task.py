@@ -11,7 +11,7 @@ from scrubgym.core.ledger import Decoy
 from scrubgym.core.serial import from_json, to_json
 from scrubgym.tables.rules import Rules
 from scrubgym.tables.table import Cells, Context, Table
-from scrubgym.tables.transforms import Transform
+from scrubgym.tables.transforms import Transform, holds_booleans
 
 INPUT, ANSWER, _SEED = "input.csv", "answer.csv", "seed.csv"
 _CONTEXT = "context/"
@@ -60,6 +60,8 @@ class Untransformed:
 
     table: Table
     done: tuple[Transform, ...]
+    as_booleans: tuple[str, ...] = ()
+    """The columns whose one-hot encoding is in `True` and `False`, as pandas writes one."""
 
 
 @dataclass(frozen=True)
@@ -77,17 +79,21 @@ class TableTask:
         return cls(rules, Table.from_csv(task.files[INPUT]), _context_in(task.files))
 
     def untransformed(self, table: Table) -> Untransformed:
-        done = []
+        done, as_booleans = [], []
         for transform in self.rules.transforms:
             if (cells := self._undone(transform, table)) is None:
                 continue
             done.append(transform)
             name = transform.column
+            if transform.method == "one_hot" and any(
+                holds_booleans(table[output]) for output in transform.outputs
+            ):
+                as_booleans.append(name)
             if name in table.columns and name not in transform.outputs:
                 # The labels were kept beside their one-hot columns, so they are a surplus column.
                 table = table.spliced([name], {f"{name} (not encoded)": table[name]})
             table = table.spliced(transform.outputs, {name: cells})
-        return Untransformed(table, tuple(done))
+        return Untransformed(table, tuple(done), tuple(as_booleans))
 
     def _undone(self, transform: Transform, table: Table) -> Cells | None:
         if not all(name in table.columns for name in transform.outputs):

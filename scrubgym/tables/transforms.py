@@ -6,6 +6,7 @@ from decimal import Decimal
 from typing import Annotated, Literal
 
 import numpy as np
+from numpy.typing import NDArray
 from pydantic import Field
 
 from scrubgym.tables import numbers
@@ -117,8 +118,9 @@ class Encoding:
         if self.method == "label":
             cells = table[self.column]
             labels = dict(enumerate(self.labels))
-            return cells_of(map(labels.get, floats(cells).tolist(), cells))
-        grid = np.array([floats(table[name]) for name in self.outputs])
+            return cells_of(map(labels.get, _whole(cells).tolist(), cells))
+        columns = (table[name] for name in self.outputs)
+        grid = np.array([c == "True" if holds_booleans(c) else _whole(c) for c in columns], float)
         one_hot = ((grid == 1).sum(axis=0) == 1) & ((grid == 0) | (grid == 1)).all(axis=0)
         decoded: Cells = cells_of(self.labels)[(grid == 1).argmax(axis=0)]
         decoded[~one_hot] = None
@@ -137,6 +139,15 @@ class Encoding:
             return f"Label-encode `{self.column}` in place: {codes}"
         names = ", ".join(f"`{name}`" for name in self.outputs)
         return f"One-hot encode `{self.column}`: replace it by columns of 0 and 1 named {names}"
+
+
+def holds_booleans(cells: Cells) -> bool:
+    """Whether a column is `True` and `False` throughout, as `pandas.get_dummies` makes it."""
+    return len(cells) > 0 and all(cell in ("True", "False") for cell in cells)
+
+
+def _whole(cells: Cells) -> NDArray[np.float64]:
+    return np.floor(floats(cells) + 0.5)
 
 
 Transform = Annotated[Scaling | Encoding, Field(discriminator="transform")]

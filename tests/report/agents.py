@@ -20,11 +20,11 @@ def result(id, score, **more):
     return Result(**{**about, "status": status, "passed": score == 1, **more}, id=id, score=score)
 
 
-def card(agent, results, self_reported=False):
+def card(agent, results, self_reported=False, **more):
     """`results` may be a dict of scores by task id."""
     if isinstance(results, dict):
         results = [result(*pair) for pair in results.items()]
-    graded = Evaluation(agent=agent, corpus="", self_reported=self_reported, tasks=results)
+    graded = Evaluation(agent=agent, corpus="", self_reported=self_reported, tasks=results, **more)
     return Scorecard.of(graded, Outputs(STORED / "outputs", None))
 
 

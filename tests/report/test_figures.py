@@ -8,6 +8,7 @@ import pytest
 from markupsafe import Markup
 from scipy import stats
 
+from scrubgym.cli import scores
 from scrubgym.core.results import Fixed, Tokens
 from scrubgym.report import formatting
 from scrubgym.report.html import render
@@ -191,3 +192,14 @@ def test_the_csv_keeps_plain_names_and_negative_numbers_as_they_are():
         *("org/模型-7b", "difference", "other"),
         *("-0.25", "1", "1"),
     ]
+
+
+def test_results_of_another_scoring_version_are_named_and_not_paired(capsys):
+    cards = [card("new", {"a": 1}), card("newer", {"a": 0}), card("old", {"a": 0.5}, scoring=1)]
+    scores.leaderboard(board := board_of(*cards))
+    assert [(pair.agent, pair.other) for pair in board.differences] == [("new", "newer")]
+    assert "old (version 1)" in capsys.readouterr().out
+    assert b"old (version 1)" in render(board)
+    versions = {row["agent"]: row["scoring"] for row in rows_of(board) if row["by"] == "all"}
+    assert versions == {"new": "2", "newer": "2", "old": "1"}
+    assert board_of(*cards[:2]).scoring_notice is None

@@ -1,6 +1,6 @@
 """Reading a table output and aligning it with the answer."""
 
-import re
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -10,14 +10,24 @@ from numpy.typing import NDArray
 from scrubgym.core.bundle import Private, Task
 from scrubgym.errors import UnreadableError
 from scrubgym.expectations.alignment import Alignment, Units
-from scrubgym.expectations.tables.key import AlignedTable, AnswerKey
-from scrubgym.expectations.tables.suite import COLUMNS, ROWS, TRANSFORMS, suite_values
+from scrubgym.expectations.tables.key import AlignedTable, AnswerKey, covers_up
+from scrubgym.expectations.tables.spelling import by_value, without_index
+from scrubgym.expectations.tables.suite import (
+    COLUMNS,
+    ROWS,
+    SPELLING,
+    SPELT_AS_ASKED,
+    TRANSFORMS,
+    final_columns,
+    suite_values,
+)
+from scrubgym.tables import numbers
 from scrubgym.tables.columns import Column
 from scrubgym.tables.files.delimited import read_sheet
 from scrubgym.tables.table import ROW, Cells, Indices, Table, cells_of, is_null
 from scrubgym.tables.task import TableTask
 
-_ROW_ID = re.compile(r"([0-9]{1,18})(?:\.0*)?")
+_MAX_ROW_ID = 10**18
 _PRESENT = "present"
 _NULL, _EMPTY = cells_of([None]), cells_of([""])
 
@@ -32,8 +42,14 @@ def read_output(data: bytes) -> Table:
         raise UnreadableError(f"its header has no {ROW} column, which an output must keep")
     at = sheet.header.index(ROW)
     for row in sheet.rows:
-        row[at] = match[1] if (match := _ROW_ID.fullmatch(row[at].strip())) else "0"
+        row[at] = _row_id(row[at].strip())
     return Table.from_rows(sheet.header, sheet.rows)
+
+
+def _row_id(text: str) -> str:
+    number = numbers.exact(text)
+    is_id = number is not None and 0 <= number < _MAX_ROW_ID and number == int(number)
+    return str(int(number)) if number and is_id else "0"
 
 
 def align(task: Task, private: Private, output: bytes) -> Alignment:
@@ -41,12 +57,14 @@ def align(task: Task, private: Private, output: bytes) -> Alignment:
 
 
 def aligned(key: AnswerKey, output: Table) -> Alignment:
+    output = without_index(output, key.rules.by_name)
     standing = key.standing(key.task.untransformed(output))
     units = (
         *(_cells(key, standing, column) for column in key.rules.columns),
         _surplus_rows(key, standing),
         _surplus_columns(key, standing),
         _transforms(key, standing),
+        _spelling(standing),
     )
     values = partial(_values, key, output, standing.chosen)
     return Alignment((units,), values, rows_lost=int((standing.chosen < 0).sum()))
@@ -60,6 +78,10 @@ def _values(key: AnswerKey, output: Table, chosen: Indices) -> dict[str, NDArray
     """
     order = np.concatenate([chosen, np.setdiff1d(np.arange(len(output)), chosen)])
     ordered = {name: np.append(cells, _NULL)[order] for name, cells in output.columns.items()}
+    for column in final_columns(key.rules):
+        if column.type == "int" and (cells := ordered.get(column.name)) is not None:
+            odd = ~column.admitted(cells)
+            cells[odd] = cells_of(by_value(column, cell) for cell in cells[odd].tolist())
     return suite_values(key.rules, Table(ordered, order), key.task.context)
 
 
@@ -69,13 +91,12 @@ def _cells(key: AnswerKey, standing: AlignedTable, column: Column) -> Units:
     was, want = key.given[name].copy(), key.answer[name].copy()
     got = np.full(len(want), None, object)
     if there.any():
-        got[there] = standing.table[name][chosen[there]]
+        got[there] = standing.cells(name)[chosen[there]]
 
     covers = np.zeros(len(want), np.bool_)
     for slot in np.flatnonzero((got != want) | (was != want)).tolist():
-        for cells in (was, got, want):
-            cells[slot] = column.canonical(cells[slot])
-        covers[slot] = there[slot] and key.covers_up(column, slot, got[slot])
+        was[slot], got[slot], want[slot] = texts = key.texts(column, slot, got[slot])
+        covers[slot] = there[slot] and covers_up(column, *texts)
     got = np.where(there, _nulls_as_text(got), got)
 
     faults = {
@@ -112,7 +133,8 @@ def _surplus_rows(key: AnswerKey, standing: AlignedTable) -> Units:
             remaining.add(place)
         else:
             new.append(place)
-    return Units.of(
+    remaining -= {place for place, cost in standing.undropped.items() if cost == 0}
+    units = Units.of(
         ROWS,
         [
             *(
@@ -122,6 +144,8 @@ def _surplus_rows(key: AnswerKey, standing: AlignedTable) -> Units:
             *((place, "", _PRESENT, "", None) for place in new),
         ],
     )
+    guessed = [standing.undropped.get(place) == 2 for place in entries] + [False] * len(new)
+    return replace(units, covers=np.array(guessed, np.bool_))
 
 
 def _surplus_columns(key: AnswerKey, standing: AlignedTable) -> Units:
@@ -137,3 +161,9 @@ def _transforms(key: AnswerKey, standing: AlignedTable) -> Units:
         if entry.repair == "transform"
     ]
     return Units.of(TRANSFORMS, units)
+
+
+def _spelling(standing: AlignedTable) -> Units:
+    names = dict.fromkeys([*standing.respelt, *standing.reading.as_booleans])
+    units = Units.of(SPELLING, [(name, "", "pandas' spelling", "", None) for name in names])
+    return replace(units, description=SPELT_AS_ASKED)

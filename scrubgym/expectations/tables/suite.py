@@ -22,6 +22,7 @@ from scrubgym.tables.text import NOT_PLAIN
 from scrubgym.tables.transforms import Scaling
 
 ROWS, COLUMNS, TRANSFORMS = "(rows)", "(columns)", "(transforms)"
+SPELLING, SPELT_AS_ASKED = "(spelling)", "no column is in pandas' spelling"
 _IDENTITY = "(identity)"
 _MAX_DESCRIPTION = 200
 
@@ -47,6 +48,7 @@ def _private_half(rules: Rules) -> Iterator[Expectation]:
     yield same_as_answer(ROWS, "there are no surplus rows")
     yield same_as_answer(COLUMNS, "there are no surplus columns")
     yield same_as_answer(TRANSFORMS, "the requested scalings and encodings are done")
+    yield same_as_answer(SPELLING, SPELT_AS_ASKED)
 
 
 def final_columns(rules: Rules) -> Iterator[Column]:

@@ -10,6 +10,7 @@ import numpy as np
 from scrubgym.core.bundle import Expectation
 from scrubgym.core.ledger import Ledger
 from scrubgym.expectations.alignment import Units, same_as_answer
+from scrubgym.expectations.tables.spelling import by_value
 from scrubgym.tables.rules import Rules
 from scrubgym.tables.table import Table, cells_of
 
@@ -79,7 +80,7 @@ def damage_to(sources: Sequence[Rules], given: Sequence[Table], got: Sequence[Ta
 
 def _by_key(rules: Rules, table: Table) -> Mapping[str, list[TextRow]]:
     cells = {
-        column.name: [column.canonical(cell) or "" for cell in table[column.name].tolist()]
+        column.name: [by_value(column, cell) or "" for cell in table[column.name].tolist()]
         if column.name in table.columns
         else [ABSENT] * len(table)
         for column in rules.columns

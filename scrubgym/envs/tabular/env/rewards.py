@@ -134,6 +134,8 @@ class RewardTracker:
             ):
                 if slot >= 0:  # Changes inside a row that must be dropped anyway do not count.
                     add(name, id_, right=now == 0, was_right=was == 0)
+                elif after.undropped.get(id_) == 0:
+                    add(None, id_, right=True, was_right=False)
         for id_, slot in zip(
             change.dropped.tolist(), self._key.slots_of(change.dropped), strict=True
         ):
