@@ -6,13 +6,14 @@ Every family is shown from its alignment, so the page has the very units that we
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from scrubgym.core.ledger import Ledger
 from scrubgym.core.views import MAX_SHOWN_BYTES
 from scrubgym.expectations.alignment import Alignment, Units
+from scrubgym.expectations.outcomes import Outcome, outcome_of
 from scrubgym.expectations.score import tally
 from scrubgym.generation.family import family_of
 from scrubgym.report.worst import FailedTask
@@ -20,8 +21,6 @@ from scrubgym.report.worst import FailedTask
 _MAX_WRONG_UNITS = 10
 _MAX_ROWS = 3
 _MAX_COLUMNS = 16
-
-Verdict = Literal["spoilt", "covered up", "lost", "changed, still wrong", "not fixed"]
 
 
 class UnitValues(NamedTuple):
@@ -38,7 +37,7 @@ class UnitDiff:
     """The name of the unit's group, such as a column's name."""
     place: int | str
     unit: UnitValues
-    verdict: Verdict
+    verdict: Outcome
     kind: str | None
     """The corruption that was injected here, if any."""
 
@@ -83,10 +82,10 @@ def _wrong_units(units: Units, ledger: Ledger) -> Iterator[UnitDiff]:
         for entry, positions in units.faults.items()
         for at in positions.tolist()
     }
-    seen = Counter[tuple[Verdict, str | None]]()
+    seen = Counter[tuple[Outcome, str | None]]()
     for at in np.flatnonzero(units.got != units.want).tolist():
         unit = _unit(units, at)
-        likeness = _verdict(unit, units.covers[at]), kinds.get(at)
+        likeness = outcome_of(units, at), kinds.get(at)
         seen[likeness] += 1
         if seen[likeness] <= _MAX_WRONG_UNITS:
             yield UnitDiff(units.name, units.places[at], unit, *likeness)
@@ -96,21 +95,11 @@ def _unit(units: Units, at: int) -> UnitValues:
     return UnitValues(units.was[at], units.got[at], units.want[at])
 
 
-def _verdict(unit: UnitValues, covers: bool) -> Verdict:
-    if unit.output is None:
-        return "lost"
-    if unit.input == unit.answer:
-        return "spoilt"
-    if covers:
-        return "covered up"
-    return "not fixed" if unit.output == unit.input else "changed, still wrong"
-
-
 def _varied(wrong_units: Sequence[UnitDiff]) -> list[UnitDiff]:
     """Pick one of each verdict and corruption before a second of any, with the agent's damage
     first.
     """
-    seen, turns = Counter[tuple[Verdict, str | None]](), []
+    seen, turns = Counter[tuple[Outcome, str | None]](), []
     for diff in wrong_units:
         seen[likeness := (diff.verdict, diff.kind)] += 1
         turns.append((seen[likeness], diff.verdict == "not fixed", diff))

@@ -12,6 +12,7 @@ from scrubgym.generation.family import family_of
 from scrubgym.generation.sources import one_for_each
 from scrubgym.server.encoding import Json
 from scrubgym.server.errors import Forbidden, RequestError, WrongState
+from scrubgym.server.history import History
 from scrubgym.server.provider import TaskProvider
 from scrubgym.server.sessions import ServedEpisode, Session, Sessions
 from scrubgym.server.settings import ServerSettings
@@ -63,6 +64,8 @@ class Service:
                 episode,
                 lambda: environment.reset(episode_id=session.id, max_steps=request.max_steps),
             )
+            if session.transport == "page":
+                episode.history = History(request.seed, observation)
             session.episode = episode
             return observation
 
@@ -76,6 +79,8 @@ class Service:
                 episode, lambda: episode.environment.step(action), slow=slow
             )
             episode.step_count = observation.step_count
+            if episode.history:
+                episode.history.record(action, size, observation)
             return observation
 
     async def state(self, session: Session) -> State:

@@ -10,6 +10,7 @@ from typing import Any, Literal
 from scrubgym.core.bundle import Bundle
 from scrubgym.core.environment import Environment
 from scrubgym.server.errors import AtCapacity, NoSession
+from scrubgym.server.history import History
 
 Transport = Literal["flat", "page", "socket", "mcp"]
 """How a session was opened."""
@@ -25,6 +26,8 @@ class ServedEpisode:
     heavy: bool
     """Whether its steps may be slow enough to delay other sessions, and so run in a thread."""
     step_count: int = 0
+    history: History | None = None
+    """Only an episode that was started on the page has one."""
 
 
 @dataclass(eq=False)

@@ -43,9 +43,9 @@ def align(goal: Normalization, given: bytes, private: Private, output: bytes) ->
         tables = {rules.table: reader.table(rules) for rules in asked}
         keys = {rules.table: reader.keys(rules.table) for rules in asked}
 
-    primary = [_key(r.table, _primary_holds(r, tables[r.table], keys[r.table])) for r in asked]
+    primary = [_key(r.table, _primary_key(r, tables[r.table], keys[r.table])) for r in asked]
     foreign = [
-        _key(rule.column, _foreign_holds(rule, goal.child, tables, keys))
+        _key(rule.column, _foreign_key(rule, goal.child, tables, keys))
         for rule in goal.child_rules.references
     ]
     parents = [
@@ -63,30 +63,33 @@ def align(goal: Normalization, given: bytes, private: Private, output: bytes) ->
     )
 
 
-def _key(place: str, holds: bool) -> RowUnit:
-    return RowUnit(place, ABSENT, PRESENT if holds else ABSENT, PRESENT)
+def _key(place: str, state: str) -> RowUnit:
+    return RowUnit(place, ABSENT, state, PRESENT)
 
 
-def _primary_holds(rules: Rules, table: Table, keys: DeclaredKeys) -> bool:
-    """Whether the primary key is declared, and its values are present and unique.
+def _primary_key(rules: Rules, table: Table, keys: DeclaredKeys) -> str:
+    """Say whether the primary key is declared, and its values are present and unique.
 
     SQLite allows NULL in a primary key, and a crafted file can hold duplicates.
     """
     if keys.primary != set(map(folded, rules.key)):
-        return False
+        return ABSENT
     values = table.tuples(rules.key)
-    return all(map(all, values)) and not repeats(values).any()
+    if not all(map(all, values)):
+        return "(declared, but with nulls)"
+    return "(declared, but with duplicates)" if repeats(values).any() else PRESENT
 
 
-def _foreign_holds(
+def _foreign_key(
     rule: Reference, child: str, tables: Mapping[str, Table], keys: Mapping[str, DeclaredKeys]
-) -> bool:
+) -> str:
     own, table, key = map(folded, (rule.column, rule.table, rule.key))
     targets = [key, None] if keys[rule.table].primary == {key} else [key]
     if not any((own, table, target) in keys[child].foreign for target in targets):
-        return False
+        return ABSENT
     rows = _rows_by_id(_column(tables[rule.table], rule.key))
-    return all(cell in rows for cell in tables[child][rule.column].tolist())
+    orphans = sum(cell not in rows for cell in tables[child][rule.column].tolist())
+    return f"(declared, but with {orphans} orphan{'s' * (orphans > 1)})" if orphans else PRESENT
 
 
 def _surplus_parents(parent: Parent, given: Table, got: Table, answer: Table) -> Iterator[RowUnit]:
