@@ -6,10 +6,11 @@ from itertools import combinations
 import numpy as np
 from numpy.typing import NDArray
 
-from scrubgym.drafting.outline import Outline, Profile, ReadingOptions, identifies
-from scrubgym.drafting.profiling import MAX_LABELS, MIN_ROWS_PER_LABEL
+from scrubgym.drafting.headers import identifies
+from scrubgym.drafting.labels import MAX_LABELS, MIN_ROWS_PER_LABEL, coded, is_free_text
+from scrubgym.drafting.outline import Outline, Profile, ReadingOptions
 from scrubgym.tables.rules.kinds.formula import ROUNDING
-from scrubgym.tables.table import Cells, Indices, floats, is_null
+from scrubgym.tables.table import floats, is_null
 
 Numbers = NDArray[np.float64]
 
@@ -98,16 +99,16 @@ def _holds(
 
 def _find_lookups(outline: Outline, reading: ReadingOptions) -> None:
     """Make each label column a lookup of the column with the fewest labels that determines it."""
-    coded = {}
+    columns = {}
     for name, found in _candidates(outline, reading, "choice", "int").items():
         if name not in outline.key and (found.type == "choice" or identifies(name)):
-            labels, codes = _coded(found.valid)
+            labels, codes = coded(found.valid)
             if 1 < len(labels) <= min(MAX_LABELS, outline.rows // MIN_ROWS_PER_LABEL):
-                coded[name] = labels, codes
-    for name in [name for name in reversed(coded) if outline.profiles[name].type == "choice"]:
-        results, result_codes = coded[name]
+                columns[name] = labels, codes
+    for name in [name for name in reversed(columns) if outline.profiles[name].type == "choice"]:
+        results, result_codes = columns[name]
         fitting = []
-        for source, (labels, codes) in coded.items():
+        for source, (labels, codes) in columns.items():
             both = (codes >= 0) & (result_codes >= 0)
             pairs = np.bincount(
                 codes[both] * len(results) + result_codes[both],
@@ -116,6 +117,7 @@ def _find_lookups(outline: Outline, reading: ReadingOptions) -> None:
             misses, guessed = both.sum() - pairs.max(axis=1).sum(), pairs.sum(axis=0).max()
             if (
                 not outline.depends(source, name)
+                and not is_free_text(source, labels)
                 and pairs.any(axis=1).all()
                 and misses <= reading.misses_allowed(int(both.sum()) // 2)
                 and max(1, misses) * _BETTER_THAN_GUESSING <= both.sum() - guessed
@@ -152,12 +154,6 @@ def retype(found: Profile, **keys: object) -> None:
     found.keys = keys | {
         k: v for k, v in found.keys.items() if k in ("trim", "empty_as", "nullable")
     }
-
-
-def _coded(cells: Cells) -> tuple[list[str], Indices]:
-    labels = list(filter(None, dict.fromkeys(cells.tolist())))
-    codes = {label: code for code, label in enumerate(labels)}
-    return labels, np.fromiter((codes.get(cell, -1) for cell in cells.tolist()), np.int64)
 
 
 def _find_orders(outline: Outline, reading: ReadingOptions) -> None:

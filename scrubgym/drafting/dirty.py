@@ -1,9 +1,12 @@
 """Reads a user's dirty table and the rules to clean it by. No value is replaced or left out."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from scrubgym.drafting import writing
+from scrubgym.drafting.evidence.agreement import agreed_values
+from scrubgym.drafting.evidence.proposal import Proposals, applied
+from scrubgym.drafting.evidence.spills import spilt_values
 from scrubgym.drafting.keys import ancestors
 from scrubgym.drafting.outline import Outline, ReadingOptions
 from scrubgym.drafting.outlining import find_rules, outlines_of
@@ -20,7 +23,10 @@ class DirtyTable:
     stored: Table
     """Every column, exactly as it is in the file."""
     plain: Table
-    """The columns that the rules name, parsed as the rules describe."""
+    """The columns that the rules name, with the proposals, parsed as the rules describe."""
+    proposals: Proposals
+    drafted: bool
+    """Whether the rules were inferred from the table, so that nobody has approved them."""
     rules: Rules
     context: Context
     doubts: tuple[str, ...]
@@ -39,13 +45,18 @@ def read_dirty(
         hint = suggest("", [outline.label for outline in subjects])
         raise ScrubgymError(f"{path} has several tables, so name one with --table. {hint}")
     (outline,) = subjects
-    stored = outline.stored.table
+    stored = repaired = outline.stored.table
+    proposals: Proposals = {}
     if not (len(stored) and stored.columns):
         raise ScrubgymError(f"{outline.label} has no rows to clean.")
     if recipe:
         dataset, name = _declaration(recipe, outline)
         outline.dropped = dict.fromkeys(outline.stored.binary, "it holds blobs")
     else:
+        proposals = spilt_values(stored)
+        proposals = {**proposals, **agreed_values(applied(stored, proposals))}
+        repaired = applied(stored, proposals)
+        outline.stored = replace(outline.stored, table=repaired)
         find_rules(outlines, reading)
         name = outline.name
         dataset = writing.dataset_of(
@@ -60,9 +71,10 @@ def read_dirty(
         if (spec := dataset.tables[parent]).source
     }
     rules = rules.reading_only(context)
-    plain = in_plain_form(dataset, name, Table({n: stored[n] for n in rules.by_name}, stored.ids))
+    plain = in_plain_form(dataset, name, Table({n: repaired[n] for n in rules.by_name}, stored.ids))
     doubts = tuple(writing.doubts_about(outline))
-    return DirtyTable(stored, plain, rules, referred_to(rules, plain, context), doubts)
+    context = dict(referred_to(rules, plain, context))
+    return DirtyTable(stored, plain, proposals, recipe is None, rules, context, doubts)
 
 
 def _declaration(recipe: Recipe, outline: Outline) -> tuple[Dataset, str]:

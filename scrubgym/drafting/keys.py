@@ -6,13 +6,14 @@ from itertools import combinations
 import numpy as np
 
 from scrubgym.drafting.dependencies import retype
-from scrubgym.drafting.outline import Outline, Profile, ReadingOptions, identifies, words_of
+from scrubgym.drafting.headers import identifies, subject_of, words_of
+from scrubgym.drafting.outline import Outline, Profile, ReadingOptions
 from scrubgym.seeds.sources import positions_in
 from scrubgym.seeds.spellings import mapped
 from scrubgym.tables.table import Cells, is_null
 from scrubgym.tables.text import fold
 
-_MIN_SHARE_FOUND = 0.9
+_MIN_SHARE_FOUND, _NEARLY_FOUND = 0.9, 0.5
 _MIN_VALUES_UNNAMED = 5
 _MIN_ROWS = 10
 _LEADING = 3
@@ -88,8 +89,13 @@ def find_references(outlines: Mapping[str, Outline], reading: ReadingOptions) ->
             continue
         values, keys = found.valid, set(key.valid.tolist())
         known = [value in keys for value in values.tolist() if value]
-        if known and np.mean(known) >= _MIN_SHARE_FOUND and _read_alike(found, key):
+        if not (known and _read_alike(found, key)):
+            continue
+        if np.mean(known) >= _MIN_SHARE_FOUND:
             retype(found, type="ref", to=parent.name)
+        elif np.mean(known) >= _NEARLY_FOUND:
+            rule = f"`{name}` refers to `{parent.key[0]}` in {parent.label}"
+            child.note_near_miss(rule, sum(known), len(known))
     for child in outlines.values():
         for via, parent_name in child.parents.items():
             _find_copies(child, via, outlines[parent_name], reading)
@@ -120,7 +126,7 @@ def _is_likely(child: Outline, name: str, parent: Outline) -> bool:
     if name in child.stored.references or child.key == (name,):
         return False
     own, key = "".join(words_of(name)), "".join(words_of(parent.key[0]))
-    subject = "".join(words_of(parent.name)).removesuffix("ies").removesuffix("s")
+    subject = subject_of(parent.name)
     if (own.endswith(key) and not _is_generic(key)) or (subject in own and identifies(name)):
         return True
     found = child.profiles[name]

@@ -1,6 +1,5 @@
 """One table of a draft, while its rules are being found."""
 
-import re
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
@@ -12,8 +11,6 @@ from scrubgym.tables.table import Cells
 
 Purpose = Literal["tasks", "pair", "cleaning"]
 
-_WORDS = re.compile(r"[A-Z]+(?![^\W\dA-Z_])|[^\W\d_][^\W\dA-Z_]*")
-_IDENTIFYING = {"id", "code", "key", "no", "nr", "number", "zip", "sku", "index", "ref"}
 _FEW_EMPTY = 0.02
 
 
@@ -73,7 +70,10 @@ class Outline:
     dropped: dict[str, str] = field(default_factory=dict)
     """The columns that the recipe leaves out, each with the reason."""
     key: tuple[str, ...] = ()
-    shared: bool = False
+    shared: str | None = None
+    """Why every split may see the table as context, if it may."""
+    notes: list[str] = field(default_factory=list)
+    """What the user should know about the table as a whole, such as a rule that nearly holds."""
 
     @property
     def label(self) -> str:
@@ -94,6 +94,17 @@ class Outline:
         single = [keys[key] for key in ("of", "after") if key in keys]
         return [*single, *keys.get("sum", ()), *keys.get("product", ())]
 
+    @property
+    def related(self) -> set[str]:
+        """The columns that a rule ties to another."""
+        return {n for name in self.profiles if (ins := self.inputs(name)) for n in (name, *ins)}
+
+    def note_near_miss(self, rule: str, holds: int, rows: int) -> None:
+        self.notes.append(
+            f"it nearly holds that {rule}: in {holds:,} of {rows:,} rows "
+            f"({100 * holds // rows}%), which is too few for a rule"
+        )
+
     def depends(self, name: str, on: str) -> bool:
         return name == on or any(self.depends(other, on) for other in self.inputs(name))
 
@@ -104,16 +115,3 @@ class Outline:
     def drop(self, name: str, reason: str) -> None:
         del self.profiles[name]
         self.dropped[name] = reason
-
-
-def words_of(name: str) -> list[str]:
-    """Split a header into words.
-
-    `HomePhone`, `home_phone` and `HOME PHONE` all give the same two.
-    """
-    return [word.casefold() for word in _WORDS.findall(name)]
-
-
-def identifies(name: str) -> bool:
-    """Whether a header says that its numbers are identifiers and not amounts."""
-    return not _IDENTIFYING.isdisjoint(words_of(name)[-1:])

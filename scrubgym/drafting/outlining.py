@@ -6,14 +6,12 @@ from pathlib import Path
 
 from scrubgym.drafting.dependencies import find_dependencies
 from scrubgym.drafting.keys import find_key, find_references
-from scrubgym.drafting.outline import Outline, ReadingOptions, identifies
+from scrubgym.drafting.outline import Outline, ReadingOptions
 from scrubgym.drafting.privacy import protect
 from scrubgym.drafting.profiling import profile_table
 from scrubgym.drafting.text import safe_name
 from scrubgym.errors import ScrubgymError, suggest
 from scrubgym.tables.files.opening import format_of, read_stored, tables_in
-
-_POLICIES = {"int": "median", "float": "median", "choice": "mode"}
 
 
 def outlines_of(paths: Sequence[Path], wanted: Collection[str]) -> dict[str, Outline]:
@@ -60,24 +58,3 @@ def find_rules(
     find_references(outlines, reading)
     for outline in outlines.values():
         find_dependencies(outline, reading)
-        if reading.purpose == "tasks":
-            _add_policies(outline)
-
-
-def _add_policies(outline: Outline) -> None:
-    """Set `if_lost` to a statistic for the columns whose lost values no rule can recover."""
-    related = {
-        n for name in outline.profiles if (ins := outline.inputs(name)) for n in (name, *ins)
-    }
-    for name, found in outline.profiles.items():
-        free = name not in (*related, *outline.key, *outline.stored.references)
-        is_amount = found.type == "choice" or not identifies(name)
-        varies = (found.valid[1:] != found.valid[:-1]).any()
-        if (
-            free
-            and is_amount
-            and varies
-            and found.type in _POLICIES
-            and "nullable" not in found.keys
-        ):
-            found.keys["if_lost"] = _POLICIES[found.type]

@@ -6,7 +6,8 @@ from functools import cache
 from importlib import import_module
 from itertools import islice
 
-from scrubgym.drafting.outline import Outline, identifies, words_of
+from scrubgym.drafting.headers import identifies, words_of
+from scrubgym.drafting.outline import Outline
 from scrubgym.tables.text import fold
 
 EMAIL = re.compile(r"[^\s@]{1,64}@[\w.-]{1,200}\.[^\W\d_]{2,}")

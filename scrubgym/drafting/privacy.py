@@ -4,7 +4,8 @@ import re
 from collections.abc import Collection, Iterator
 
 from scrubgym.drafting.dependencies import retype
-from scrubgym.drafting.outline import Outline, words_of
+from scrubgym.drafting.headers import PROSE, words_of
+from scrubgym.drafting.outline import Outline
 from scrubgym.drafting.personal import EMAIL, provider_for
 from scrubgym.seeds.substitutes import NAMES, WORD
 from scrubgym.tables.text import fold
@@ -14,7 +15,6 @@ _SECRET = re.compile(
 )
 _IDENTIFYING = re.compile(r"\b(birth\w*|dob|born|extension|plate|lat(itude)?|lon(gitude)?|lng)\b")
 _POSTCODE = re.compile(r"\b(zip|zip ?code|post(al)? ?code|plz)$")
-_PROSE = re.compile(r"\b(note|comment|remark|description|message|bio|feedback|text|memo|review)s?$")
 _FILE = re.compile(r"://|www\.|^(?:[A-Za-z]:)?[/\\].*[/\\]|[^\W\d]\w*\.[a-z]{2}[a-z0-9]{1,2}$")
 _PHONE_IN_TEXT = re.compile(r"\+[0-9][0-9 ().-]{8,}[0-9]|\b[0-9]{3}\)?[ .-][0-9]{3}[.-][0-9]{4}\b")
 _WORDS_OF_PROSE = 6
@@ -97,7 +97,7 @@ def _risk(outline: Outline, name: str, flagged: dict[str, str], phrases: set[Phr
         if sum(_FILE.search(value[-300:]) is not None for value in values) >= _MANY * len(values):
             return "it has file names or links, beside personal columns"
         spaces = sum(value.count(" ") for value in values)
-        if _PROSE.search(header) or spaces >= (_WORDS_OF_PROSE - 1) * len(values):
+        if PROSE.search(header) or spaces >= (_WORDS_OF_PROSE - 1) * len(values):
             return "it is free text, beside personal columns"
     if any(_mentions(value, phrases) for value in values) or _names_its_row(outline, name, flagged):
         return "it repeats personal values"

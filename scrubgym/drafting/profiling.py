@@ -2,28 +2,23 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
 
 import numpy as np
-from rapidfuzz.distance import OSA
 
+from scrubgym.drafting.labels import PLACEHOLDER_CONVENTION_SHARE, as_labels
 from scrubgym.drafting.outline import Outline, Profile, ReadingOptions
+from scrubgym.drafting.placeholders import empty_markers, without
 from scrubgym.drafting.quantities import Counts, Typed, as_dates, as_numbers, with_shared_formats
 from scrubgym.drafting.text import SpecKeys
 from scrubgym.seeds.sources import firsts
 from scrubgym.seeds.spellings import mapped, trimmed
 from scrubgym.tables import patterns
 from scrubgym.tables.columns import Column
-from scrubgym.tables.table import Cells, Mask, Table, is_null
-from scrubgym.tables.text import NOT_PLAIN, PLACEHOLDERS, fold, looks_blank, tidy
+from scrubgym.tables.table import Mask, Table, is_null
+from scrubgym.tables.text import NOT_PLAIN, PLACEHOLDERS, looks_blank, tidy
 
-MAX_LABELS = 100
-MIN_ROWS_PER_LABEL = 8
-_MAX_LABEL_LENGTH = 200
 _PADDING_CONVENTION_SHARE = 0.2
-_PLACEHOLDER_CONVENTION_SHARE = 0.05
-"""From these shares of a column up, padding or a placeholder is a convention and not a fault."""
-_RARER = 10
+"""From this share of a column up, padding is a convention and not a fault."""
 _MAX_LETTER_CODE_LENGTH = 5
 _FIRST_ROWS = 20
 _DIGIT = re.compile("[0-9]")
@@ -37,10 +32,15 @@ def profile_table(outline: Outline, reading: ReadingOptions) -> None:
         table = table.take(firsts(table))
         if 0 < (stray := _stray_rows(table)).sum() <= max(2, len(table) // 20) < len(table):
             table = table.take(~stray)
-    outline.profiles = {
-        name: _profile(name, cells, reading) for name, cells in table.columns.items()
-    }
+    outline.profiles = {name: _profile(table, name, reading) for name in table.columns}
+    markers = {} if reading.purpose == "pair" else empty_markers(outline, table, reading)
+    for name, tokens in markers.items():
+        table = table.with_cells({name: without(tokens, table[name], outline.profiles[name])})
+        outline.profiles[name] = _profile(table, name, reading)
     _follow_neighbours(outline, table, reading)
+    for name, tokens in markers.items():
+        keys = outline.profiles[name].keys
+        keys["empty_as"] = sorted([*keys.get("empty_as", ()), *tokens])
     outline.dropped = dict.fromkeys(outline.stored.binary, "it holds blobs")
     for name, found in list(outline.profiles.items()) if reading.purpose == "tasks" else ():
         filled = len(table) * (1 - found.keys.get("nullable", 0))
@@ -58,7 +58,7 @@ def _follow_neighbours(outline: Outline, table: Table, reading: ReadingOptions) 
     for name, found in outline.profiles.items():
         in_thousands = style.decimal == "comma" and found.keys.get("decimals") == len("000")
         if in_thousands or (found.doubt and found.type == "text"):
-            settled = _profile(name, table[name], style)
+            settled = _profile(table, name, style)
             if settled.keys != found.keys:
                 option = "--decimal" if settled.type in ("int", "float") else "--dates"
                 settled.remark = (
@@ -88,7 +88,8 @@ def _starts_with_units(table: Table) -> bool:
     return len(heads) > 1 and not any(heads)
 
 
-def _profile(name: str, cells: Cells, reading: ReadingOptions) -> Profile:
+def _profile(table: Table, name: str, reading: ReadingOptions) -> Profile:
+    cells = table[name]
     counts = Counter[str](filter(None, cells.tolist()))
     conventions, remarks = dict[str, object](), []
     literal = reading.purpose == "pair"
@@ -106,10 +107,10 @@ def _profile(name: str, cells: Cells, reading: ReadingOptions) -> Profile:
     if not (typed and typed.plain):
         # In a text column, `NA` and `None` may be real values.
         blanks = Counter({value: n for value, n in blanks.items() if value in PLACEHOLDERS})
-        typed = typed or _labels(counts, reading) or Typed(_text(counts, reading))
+        typed = typed or as_labels(table, name, counts, reading) or Typed(_text(counts, reading))
         blanks -= Counter({label: counts[label] for label in typed.plain})
     remarks += filter(None, [typed.doubt])
-    if not literal and blanks.total() >= max(1, _PLACEHOLDER_CONVENTION_SHARE * counts.total()):
+    if not literal and blanks.total() >= max(1, PLACEHOLDER_CONVENTION_SHARE * counts.total()):
         conventions["empty_as"] = sorted(blanks)
         remarks.append(f"{blanks.total():,} cells such as {min(blanks)!r} are read as empty")
         counts -= blanks
@@ -130,51 +131,6 @@ def _booleans(counts: Counts, literal: bool) -> Typed | None:
         return Typed({"type": "bool"}, plain)
     written = sorted(plain, key=plain.__getitem__, reverse=True)
     return None if literal else Typed({"type": "bool", "written_as": written}, plain)
-
-
-def _labels(counts: Counts, reading: ReadingOptions) -> Typed | None:
-    """Infer a set of labels, or return None if the column has none.
-
-    Of spellings that differ only in whitespace or case, the commonest is the label.
-    """
-    max_labels = min(MAX_LABELS, counts.total() // MIN_ROWS_PER_LABEL)
-    if len(counts) > 5 * max_labels:
-        return None
-    by_fold: dict[str, str] = {}
-    for value, count in counts.most_common():
-        conventional = (
-            value in PLACEHOLDERS and count >= _PLACEHOLDER_CONVENTION_SHARE * counts.total()
-        )
-        if (label := tidy(value)) and (conventional or not NOT_PLAIN.search(label)):
-            by_fold.setdefault(fold(label), label)
-    tidied = Counter[str]()
-    for value, count in counts.items():
-        tidied[tidy(value)] += count
-    labels = list(by_fold.values())
-    if reading.purpose != "pair":
-        labels = [label for label in labels if not _is_typo(label, labels, tidied)]
-    if not 0 < len(labels) <= max_labels or max(map(len, labels)) > _MAX_LABEL_LENGTH:
-        return None
-    if sum(counts[label] for label in labels) < reading.min_type_share * counts.total():
-        return None
-    plain = {value: tidy(value) for value in counts if tidy(value) in labels}
-    return Typed({"type": "choice", "values": labels}, plain)
-
-
-def _is_typo(value: str, labels: Iterable[str], counts: Counts) -> bool:
-    """Whether a rare value is close to a far commoner label.
-
-    A value that differs in its digits, as B-737-300 might, names something else.
-    """
-
-    def is_near(label: str) -> bool:
-        edits = len(label) // 8 or int(len(label) >= 5)
-        digits = [_DIGIT.findall(text) for text in (value, label)]
-        renumbered = digits[0] != digits[1] and len(digits[0]) >= len(digits[1])
-        return not renumbered and OSA.distance(value, label, score_cutoff=edits) <= edits
-
-    rare = counts[value] <= max(2, counts.total() // 200)
-    return rare and any(counts[value] * _RARER <= counts[o] and is_near(o) for o in labels)
 
 
 def _text(counts: Counts, reading: ReadingOptions) -> SpecKeys:

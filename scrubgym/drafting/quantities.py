@@ -13,7 +13,8 @@ from itertools import islice
 from statistics import median
 
 from scrubgym.drafting.formats import DateOrder, DecimalMark
-from scrubgym.drafting.outline import ReadingOptions, words_of
+from scrubgym.drafting.headers import words_of
+from scrubgym.drafting.outline import ReadingOptions
 from scrubgym.drafting.text import SpecKeys
 from scrubgym.seeds.spellings import WITH_UNIT, read_date, read_number, same_unit
 from scrubgym.tables import dates, numbers

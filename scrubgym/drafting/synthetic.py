@@ -6,7 +6,8 @@ from typing import get_args
 
 import numpy as np
 
-from scrubgym.drafting.outline import Outline, Profile, identifies, words_of
+from scrubgym.drafting.headers import identifies, words_of
+from scrubgym.drafting.outline import Outline, Profile
 from scrubgym.drafting.text import SpecKeys
 from scrubgym.recipes.columns import Fake
 from scrubgym.tables.table import floats, is_null

@@ -9,6 +9,7 @@ import numpy as np
 
 from scrubgym.core.limits import MIN_ROWS as MIN_IN_A_TASK
 from scrubgym.drafting import writing
+from scrubgym.drafting.imputation import add_policies
 from scrubgym.drafting.keys import ancestors
 from scrubgym.drafting.outline import Outline, ReadingOptions
 from scrubgym.drafting.outlining import find_rules, outlines_of
@@ -22,9 +23,11 @@ from scrubgym.seeds.sources import SourceRows, short, source_rows
 SpecCheck = Callable[[SpecKeys], str | None]
 """Takes a loaded recipe of one task, and returns why it cannot be built, or None if it can."""
 
-_MIN_ROWS = 20
-_MIN_ROWS_IN_SPLITS = 50
+MIN_ROWS = 20
+MIN_ROWS_IN_SPLITS = 50
 """The smallest table that is split, since a fifth of these rows is just enough for a task."""
+_MIN_PARENTS = 20
+_SHARED = "it has no tasks of its own, so every split may see it as context"
 _OPENING = (
     "These are the rules that the rows show, so read them: a range that is too tight, or a label "
     "that is a typo, is yours to correct. Rows that break a rule are in no task."
@@ -42,6 +45,7 @@ class DraftOptions:
     whole: bool = False
     synthetic: bool = False
     keep_personal: bool = False
+    impute: bool = True
 
 
 def draft_tables(
@@ -49,6 +53,8 @@ def draft_tables(
 ) -> Draft:
     outlines = outlines_of(paths, options.tables)
     find_rules(outlines, options.reading, private=not options.keep_personal)
+    for outline in outlines.values() if options.impute else ():
+        add_policies(outline)
     splits = max(o.rows for o in outlines.values()) >= writing.MIN_ROWS_TO_SPLIT
     splits = (splits or options.synthetic) and not options.whole
     subjects, skipped = _subjects(outlines, options, splits=splits)
@@ -88,19 +94,17 @@ def _subjects(
     outlines: Mapping[str, Outline], options: DraftOptions, *, splits: bool
 ) -> tuple[list[str], list[str]]:
     """Return the tables that get tasks, and the reason why each of the others does not."""
-    fewest = _MIN_ROWS_IN_SPLITS if splits and not options.synthetic else _MIN_ROWS
     wanted = [name.casefold() for name in options.tables]
+    divided = splits and not options.synthetic
     subjects, reasons = [], []
     for name, outline in outlines.items():
-        outline.shared = splits and outline.rows < fewest
         if wanted and (outline.source_table or outline.path.stem).casefold() not in wanted:
-            outline.shared = splits
-        elif not len(outline.stored.table):
-            reasons.append(f"{outline.label} is empty.")
-        elif outline.rows < fewest and outline.profiles:
-            reasons.append(
-                f"{outline.label} has {outline.rows} distinct rows, and tasks need {fewest}."
-            )
+            outline.shared = _SHARED if splits else None
+            continue
+        reason = _too_small(outline) or (_indivisible(outline, outlines) if divided else None)
+        outline.shared = _SHARED if reason and splits else None
+        if reason:
+            reasons.append(reason)
         elif len(outline.profiles) < 2:
             gone = [f"{n!r} is left out, because {why}." for n, why in outline.dropped.items()]
             reasons.append(" ".join([f"{outline.label} needs two usable columns.", *gone]))
@@ -109,6 +113,35 @@ def _subjects(
     if not subjects:
         raise ScrubgymError(" ".join(reasons[:10]))
     return subjects, [f"Skipped: {reason}" for reason in reasons]
+
+
+def _too_small(outline: Outline) -> str | None:
+    if not len(outline.stored.table):
+        return f"{outline.label} is empty."
+    if outline.profiles and outline.rows < MIN_ROWS:
+        return f"{outline.label} has {outline.rows} distinct rows, and tasks need {MIN_ROWS}."
+    return None
+
+
+def _indivisible(outline: Outline, outlines: Mapping[str, Outline]) -> str | None:
+    """Return why the table cannot be divided among splits, or None if it can.
+
+    A row goes with its parents, so a few parent rows could take every child into one split.
+    """
+    advice = "Draft it alone to get tasks from it."
+    if outline.profiles and outline.rows < MIN_ROWS_IN_SPLITS:
+        return (
+            f"{outline.label} has {outline.rows} distinct rows. Tasks need {MIN_ROWS}, but "
+            f"{MIN_ROWS_IN_SPLITS} in a recipe with splits, as this is. {advice}"
+        )
+    for child in outlines.values():
+        for via in (via for via, parent in child.parents.items() if parent == outline.name):
+            if (used := len(set(child.profiles[via].valid.tolist()) - {None})) < _MIN_PARENTS:
+                return (
+                    f"{outline.label} is only context, because {via!r} in {child.label} refers to "
+                    f"just {used} of its rows, which every split needs. {advice}"
+                )
+    return None
 
 
 def _declared(outline: Outline, usable: int, options: DraftOptions) -> SpecKeys:

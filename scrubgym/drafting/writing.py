@@ -17,17 +17,12 @@ ROWS_IN_A_TASK = 200
 SPLITS = {"train": 0.8, "test": 0.2}
 MIN_ROWS_TO_SPLIT = 150
 
-_REMARKS = {
-    "rows": "in each task",
-    "shared": "too small for tasks of its own, so every split may see it as context",
-}
-
 
 def table_keys(outline: Outline, rows: int | None = None) -> SpecKeys:
     keys = {
         "source": str(outline.path.resolve()),
         "source_table": outline.source_table,
-        "shared": outline.shared,
+        "shared": bool(outline.shared),
         "rows": rows,
         "key": outline.key[0] if len(outline.key) == 1 else list(outline.key),
         "columns": {name: found.keys for name, found in outline.profiles.items()},
@@ -53,8 +48,10 @@ def table_lines(
         return f"holds in {rows - broken.sum():,} of {rows:,} rows"
 
     yield f"  {outline.name}:"
+    for note in outline.notes:
+        yield from comment(f"Note: {note}.", indent=4)
     on_key = (b for b in dirt if b.problem == "repeated" or b.column in outline.key)
-    remarks = _REMARKS | {"key": support(on_key)}
+    remarks = {"rows": "in each task", "shared": outline.shared, "key": support(on_key)}
     for key, value in keys.items():
         if key != "columns":
             shown: Any = (
@@ -88,6 +85,7 @@ def recipe_text(
 
 
 def doubts_about(outline: Outline) -> Iterator[str]:
+    yield from (f"{outline.label}: {note}." for note in outline.notes)
     for name, found in outline.profiles.items():
         if found.doubt:
             yield f"{outline.label}, column {name!r}: {found.remark}."

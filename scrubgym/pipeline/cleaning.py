@@ -11,13 +11,16 @@ from scrubgym.core.bundle import STEP_BUDGETS, Task
 from scrubgym.core.serial import to_json
 from scrubgym.corpus.manifest import StoredFile
 from scrubgym.drafting.dirty import DirtyTable
+from scrubgym.drafting.evidence.vetting import accepted
 from scrubgym.errors import ScrubgymError, UnreadableError
 from scrubgym.expectations.tables.alignment import read_output
 from scrubgym.seeds.sources import short
 from scrubgym.tables.brief import write_brief
 from scrubgym.tables.checking import Checker
-from scrubgym.tables.table import Table
+from scrubgym.tables.table import Indices, Table
 from scrubgym.tables.task import INPUT, context_files
+
+ChangedBy = Literal["rules", "evidence", "agent"]
 
 _STEPS_FOR_EACH_COLUMN = 4
 
@@ -27,8 +30,11 @@ class LoggedChange(StoredFile):
     column: str
     old: str | None
     new: str | None
-    by: Literal["rules", "agent"]
-    """`rules` if the cell was only normalized from the format that the rules declare for it."""
+    by: ChangedBy
+    """`rules` if the cell was only normalized from the format that the rules declare for it, and
+    `evidence` if other cells of the table show the value.
+    """
+    evidence: str | None = None
 
 
 class Dropped(StoredFile):
@@ -68,13 +74,13 @@ def clean_table(dirty: DirtyTable, agent: Agent, env: str) -> Cleaned:
     handed_in = _checked(agent, agent.solve(task), given)
     rows = handed_in.ids - 1
     before = dirty.stored.take(rows)
-    after = before.with_cells({name: handed_in[name] for name in given.columns})
+    after = before.with_cells({n: accepted(dirty, n, rows, handed_in[n]) for n in given.columns})
     gone = dirty.stored.take(np.setdiff1d(np.arange(len(given)), rows))
     log = CleaningLog(
         agent=agent.name,
         brief=task.brief,
         rows=len(given),
-        changes=tuple(sorted(_changes(before, given.take(rows), after), key=lambda c: c.line)),
+        changes=tuple(sorted(_changes(dirty, rows, after), key=lambda c: c.line)),
         dropped=tuple(
             Dropped(line=line, cells=dict(zip(gone.columns, cells, strict=True)))
             for line, cells in zip(gone.ids.tolist(), gone.tuples(), strict=True)
@@ -119,9 +125,18 @@ def _checked(agent: Agent, output: bytes | None, given: Table) -> Table:
     return table.take(np.argsort(table.ids))
 
 
-def _changes(before: Table, given: Table, after: Table) -> Iterator[LoggedChange]:
-    for name in given.columns:
-        for row in np.flatnonzero(before[name] != after[name]).tolist():
-            old, new = before[name][row], after[name][row]
-            by: Literal["rules", "agent"] = "rules" if new == given[name][row] else "agent"
-            yield LoggedChange(line=int(before.ids[row]), column=name, old=old, new=new, by=by)
+def _changes(dirty: DirtyTable, rows: Indices, after: Table) -> Iterator[LoggedChange]:
+    """Yield every cell that differs. `rows` has the position in the source of each row left."""
+    for name in after.columns:
+        for place in np.flatnonzero(dirty.stored[name][rows] != after[name]).tolist():
+            row, new = int(rows[place]), after[name][place]
+            by: ChangedBy = "rules" if new == dirty.plain[name][row] else "agent"
+            proposal = dirty.proposals.get((name, row)) if by == "rules" else None
+            yield LoggedChange(
+                line=int(after.ids[place]),
+                column=name,
+                old=dirty.stored[name][row],
+                new=new,
+                by="evidence" if proposal else by,
+                evidence=proposal.evidence if proposal else None,
+            )

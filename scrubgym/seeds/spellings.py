@@ -9,6 +9,37 @@ from scrubgym.tables.table import Cell, Cells, cells_of
 from scrubgym.tables.text import tidy
 
 WITH_UNIT = re.compile(r"(?P<number>.*[0-9)]) ?(?P<unit>%|°?[^\W\d_]{1,12}(?:/[^\W\d_]+)?[²³]?)\.?")
+_ABBREVIATIONS = {
+    "ounce": "oz",
+    "pound": "lb",
+    "gram": "g",
+    "kilogram": "kg",
+    "kilo": "kg",
+    "metre": "m",
+    "meter": "m",
+    "kilometre": "km",
+    "kilometer": "km",
+    "mile": "mi",
+    "centimetre": "cm",
+    "centimeter": "cm",
+    "millimetre": "mm",
+    "millimeter": "mm",
+    "litre": "l",
+    "liter": "l",
+    "millilitre": "ml",
+    "milliliter": "ml",
+    "foot": "ft",
+    "feet": "ft",
+    "inch": "in",
+    "inche": "in",
+    "percent": "%",
+    "hour": "h",
+    "hr": "h",
+    "minute": "min",
+    "second": "s",
+    "sec": "s",
+    "year": "yr",
+}
 _GUARDED = re.compile(r'="(.*)"')
 
 
@@ -48,11 +79,12 @@ def trimmed(cell: str) -> str:
 
 
 def same_unit(unit: str) -> str:
-    """Normalize a unit, so that `KG` and `kgs` become `kg`.
+    """Normalize a unit, so that `KG`, `kgs` and `kilograms` become `kg`.
 
     A single letter keeps its case, since `m` is not `M`.
     """
-    return unit if len(unit) == 1 else unit.lower().removesuffix("s" * (len(unit) > 2))
+    singular = unit if len(unit) == 1 else unit.lower().removesuffix("s" * (len(unit) > 2))
+    return _ABBREVIATIONS.get(singular, singular)
 
 
 def read_number(cell: str, written: str | None, unit: str | None) -> str | None:
