@@ -21,10 +21,13 @@ if TYPE_CHECKING:
     from scrubgym.generation.contents import contents
     from scrubgym.generation.make import make
     from scrubgym.pipeline.programs import Command
+    from scrubgym.sandbox.code import Limits, Sandbox
 
 __all__ = [
     "LLM",
     "Command",
+    "Limits",
+    "Sandbox",
     "ScrubgymError",
     "audit",
     "build",
@@ -48,6 +51,8 @@ __all__ = [
 _HOMES = {
     "LLM": "agents.llm.settings",
     "Command": "pipeline.programs",
+    "Limits": "sandbox.code",
+    "Sandbox": "sandbox.code",
     "ScrubgymError": "errors",
     "audit": "api.corpora",
     "build": "api.corpora",

@@ -11,7 +11,7 @@ from pathlib import Path
 from threading import Event
 from typing import Any
 
-from scrubgym.core.agent import Attempt, public_episode, without_keys
+from scrubgym.core.agent import Attempt, Refused, public_episode, without_keys
 from scrubgym.core.bundle import Task
 from scrubgym.core.environment import Environment
 from scrubgym.core.transcripts import EpisodeRecord, Turn
@@ -54,6 +54,8 @@ def play_function(
         if not isinstance(given, bytes | str | None):
             raise TypeError(f"it returned a {type(given).__name__}, not a file's contents")
         output = given.encode() if isinstance(given, str) else given
+    except Refused:  # The sandbox cannot start, which is no fault of the agent's.
+        raise
     except (Exception, SystemExit) as error:
         log = without_keys(traceback.format_exc())
         return Attempt(None, EpisodeRecord(steps=tuple(turns), failed=_reason(error), log=log))

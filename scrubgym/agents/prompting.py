@@ -6,6 +6,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from scrubgym.agents.fences import fenced_action
 from scrubgym.agents.replies import parse_reply
 from scrubgym.core.actions import Action
 from scrubgym.errors import ScrubgymError, explain
@@ -21,11 +22,12 @@ _JOB = (
 def system_prompt(action_type: type[Action], *, tools: bool = False) -> str:
     """Return the prompt that says how to reply. The first observation lists the actions."""
     example, advice = json.dumps(action_type.example), action_type.advice
-    how = (
-        f"Reply with one call of the tool `{TOOL}`, with arguments such as"
-        if tools
-        else "Reply with one JSON object and nothing else, such as"
-    )
+    if tools:
+        how = f"Reply with one call of the tool `{TOOL}`, with arguments such as"
+    elif action_type.fences:
+        how = "Reply with one fenced `python` or `bash` block, or with one JSON object such as"
+    else:
+        how = "Reply with one JSON object and nothing else, such as"
     return f"{_JOB}\n{how} {example}\n{advice} Any other reply wastes a step."
 
 
@@ -71,7 +73,8 @@ class Move:
     @classmethod
     def of(cls, action_type: type[Action], reply: str) -> "Move":
         try:
-            fields = parse_reply(reply, action_type.model_fields)
+            fenced = fenced_action(reply, action_type.fences)
+            fields = fenced or parse_reply(reply, action_type.model_fields)
             return cls(action_type.model_validate(fields | {"session_id": None}))
         except ScrubgymError as error:
             return cls.forfeit(action_type, str(error))

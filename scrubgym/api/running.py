@@ -8,8 +8,10 @@ from scrubgym.api.arguments import PathLike, launcher_for
 from scrubgym.errors import ScrubgymError
 
 if TYPE_CHECKING:
+    from scrubgym.core.environment import ActionSet
     from scrubgym.corpus.outputs import Run
     from scrubgym.pipeline.external_agents import AnyAgent
+    from scrubgym.sandbox.code import Sandbox
 
 _log = logging.getLogger(__name__)
 
@@ -29,12 +31,16 @@ def run(
     repeats: int = 1,
     restart: bool = False,
     workers: int | None = None,
+    actions: "ActionSet" = "default",
+    sandbox: "Sandbox | str | None" = None,
 ) -> Path:
     """Run an agent on a corpus's public half, write its outputs to `out`, and return `out`.
 
     `agent` is a built-in agent's name, `"llm"`, `"module:callable"`, a function, an `LLM` or a
     `Command`. `name` is its name on the leaderboard. `split` and `limit` select the tasks,
     `repeats` is the number of episodes for each, and `workers` is how many run at once.
+    With `actions="code"` a model or a function acts by writing code, which runs in `sandbox`. A
+    `Command` runs in a sandbox only if one is given.
 
     If any episode errored, this writes the folder and then raises ScrubgymError. Calling it again
     runs only those episodes, unless `restart` discards the finished ones.
@@ -53,6 +59,8 @@ def run(
         split=split,
         repeats=repeats,
         restart=restart,
+        actions=actions,
+        sandbox=sandbox,
     )
     launcher_for(corpus, workers).run(assignment, folder)
     written = Outputs.open(folder).run

@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING
 from scrubgym.api.arguments import PathLike
 
 if TYPE_CHECKING:
-    from scrubgym.core.environment import RewardKind
+    from scrubgym.core.environment import ActionSet, RewardKind
+    from scrubgym.sandbox.code import SandboxKind
 
 
 def serve(
@@ -24,6 +25,8 @@ def serve(
     idle_timeout: float | None = None,
     ping_timeout: float | None = None,
     workers: int | None = None,
+    actions: "ActionSet | None" = None,
+    sandbox: "SandboxKind | None" = None,
 ) -> None:
     """Serve every environment that has tasks at `host` and `port`, until interrupted.
 
@@ -31,7 +34,8 @@ def serve(
     `make`. `token` is a bearer token that clients must send. `require_session` refuses a request
     that names no session, and `max_sessions` limits how many are open. A session ends after
     `idle_timeout` seconds without a request, or when its socket has not responded for
-    `ping_timeout` seconds. `workers` is the number of processes that generate tasks.
+    `ping_timeout` seconds. `workers` is the number of processes that generate tasks. With
+    `actions="code"` every environment is played by code, in the kind of sandbox that `sandbox` names.
 
     An argument left as None is read from its environment variable, such as SCRUBGYM_MAX_SESSIONS.
     """
@@ -51,5 +55,7 @@ def serve(
         idle_timeout=idle_timeout,
         ping_timeout=ping_timeout,
         workers=workers,
+        actions=actions,
+        sandbox=sandbox,
     )
     listen(settings, host, port)

@@ -10,11 +10,12 @@ from typer import Exit, Option
 
 import scrubgym
 from scrubgym.api.running import IncompleteRun
-from scrubgym.cli.options import CorpusPath
+from scrubgym.cli.options import Actions, CorpusPath, SandboxName
 from scrubgym.errors import ScrubgymError
 
 if TYPE_CHECKING:
     from scrubgym.pipeline.external_agents import AnyAgent
+    from scrubgym.sandbox.code import Sandbox
 
 Model = Annotated[str | None, Option(help="The model's name. By default, MODEL_NAME.")]
 BaseUrl = Annotated[str | None, Option(help="The endpoint. By default, API_BASE_URL.")]
@@ -30,6 +31,18 @@ MaxTokens = Annotated[int | None, Option(help="For one reply. By default, the en
 ContextChars = Annotated[int | None, Option(help="The most characters to send in one request.")]
 Timeout = Annotated[float | None, Option(help="Seconds for one reply, or one run of the command.")]
 Retries = Annotated[int | None, Option(help="How often to send a failed request again.")]
+AgentCommand = Annotated[
+    str | None, Option(metavar="CMD", help="A shell command to run in each task's folder.")
+]
+SandboxRead = Annotated[
+    list[Path] | None, Option(metavar="PATH", help="Let the sandbox read this. Repeat for more.")
+]
+SandboxEnv = Annotated[
+    list[str] | None, Option(metavar="NAME", help="Pass this variable in. Repeat for more.")
+]
+SandboxNetwork = Annotated[
+    bool, Option("--sandbox-network", help="Let the sandbox use this machine's network.")
+]
 
 
 def run(
@@ -38,9 +51,7 @@ def run(
     agent: Annotated[
         str | None, Option(help="llm, MODULE:CALLABLE, or a name from `scrubgym list agents`.")
     ] = None,
-    agent_command: Annotated[
-        str | None, Option(metavar="CMD", help="A shell command to run in each task's folder.")
-    ] = None,
+    agent_command: AgentCommand = None,
     name: Annotated[str | None, Option(help="What results call this run.")] = None,
     limit: Annotated[int | None, Option(help="Play only this many tasks.")] = None,
     split: Annotated[str | None, Option(help="Play only this split.")] = None,
@@ -56,13 +67,18 @@ def run(
     context_chars: ContextChars = None,
     timeout: Timeout = None,
     retries: Retries = None,
+    actions: Actions = None,
+    sandbox: SandboxName = None,
+    sandbox_read: SandboxRead = None,
+    sandbox_env: SandboxEnv = None,
+    sandbox_network: SandboxNetwork = False,
 ) -> None:
     """Run a built-in agent, a model, a function or a program on the tasks of a corpus."""
-    options = model_options(locals())
+    chosen, code_options = agent_options(locals())
     try:
         scrubgym.run(
             corpus,
-            _agent(agent, agent_command, options),
+            chosen,
             out,
             name=name,
             limit=limit,
@@ -70,6 +86,7 @@ def run(
             repeats=repeats,
             restart=restart,
             workers=workers,
+            **code_options,
         )
     except IncompleteRun as error:
         print(f"error: {error}", file=sys.stderr)
@@ -78,6 +95,28 @@ def run(
     from scrubgym.corpus.outputs import Outputs
 
     printing.outputs(Outputs.open(out), out)
+
+
+def agent_options(arguments: Mapping[str, Any]) -> tuple["AnyAgent", dict[str, Any]]:
+    """Return the agent that a command's arguments describe, and its `actions` and `sandbox`."""
+    agent = _agent(arguments["agent"], arguments["agent_command"], model_options(arguments))
+    return agent, {"actions": arguments["actions"] or "default", "sandbox": _sandbox(arguments)}
+
+
+def _sandbox(arguments: Mapping[str, Any]) -> "Sandbox | str | None":
+    kind: str | None = arguments["sandbox"]
+    shared = {
+        "read_only": arguments["sandbox_read"] or (),
+        "variables": arguments["sandbox_env"] or (),
+        "network": arguments["sandbox_network"],
+    }
+    if not any(shared.values()):
+        return kind
+    if kind != "bubblewrap":
+        raise ScrubgymError(
+            "--sandbox-read, --sandbox-env and --sandbox-network need --sandbox bubblewrap."
+        )
+    return scrubgym.Sandbox("bubblewrap", **shared)
 
 
 def model_options(arguments: Mapping[str, Any]) -> dict[str, Any]:

@@ -6,6 +6,7 @@ from typing import Annotated, Any, cast
 from typer import Option
 
 import scrubgym
+from scrubgym.cli.options import Actions, SandboxName
 
 
 def serve(
@@ -20,7 +21,7 @@ def serve(
     sealed: Annotated[
         bool, Option("--sealed", help="No reward until the end, no chosen seed, no answer shown.")
     ] = False,
-    reward: Annotated[str | None, Option(help="`progress` (the default) or `rubric`.")] = None,
+    reward: Annotated[str | None, Option(help="`progress` (the default), `signed` or `rubric`.")] = None,
     token: Annotated[str | None, Option(help="A bearer token that clients must send.")] = None,
     require_session: Annotated[
         bool, Option("--require-session", help="Refuse a request that has no session_id.")
@@ -35,6 +36,8 @@ def serve(
     workers: Annotated[
         int | None, Option(help="Processes that draw tasks. By default one a core, from 2 to 8.")
     ] = None,
+    actions: Actions = None,
+    sandbox: SandboxName = None,
 ) -> None:
     """Serve the environments, and a page to play in, until Ctrl-C."""
     scrubgym.serve(
@@ -52,4 +55,6 @@ def serve(
         idle_timeout=idle_timeout,
         ping_timeout=ping_timeout,
         workers=workers,
+        actions=cast("Any", actions),
+        sandbox=cast("Any", sandbox),
     )

@@ -21,6 +21,8 @@ class Action(BaseModel):
     """The description of the tool that TRL offers a model."""
     tool_arguments: ClassVar[Mapping[str, str]] = {}
     """The tool's arguments in order, each with its description. By default, those of the fields."""
+    fences: ClassVar[Mapping[str, str]] = {}
+    """The field that takes a fenced block of code in a model's reply, by the block's language."""
 
     session_id: str | None = None
 

@@ -4,17 +4,19 @@ import secrets
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, Generic, Literal, Protocol, TypeVar, get_args
+from typing import Any, ClassVar, Generic, Literal, Protocol, TypeVar, cast, get_args
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from scrubgym.core.actions import Action
-from scrubgym.core.bundle import Bundle, Difficulty
+from scrubgym.core.bundle import Bundle, Difficulty, Private, Task
 from scrubgym.core.difficulty import AnyDifficulty
+from scrubgym.core.families import family_info
 from scrubgym.core.limits import MAX_COLUMNS, MAX_ROWS, MAX_STEPS, MIN_ROWS
 from scrubgym.errors import ScrubgymError, explain, suggest
 
-RewardKind = Literal["progress", "rubric"]
+RewardKind = Literal["progress", "rubric", "signed"]
+ActionSet = Literal["default", "code"]
 
 
 class Reset(BaseModel):
@@ -38,6 +40,12 @@ class Source(Protocol):
     """Supplies an environment with one task, or with several to be played in order."""
 
     def __call__(self, request: Reset, /) -> Bundle | Sequence[Bundle]: ...
+
+
+class _Grader(Protocol):
+    """What every installed family is. `generation.family` defines the method."""
+
+    def signed_score(self, task: Task, private: Private, output: bytes) -> float: ...
 
 
 class State(BaseModel):
@@ -151,7 +159,7 @@ class Environment(ABC, Generic[A, Obs]):
         request: Reset = validated(Reset, {"seed": seed, **options}, "reset")
         drawn = self._source(request)
         bundle, *upcoming = bundles = [drawn] if isinstance(drawn, Bundle) else drawn
-        max_steps = request.max_steps or sum(each.task.max_steps for each in bundles)
+        max_steps = request.max_steps or sum(self.step_budget(each.task) for each in bundles)
         episode_id = request.episode_id or secrets.token_urlsafe(16)
         self._current = Episode(episode_id, bundle, max_steps, upcoming, len(bundles))
         self._begin(bundle)
@@ -172,9 +180,15 @@ class Environment(ABC, Generic[A, Obs]):
             return self._observe(self._shared(reward=0.0))
 
         last = len(episode.rewards) + 1 >= episode.max_steps
+        played = episode.bundle
         step = self._act(parsed, last=last)
         episode.done = step.submitted or last
-        reward = episode.withheld + step.reward
+        earned = step.reward
+        if self._reward == "signed":
+            task_ended = episode.done or episode.bundle is not played
+            paid = task_ended and played.private is not None
+            earned = self._signed_score(played) / episode.task_count if paid else 0.0
+        reward = episode.withheld + earned
         reward, episode.withheld = (0.0, reward) if self._withholding else (reward, 0.0)
         episode.rewards.append(reward)
         return self._observe(self._shared(reward))
@@ -204,6 +218,11 @@ class Environment(ABC, Generic[A, Obs]):
         return None if self._withholding else self._score()
 
     @classmethod
+    def step_budget(cls, task: Task) -> int:
+        """The steps that an episode on this task has, unless `reset` asks for another number."""
+        return task.max_steps
+
+    @classmethod
     def is_slow(cls, action: Mapping[str, Any]) -> bool:
         """Whether this action, not yet validated, may take long even on a small task."""
         return False
@@ -230,6 +249,12 @@ class Environment(ABC, Generic[A, Obs]):
     @abstractmethod
     def _observe(self, shared: dict[str, Any]) -> Obs:
         """Build an observation. `shared` has the fields of the base `Observation`."""
+
+    def _signed_score(self, bundle: Bundle) -> float:
+        """Return the signed score of the task that has just ended."""
+        assert bundle.private is not None
+        grader = cast(_Grader, family_info(bundle.task.env))
+        return grader.signed_score(bundle.task, bundle.private, self.output())
 
     @property
     def _episode(self) -> Episode:

@@ -34,6 +34,12 @@ class FamilyInfo:
     """The file of the private half that is a perfect output."""
     position: int = 0
     """Where the family is listed among the others of its distribution."""
+    file_advice: str | Callable[[Task], str] = ""
+    """Markdown for the end of `TASK.md`: how to read the files and write the output safely."""
+    min_code_steps: int = 1
+    """The step budget with code actions, if that is more than a task's `max_steps`."""
+    hint_keys: tuple[str, ...] = ()
+    """The keys of a task's `rules` that may count its faults. Code actions are not given them."""
 
     @property
     def spec(self) -> Any:

@@ -9,13 +9,12 @@ from pydantic import Field
 from scrubgym.core.bundle import Task
 from scrubgym.core.families import output_suffix
 from scrubgym.core.results import Selection, Tokens
+from scrubgym.core.task_folder import max_output_bytes
 from scrubgym.corpus.manifest import StoredFile, checksum, read_stored
 from scrubgym.errors import ScrubgymError, UnreadableError
 
 RUN, TRANSCRIPTS = "run.json", "transcripts"
 MAX_REPEATS = 1000
-_ALWAYS_ALLOWED = 10 << 20
-_TIMES_THE_INPUT = 20
 
 
 class Run(StoredFile):
@@ -70,7 +69,7 @@ def read_output(path: Path, task: Task) -> bytes | None:
     """Read an output, or return None if it is missing. An oversized file is refused unread."""
     if not path.exists():
         return None
-    max_bytes = max(_ALWAYS_ALLOWED, _TIMES_THE_INPUT * sum(map(len, task.files.values())))
+    max_bytes = max_output_bytes(task)
     if not path.is_file():
         raise UnreadableError("it is not a file")
     if path.stat().st_size > max_bytes:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from scrubgym.core.bundle import Bundle
 from scrubgym.core.serial import to_json
+from scrubgym.core.task_folder import pretty_json, public_files
 from scrubgym.corpus.corpus import Corpus
 from scrubgym.corpus.folders import is_inside, staged
 from scrubgym.errors import ScrubgymError
@@ -33,25 +34,9 @@ def unpack_corpus(corpus: Corpus, out: Path, *, answers: bool) -> None:
 
 def files_of(bundle: Bundle) -> Iterator[tuple[str, bytes]]:
     task, private = bundle.task, bundle.private
-    about = {
-        "format": 1,
-        "id": task.id,
-        "env": task.env,
-        "task": task.name,
-        "difficulty": task.difficulty,
-        "split": task.split,
-        "certified": task.certified,
-        "brief": task.brief,
-        "rules": json.loads(task.rules),
-    }
-    yield "task.json", _pretty(about)
-    yield from task.files.items()
+    yield from public_files(task).items()
     if private:
         yield from private.files.items()
-        yield "ledger.json", _pretty({"format": 1, **json.loads(to_json(private.ledger))})
+        yield "ledger.json", pretty_json({"format": 1, **json.loads(to_json(private.ledger))})
         suite = {"name": task.id, "expectations": [vars(rule) for rule in private.suite]}
-        yield "suite.json", _pretty(suite)
-
-
-def _pretty(data: object) -> bytes:
-    return (json.dumps(data, indent=2, ensure_ascii=False) + "\n").encode()
+        yield "suite.json", pretty_json(suite)

@@ -3,23 +3,24 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any, cast, get_args
 
 from scrubgym.core.agent import Agent, Policy
 from scrubgym.core.bundle import Bundle, Private, Seed, Task
-from scrubgym.core.environment import Environment
+from scrubgym.core.environment import ActionSet, Environment
 from scrubgym.core.families import FamilyInfo, family_info
 from scrubgym.core.results import Fixed
 from scrubgym.core.rubric import JsonRubric
 from scrubgym.core.streams import Stream
 from scrubgym.core.views import FamilyView
-from scrubgym.errors import ScrubgymError, UnreadableError
+from scrubgym.errors import ScrubgymError, UnreadableError, suggest
 from scrubgym.expectations.alignment import Alignment
-from scrubgym.expectations.score import Tally, Verdicts, compared, tally
+from scrubgym.expectations.score import Tally, Verdicts, bounded, compared, tally
 
 if TYPE_CHECKING:
     from scrubgym.corruptions.kind import Kind
     from scrubgym.generation.plan import TaskPlan
+    from scrubgym.sandbox.code import Sandbox
 
 
 class Redraw(Exception):
@@ -66,15 +67,25 @@ class Family(FamilyInfo):
 
     @property
     def has_environment(self) -> bool:
-        """Whether the family has actions of its own. Without them, agents hand in a file."""
+        """Whether the family has actions of its own. Without them, it is played by code."""
         return self._optional("env", "ENVIRONMENT") is not None
 
     @cached_property
     def environment(self) -> type[Environment[Any, Any]]:
-        """The environment's class. Its `action_type` carries the prompt and an example action."""
-        if not self.has_environment:
-            raise ScrubgymError(f"{self.title} tasks have no step environment.")
-        return cast(type[Environment[Any, Any]], self._required("env", "ENVIRONMENT"))
+        """The default environment's class. Its `action_type` carries the prompt and an example."""
+        return self.environment_for()
+
+    def environment_for(
+        self, actions: ActionSet = "default", sandbox: "Sandbox | str | None" = None
+    ) -> type[Environment[Any, Any]]:
+        """The environment's class for these actions. Code, if there is any, runs in `sandbox`."""
+        check_actions(actions)
+        if actions == "default" and self.has_environment:
+            return cast(type[Environment[Any, Any]], self._required("env", "ENVIRONMENT"))
+        from scrubgym.generation.code.environment import CodeEnv
+        from scrubgym.sandbox.code import as_sandbox
+
+        return type("CodeEnv", (CodeEnv,), {"family": self, "sandbox": as_sandbox(sandbox)})
 
     @cached_property
     def reference(self) -> Policy:
@@ -127,6 +138,13 @@ class Family(FamilyInfo):
         answer = self.count(task, private, private.files[self.answer_name])
         return {kind: Fixed(fixed=0, of=n.of) for kind, n in answer.by_kind(private.ledger).items()}
 
+    def signed_score(self, task: Task, private: Private, output: bytes) -> float:
+        """The score without its floor: above -1 for any readable output, and -1 for any other."""
+        try:
+            return bounded(self.count(task, private, output).progress) if output else -1.0
+        except UnreadableError:
+            return -1.0
+
     def attempt(self, agent: Agent, task: Task, private: Private) -> Tally | None:
         """The tally of an agent's output, or None if it handed in nothing readable."""
         output = agent.solve(task)
@@ -138,6 +156,11 @@ class Family(FamilyInfo):
     @cached_property
     def _own_score(self) -> Callable[[Private, Alignment, Verdicts], float] | None:
         return self._optional("grade", "score")  # type: ignore[no-any-return]
+
+
+def check_actions(actions: str) -> None:
+    if actions not in get_args(ActionSet):
+        raise ScrubgymError(f"There are no actions {actions!r}. {suggest(actions, get_args(ActionSet))}")
 
 
 def family_of(env: str) -> Family:

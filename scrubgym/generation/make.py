@@ -3,14 +3,17 @@
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from scrubgym.core.environment import Environment, RewardKind
+from scrubgym.core.environment import ActionSet, Environment, RewardKind
 from scrubgym.core.families import family_names
 from scrubgym.errors import ScrubgymError, suggest
 from scrubgym.generation.family import family_of
 from scrubgym.generation.sources import CorpusSource, EveryTask, Named, RecipeSource, find
 from scrubgym.recipes.recipe import Recipe, load_recipe
+
+if TYPE_CHECKING:
+    from scrubgym.sandbox.code import Sandbox
 
 
 def make(
@@ -22,12 +25,16 @@ def make(
     split: str | None = None,
     sealed: bool = False,
     reward: RewardKind = "progress",
+    actions: ActionSet = "default",
+    sandbox: "Sandbox | str | None" = None,
 ) -> Environment[Any, Any]:
     """An environment on the built-in tasks, a recipe's, or a corpus's.
 
     `task` is what `reset` gives when it names none. It also settles the family, as `env` does.
     `sealed` withholds every figure that depends on the answer until the episode ends.
-    `reward="rubric"` pays the plain rubric total, which can be gamed.
+    `reward="rubric"` pays the plain rubric total, which can be gamed. `reward="signed"` pays the
+    score at the end, and goes below 0 for an output that is worse than the input.
+    With `actions="code"` the agent writes Python and shell, which run in `sandbox`.
     """
     if recipe is not None and corpus is not None:
         raise ScrubgymError("Give `recipe` or `corpus`, not both.")
@@ -40,6 +47,8 @@ def make(
 
         opened = Corpus.open(corpus)
         check_split(split, {shard.split: None for shard in opened.manifest.shards})
+        if sandbox is not None and not isinstance(sandbox, str):
+            sandbox.check_hides(opened.path)
         env = _env_of(task, env, opened.manifest.tasks)
         source = CorpusSource(opened, env, task, split)
     else:
@@ -47,7 +56,11 @@ def make(
         check_split(split, loaded.splits)
         env = _env_of(task, env, [entry.spec for entry in loaded.entries])
         source = RecipeSource(loaded, env, task, split)
-    environment = family_of(env).environment
+    environment = family_of(env).environment_for(actions, sandbox)
+    if actions == "code":
+        from scrubgym.sandbox.code import check_sandbox
+
+        check_sandbox(sandbox)
     in_order = environment.plays_every_task and task is None
     return environment(EveryTask(source) if in_order else source, sealed=sealed, reward=reward)
 

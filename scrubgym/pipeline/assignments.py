@@ -5,6 +5,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from scrubgym.core.environment import ActionSet
 from scrubgym.core.results import Selection
 from scrubgym.corpus.corpus import Corpus
 from scrubgym.corpus.manifest import Shard
@@ -12,6 +13,8 @@ from scrubgym.corpus.outputs import MAX_REPEATS
 from scrubgym.errors import ScrubgymError, suggest
 from scrubgym.generation.family import family_of
 from scrubgym.pipeline.external_agents import AnyAgent, ExternalAgent, external_agent
+from scrubgym.pipeline.programs import Command
+from scrubgym.sandbox.code import Sandbox, as_sandbox
 
 
 @dataclass(frozen=True)
@@ -55,6 +58,8 @@ def assign(
     split: str | None = None,
     repeats: int = 1,
     restart: bool = False,
+    actions: ActionSet = "default",
+    sandbox: Sandbox | str | None = None,
 ) -> Assignment:
     """Plan a run, raising every error that can be detected before a task is played."""
     if limit is not None and limit < 1:
@@ -62,10 +67,12 @@ def assign(
     if not 1 <= repeats <= MAX_REPEATS:
         raise ScrubgymError(f"The repeats must be from 1 to {MAX_REPEATS}, not {repeats}.")
     slices = _slices(corpus, limit, split)
-    external, built_in = external_agent(agent), _built_in(corpus)
+    external, built_in = external_agent(agent, actions, sandbox), _built_in(corpus)
     if isinstance(external, str) and external not in built_in:
         hint = suggest(external, ["llm", *built_in])
         raise ScrubgymError(f"There is no agent {external!r} for this corpus. {hint}")
+    if sandbox is not None:
+        _check_sandbox_applies(corpus, agent, actions, as_sandbox(sandbox))
     name = name or (external if isinstance(external, str) else external.name or out.name)
     if name in built_in and name != external:
         raise ScrubgymError(f"{name!r} is the name of a built-in agent. Give another --name.")
@@ -73,6 +80,16 @@ def assign(
     if sum(shard_slice.tasks for shard_slice in slices) < corpus.manifest.size:
         selection = Selection(split=split, limit=limit, of=corpus.manifest.size)
     return Assignment(name, external, slices, selection, repeats, restart)
+
+
+def _check_sandbox_applies(
+    corpus: Corpus, agent: AnyAgent, actions: ActionSet, sandbox: Sandbox
+) -> None:
+    """Refuse a sandbox that would hold nothing, or that would show the corpus."""
+    by_code = (not family_of(task.env).has_environment for task in corpus.manifest.tasks)
+    if not (isinstance(agent, Command) or actions == "code" or any(by_code)):
+        raise ScrubgymError("--sandbox is only for --actions code and --agent-command.")
+    sandbox.check_hides(corpus.path)
 
 
 def _built_in(corpus: Corpus) -> list[str]:

@@ -75,7 +75,12 @@ def _played(
     if stop.is_set():  # The episode may have been cut short through no fault of the agent.
         return None
     seconds = round(time.monotonic() - started, 3)
-    record, score = _replayed(attempt.record, bundle)
+    family, output = family_of(bundle.task.env), attempt.output
+    if external.actions == "code" or not family.has_environment:
+        output = output or None  # The environment gives no bytes for a file that is not there.
+        record, score = _paid_at_end(attempt.record, bundle, output)
+    else:
+        record, score = _replayed(attempt.record, bundle)
     transcript = Transcript(
         **dict(record),
         id=bundle.task.id,
@@ -83,11 +88,23 @@ def _played(
         repeat=repeat,
         corpus=corpus,
         settings=external.settings,
-        output=None if attempt.output is None else checksum(attempt.output),
+        output=None if output is None else checksum(output),
         score=score,
         seconds=seconds,
     )
-    return bundle.task, transcript, attempt.output
+    return bundle.task, transcript, output
+
+
+def _paid_at_end(
+    record: EpisodeRecord, bundle: Bundle, output: bytes | None
+) -> tuple[EpisodeRecord, float | None]:
+    """Score the output itself. Code is never replayed, since it may act differently each time."""
+    if bundle.private is None or not record.steps or record.errored:
+        return record, None
+    signed = family_of(bundle.task.env).signed_score(bundle.task, bundle.private, output or b"")
+    rewards = [*[0.0] * (len(record.steps) - 1), score := max(0.0, signed)]
+    steps = (s.model_copy(update={"reward": r}) for s, r in zip(record.steps, rewards, strict=True))
+    return record.model_copy(update={"steps": tuple(steps)}), score
 
 
 def _replayed(record: EpisodeRecord, bundle: Bundle) -> tuple[EpisodeRecord, float | None]:

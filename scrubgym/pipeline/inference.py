@@ -10,6 +10,7 @@ from scrubgym.agents.llm.conversation import Seen, converse
 from scrubgym.agents.llm.endpoint import Endpoint
 from scrubgym.agents.llm.remote import Remote
 from scrubgym.agents.llm.settings import LLM, completed
+from scrubgym.core.environment import ActionSet
 from scrubgym.core.families import default_family
 from scrubgym.core.transcripts import Turn
 from scrubgym.errors import ScrubgymError
@@ -39,6 +40,7 @@ class Inference:
     env: str
     tasks: Sequence[str]
     client: _Local | Remote
+    actions: ActionSet
 
     @classmethod
     def of(
@@ -56,15 +58,14 @@ class Inference:
             if len(envs) > 1:
                 raise ScrubgymError(f"One run plays one environment, not {' and '.join(envs)}.")
             client = _Local(served := envs[0] if envs else default_family())
-        return cls(endpoint, served, tasks or client.tasks(), client)
+        actions = client.actions() if isinstance(client, Remote) else "default"
+        return cls(endpoint, served, tasks or client.tasks(), client, actions)
 
     def episode(self, task: str, seed: int) -> Iterator[tuple[Turn, Seen]]:
         """Yield the turns of one episode.
 
         It may raise Unreachable or Refused after some of them.
         """
-        action_type, first = (
-            family_of(self.env).environment.action_type,
-            self.client.reset(task, seed),
-        )
+        action_type = family_of(self.env).environment_for(self.actions).action_type
+        first = self.client.reset(task, seed)
         return converse(self.endpoint, action_type, first, self.client.step, Event())

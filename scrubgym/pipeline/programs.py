@@ -1,29 +1,42 @@
-"""Running any program as an agent, in an unpacked task's folder. The program is not sandboxed."""
+"""Running any program as an agent, in an unpacked task's folder, with a sandbox or without."""
 
 import math
 import os
 import signal
 import subprocess
 import time
+from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
 from threading import Event
 from typing import IO
 
 from scrubgym.core.agent import Attempt, Refused, without_keys
-from scrubgym.core.bundle import Bundle, Task
-from scrubgym.core.families import output_suffix
+from scrubgym.core.bundle import Task
+from scrubgym.core.task_folder import max_output_bytes, output_file, public_files
 from scrubgym.core.transcripts import EpisodeRecord
 from scrubgym.corpus.folders import is_inside
 from scrubgym.corpus.outputs import read_output
-from scrubgym.corpus.unpacking import files_of
 from scrubgym.errors import ScrubgymError, UnreadableError
+from scrubgym.sandbox.code import Sandbox, Workspace
 
 _LOG_CHARS = 20_000
+_LOG_BYTES = 8 * _LOG_CHARS
+"""More is read than is kept, so that no key is cut in two before redaction."""
 _NOT_STARTED = (126, 127)
 """A shell's codes for a program that it cannot run, or cannot find."""
+
+_Read = Callable[[str], bytes | None]
+
+
+@dataclass(frozen=True)
+class _Ended:
+    code: int | None
+    """None if the command was stopped."""
+    log: str
+    why_stopped: str
 
 
 @dataclass(frozen=True)
@@ -31,8 +44,8 @@ class Command:
     """A shell command, as an agent for `scrubgym.run`.
 
     `line` runs once for each task, in a temporary folder of the task's public files, with no
-    sandbox. It reads the file at `$SCRUBGYM_INPUT`, and either writes `$SCRUBGYM_OUTPUT` or edits
-    the input in place.
+    sandbox unless `run` is given one. It reads the file at `$SCRUBGYM_INPUT`, and either writes
+    `$SCRUBGYM_OUTPUT` or edits the input in place.
     """
 
     line: str
@@ -53,27 +66,52 @@ def play_program(command: Command, task: Task, stop: Event) -> Attempt:
         TemporaryFile() as printed,
     ):
         folder = _unpacked(task, Path(scratch))
-        given = next(folder / name for name in task.files if name.startswith("input."))
-        wanted = folder / f"output{output_suffix(task)}"
-        variables = {"SCRUBGYM_INPUT": str(given), "SCRUBGYM_OUTPUT": str(wanted)}
-        code = _exit_code(command, folder, variables, printed, stop)
-        log = _tail(printed)
-        try:
-            output, trouble = _handed_in(task, given, wanted), f"wrote no {wanted.name}"
-        except UnreadableError as error:
-            output, trouble = None, f"left an output that was refused, as {error}"
+        code = _exit_code(command, folder, _variables(task, folder), printed, stop)
+        ended = _Ended(code, _tail(printed), f"was stopped after {command.timeout:g} s")
+        return _attempt(task, ended, lambda name: read_output(folder / name, task))
 
+
+def play_sandboxed(command: Command, sandbox: Sandbox, task: Task, stop: Event) -> Attempt:
+    """Run the command on one task as `play_program` does, but inside the sandbox."""
+    limits = replace(sandbox.limits, seconds=command.timeout, output_bytes=2 * _LOG_BYTES)
+    with Workspace(public_files(task), replace(sandbox, limits=limits)) as workspace:
+        variables = _variables(task, Path(workspace.folder))
+        ran = workspace.shell(command.line, variables=variables, stop=stop)
+        reason = limits.passed(ran.limit).removeprefix("The step ")[:-1] if ran.limit else None
+        ended = _Ended(
+            None if ran.limit else ran.exit_code, _log(ran.output), reason or "was stopped"
+        )
+        advice = "Give full paths, and share them with --sandbox-read."
+        return _attempt(task, ended, lambda n: workspace.read(n, max_output_bytes(task)), advice)
+
+
+def _attempt(task: Task, ended: _Ended, read: _Read, advice: str = "Give full paths.") -> Attempt:
+    try:
+        output, trouble = _handed_in(task, read), f"wrote no {output_file(task)}"
+    except UnreadableError as error:
+        output, trouble = None, f"left an output that was refused, as {error}"
+    code, log = ended.code, ended.log
     last = f" Its last line: {log.splitlines()[-1][:200]!r}" if log else ""
     if code in _NOT_STARTED and output is None:
-        raise Refused(f"The command cannot be run from a task's folder. Give full paths.{last}")
+        raise Refused(f"The command cannot be run from a task's folder. {advice}{last}")
     if code != 0:
-        trouble = f"exited with {code}" if code else f"was stopped after {command.timeout:g} s"
+        trouble = f"exited with {code}" if code else ended.why_stopped
     failed = f"The command {trouble}.{last}" if code != 0 or output is None else None
     return Attempt(output, EpisodeRecord(failed=failed, log=log))
 
 
+def _input_file(task: Task) -> str | None:
+    """A task that is made of several equal files has no single input."""
+    return next((name for name in task.files if name.startswith("input.")), None)
+
+
+def _variables(task: Task, folder: Path) -> dict[str, str]:
+    given, wanted = folder / (_input_file(task) or ""), folder / output_file(task)
+    return {"SCRUBGYM_INPUT": str(given), "SCRUBGYM_OUTPUT": str(wanted)}
+
+
 def _unpacked(task: Task, folder: Path) -> Path:
-    for name, data in files_of(Bundle(task, None)):
+    for name, data in public_files(task).items():
         if not is_inside(name):
             raise ScrubgymError(f"The task {task.id} names {name}, which is outside its folder.")
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
@@ -112,18 +150,18 @@ def _exit_code(
         process.wait()
 
 
-def _handed_in(task: Task, given: Path, wanted: Path) -> bytes | None:
+def _handed_in(task: Task, read: _Read) -> bytes | None:
     """Return the output file, or else the input file if the program edited it in place."""
-    if (output := read_output(wanted, task)) is not None:
+    if (output := read(output_file(task))) is not None or (given := _input_file(task)) is None:
         return output
-    mended = read_output(given, task)
-    return None if mended == task.files[given.name] else mended
+    mended = read(given)
+    return None if mended == task.files[given] else mended
 
 
 def _tail(printed: IO[bytes]) -> str:
-    """Return the end of the log.
+    printed.seek(max(0, printed.seek(0, os.SEEK_END) - _LOG_BYTES))
+    return _log(printed.read().decode(errors="replace"))
 
-    Extra text is read so that no key is cut in two before redaction.
-    """
-    printed.seek(max(0, printed.seek(0, os.SEEK_END) - 8 * _LOG_CHARS))
-    return without_keys(printed.read().decode(errors="replace"))[-_LOG_CHARS:].strip()
+
+def _log(printed: str) -> str:
+    return without_keys(printed)[-_LOG_CHARS:].strip()

@@ -9,6 +9,7 @@ from fastapi import FastAPI
 
 from scrubgym.errors import ScrubgymError
 from scrubgym.generation.family import family_of
+from scrubgym.sandbox.code import check_sandbox
 from scrubgym.server.flat import flat_routes
 from scrubgym.server.mcp import mcp_routes
 from scrubgym.server.metadata import about_routes
@@ -29,6 +30,8 @@ def create_app(settings: ServerSettings) -> FastAPI:
     family_of(root)
     if root not in provider.sources:
         raise ScrubgymError(f"There is no {root} task here, only {', '.join(provider.sources)}.")
+    if settings.actions == "code":
+        check_sandbox(settings.sandbox)
     sessions = Sessions(settings.max_sessions, settings.idle_timeout)
     services = {env: Service(env, settings, provider, sessions) for env in provider.sources}
 

@@ -4,6 +4,7 @@ import logging
 import traceback
 
 from scrubgym.errors import ScrubgymError
+from scrubgym.sandbox.code import SandboxError
 
 _log = logging.getLogger(__name__)
 
@@ -21,6 +22,8 @@ class RequestError(ScrubgymError):
         """
         if isinstance(error, RequestError):
             return error
+        if isinstance(error, SandboxError):
+            return InternalError(str(error))
         if isinstance(error, ScrubgymError):
             return RequestError(str(error))
         frames = "".join(traceback.format_tb(error.__traceback__))

@@ -34,6 +34,7 @@ def about_routes(service: Service) -> APIRouter:
                 "envs": list(service.provider.sources),
                 "sealed": service.settings.sealed,
                 "reward": service.settings.reward,
+                "actions": service.settings.actions if service.family.has_environment else "code",
             }
         )
 
@@ -62,7 +63,7 @@ def about_routes(service: Service) -> APIRouter:
 
 
 def _observation_schema(service: Service) -> Json:
-    _, observation = get_args(vars(service.environment)["__orig_bases__"][0])
+    _, observation = get_args(getattr(service.environment, "__orig_bases__")[0])  # noqa: B009
     schema: Json = observation.model_json_schema(mode="serialization")
     schema["properties"]["text"] = {"type": "string", "description": "What a model reads."}
     schema["required"].append("text")

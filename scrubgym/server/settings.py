@@ -5,8 +5,9 @@ from typing import Any, Self
 from pydantic import Field, ValidationError, model_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
-from scrubgym.core.environment import RewardKind
+from scrubgym.core.environment import ActionSet, RewardKind
 from scrubgym.errors import ScrubgymError
+from scrubgym.sandbox.code import SandboxKind
 
 _PREFIX = "SCRUBGYM_"
 
@@ -22,6 +23,8 @@ class ServerSettings(BaseSettings):
     split: str | None = None
     sealed: bool = False
     reward: RewardKind = "progress"
+    actions: ActionSet = "default"
+    sandbox: SandboxKind = "bubblewrap"
     token: str | None = Field(None, min_length=1, repr=False)
     require_session: bool = False
     max_sessions: int = Field(512, ge=1)

@@ -12,6 +12,7 @@ from pydantic import BaseModel, TypeAdapter, ValidationError
 from scrubgym.agents.llm.conversation import Seen
 from scrubgym.agents.llm.settings import check_url
 from scrubgym.core.agent import Unreachable
+from scrubgym.core.environment import ActionSet
 
 T = TypeVar("T")
 
@@ -21,6 +22,7 @@ _MAX_DETAIL_LENGTH = 300
 
 class _Metadata(BaseModel):
     env: str
+    actions: ActionSet = "default"
 
 
 class _Named(BaseModel):
@@ -51,6 +53,9 @@ class Remote:
 
     def env(self) -> str:
         return self._read(_Metadata, self._call("metadata")).env
+
+    def actions(self) -> ActionSet:
+        return self._read(_Metadata, self._call("metadata")).actions
 
     def tasks(self) -> list[str]:
         return [task.name for task in self._read(_Tasks, self._call("tasks")).tasks]

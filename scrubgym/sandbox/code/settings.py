@@ -52,6 +52,15 @@ class Sandbox:
         object.__setattr__(self, "read_only", paths)
         object.__setattr__(self, "variables", tuple(self.variables))
 
+    def check_hides(self, corpus: Path) -> None:
+        """Raise ScrubgymError if a read-only path holds this corpus, or is a part of it."""
+        for given in self.read_only:
+            path, hidden = Path(given).resolve(), corpus.resolve()
+            if hidden.is_relative_to(path) or path.is_relative_to(hidden):
+                raise ScrubgymError(
+                    f"The sandbox cannot be given {given}, since it would show the corpus {corpus}."
+                )
+
 
 def as_sandbox(given: Sandbox | str | None) -> Sandbox:
     """Return the sandbox that a user's argument names. None gives the default one."""

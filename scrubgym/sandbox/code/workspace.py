@@ -4,6 +4,7 @@ import io
 import json
 import os
 import secrets
+import shutil
 import signal
 import subprocess
 import sys
@@ -27,6 +28,8 @@ from scrubgym.sandbox.code.settings import Sandbox, SandboxError, as_sandbox
 
 _GRACE_SECONDS = 60
 """How long after the time limit a supervisor that has not replied is killed."""
+_KEPT_IN_MEMORY = MB
+"""A smaller archive holds no file descriptor, since a trainer may have thousands of them."""
 _SYSTEM_PATH = "/usr/bin:/bin:/usr/sbin:/sbin"
 _UNDONE = "Its changes to the files were undone."
 
@@ -54,9 +57,9 @@ class Workspace:
     """A folder of files, and a sandbox to run code on them.
 
     Each run starts a new sandbox, and every process in it ends when the run does. Between runs
-    the folder is an archive in a temporary file that has no name. So an idle workspace holds no
-    process, a killed caller leaves nothing behind, and no link that the code makes is ever
-    followed on this machine.
+    the folder is an archive, in memory or in a temporary file that has no name. So an idle
+    workspace holds no process, a killed caller leaves nothing behind, and no link that the code
+    makes is ever followed on this machine.
     """
 
     def __init__(self, files: Files, sandbox: Sandbox | str | None = None) -> None:
@@ -68,7 +71,8 @@ class Workspace:
         self._scratch = None
         if self.sandbox.kind == "none":
             self._scratch = f"{tempfile.gettempdir()}/scrubgym-{secrets.token_hex(8)}"
-        self._hold(_packed(files))
+        with _packed(files) as archive:
+            self._hold(archive)
 
     @property
     def folder(self) -> str:
@@ -119,8 +123,13 @@ class Workspace:
         self.close()
 
     def _hold(self, archive: IO[bytes]) -> None:
-        self._archive = archive
-        self._release = weakref.finalize(self, archive.close)
+        self._archive: IO[bytes]
+        if archive.seek(0, os.SEEK_END) <= _KEPT_IN_MEMORY:
+            archive.seek(0)
+            self._archive = io.BytesIO(archive.read())
+        else:
+            self._archive = os.fdopen(os.dup(archive.fileno()), "rb", buffering=0)
+        self._release = weakref.finalize(self, self._archive.close)
 
     def _rewound(self) -> IO[bytes]:
         if self._closed.is_set():
@@ -128,11 +137,18 @@ class Workspace:
         self._archive.seek(0)
         return self._archive
 
+    def _as_file(self) -> IO[bytes]:
+        if not isinstance(archive := self._rewound(), io.BytesIO):
+            return os.fdopen(os.dup(archive.fileno()), "rb", buffering=0)
+        shutil.copyfileobj(archive, file := _temporary_file())
+        file.seek(0)
+        return file
+
     def _run(
         self, program: str, name: str, script: str, variables: Mapping[str, str], stop: Event | None
     ) -> Execution:
         temporary = f"{self._scratch or ''}/tmp"
-        with self._lock, _temporary_file() as after:
+        with self._lock, self._as_file() as before, _temporary_file() as after:
             request = {
                 "argv": [program, f"{temporary}/{name}"],
                 "script": script,
@@ -142,7 +158,7 @@ class Workspace:
                 "folder": self.folder,
                 "temporary": temporary,
                 "bound": [str(path) for path in self.sandbox.read_only],
-                "before": self._rewound().fileno(),
+                "before": before.fileno(),
                 "after": after.fileno(),
             }
             reply = _supervise(self.sandbox, request, [self._closed, stop or self._closed])
@@ -150,7 +166,7 @@ class Workspace:
                 return Execution("", f"The step was stopped before it ended. {_UNDONE}")
             if reply["limit"] != "disk":
                 self._release()
-                self._hold(os.fdopen(os.dup(after.fileno()), "rb", buffering=0))
+                self._hold(after)
             return _execution(self.sandbox.limits, **reply)
 
     def _variables(self, temporary: str) -> dict[str, str]:
