@@ -21,7 +21,7 @@ settings.load_profile("seeded")
 # Most tests in these folders start Dagster runs or servers.
 SLOW_FOLDERS = [ROOT / "tests" / name for name in ("definitions", "pipeline", "server")]
 # These start a Dagster run, a process, a server or a browser, or read the real data sets.
-SLOW_FIXTURES = {"browser", "cli", "corpus", "graded", "server", "shared", "starter"}
+SLOW_FIXTURES = {"browser", "bubblewrap", "cli", "corpus", "graded", "server", "shared", "starter"}
 
 
 @pytest.hookimpl(tryfirst=True)  # Before `-m` selects by marker.
@@ -57,6 +57,18 @@ def cli():
         return done
 
     return run
+
+
+@pytest.fixture(scope="session")
+def bubblewrap():
+    """Skips where bubblewrap cannot start, or fails if SCRUBGYM_REQUIRE_SANDBOX is set."""
+    from scrubgym.sandbox.code import SandboxError, check_sandbox
+
+    try:
+        check_sandbox("bubblewrap")
+    except SandboxError as error:
+        give_up = pytest.fail if os.environ.get("SCRUBGYM_REQUIRE_SANDBOX") else pytest.skip
+        give_up(str(error))
 
 
 @pytest.fixture(scope="session")

@@ -61,4 +61,9 @@ def _split(reply: str) -> tuple[str, list[tuple[str, str | None]]]:
 
 def _is_fence(line: str, fence: str) -> bool:
     """Whether the line closes a block, or opens another because the last was left open."""
-    return line.lstrip().startswith(fence) and bool(_OPENING.fullmatch(line))
+    found = _OPENING.fullmatch(line)
+    if not (found and found["fence"].startswith(fence)):
+        return False
+    return not found["before"].strip() or (
+        found["before"].endswith(">") and bool(found["language"])
+    )

@@ -35,7 +35,7 @@ def serve(
     that names no session, and `max_sessions` limits how many are open. A session ends after
     `idle_timeout` seconds without a request, or when its socket has not responded for
     `ping_timeout` seconds. `workers` is the number of processes that generate tasks. With
-    `actions="code"` every environment is played by code, in the kind of sandbox that `sandbox` names.
+    `actions="code"` every environment is played by code, in a sandbox of the kind `sandbox`.
 
     An argument left as None is read from its environment variable, such as SCRUBGYM_MAX_SESSIONS.
     """

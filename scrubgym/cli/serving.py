@@ -21,7 +21,9 @@ def serve(
     sealed: Annotated[
         bool, Option("--sealed", help="No reward until the end, no chosen seed, no answer shown.")
     ] = False,
-    reward: Annotated[str | None, Option(help="`progress` (the default), `signed` or `rubric`.")] = None,
+    reward: Annotated[
+        str | None, Option(help="`progress` (the default), `signed` or `rubric`.")
+    ] = None,
     token: Annotated[str | None, Option(help="A bearer token that clients must send.")] = None,
     require_session: Annotated[
         bool, Option("--require-session", help="Refuse a request that has no session_id.")

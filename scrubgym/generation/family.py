@@ -160,7 +160,9 @@ class Family(FamilyInfo):
 
 def check_actions(actions: str) -> None:
     if actions not in get_args(ActionSet):
-        raise ScrubgymError(f"There are no actions {actions!r}. {suggest(actions, get_args(ActionSet))}")
+        raise ScrubgymError(
+            f"There are no actions {actions!r}. {suggest(actions, get_args(ActionSet))}"
+        )
 
 
 def family_of(env: str) -> Family:

@@ -37,7 +37,7 @@ class Service:
     ) -> None:
         self.env, self.settings, self.provider, self.sessions = env, settings, provider, sessions
         self.family = family_of(env)
-        self.environment = self.family.environment
+        self.environment = self.family.environment_for(settings.actions, settings.sandbox)
         self.tasks = provider.sources[env].tasks
         self.latest: str | None = None
         """The id of the session that `POST /reset` last gave out."""

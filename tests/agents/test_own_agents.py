@@ -70,7 +70,7 @@ def test_a_program_sees_the_public_half_and_is_named_after_its_folder(corpus, ta
     run(corpus, out, agent_command='ls; cp "$SCRUBGYM_INPUT" "$SCRUBGYM_OUTPUT"', limit=3)
     for task in tasks[:3]:
         transcript = json.loads((out / "transcripts" / f"{task.id}.json").read_text("utf-8"))
-        assert set(transcript["log"].split()) == {"task.json", *task.files}
+        assert set(transcript["log"].split()) == {"TASK.md", "task.json", *task.files}
         assert next(out.glob(f"{task.id}.*")).read_bytes() in task.files.values()
     assert json.loads((out / "run.json").read_text())["agent"] == "out"
 

@@ -70,20 +70,22 @@ def test_it_is_built_run_graded_by_its_own_score_and_reported(tmp_path):
     assert all(text in report for text in ("Word lists", "capitals", "Words handed in"))
 
 
-def test_a_family_may_have_no_environment_and_a_suffix_for_each_task(tmp_path):
+def test_a_family_may_have_no_environment_and_a_suffix_for_each_task(bubblewrap, tmp_path):
     variables, package = install(tmp_path), tmp_path / "lowercase"
     for module in ("env.py", "solver.py"):
         (package / module).write_text("")
     edit(package / "__init__.py", '".txt",', 'lambda task: f".{task.name}",')
     code = f"""{CHECK}
 import scrubgym
-try:
-    scrubgym.make(recipe={str(RECIPE)!r})
-except scrubgym.ScrubgymError as error:
-    print(error)
+from scrubgym.server.application import create_app
+from scrubgym.server.settings import ServerSettings
+create_app(ServerSettings.of(recipe={str(RECIPE)!r}))
+env = scrubgym.make(recipe={str(RECIPE)!r})
+env.reset(seed=1)
+print(env.step(dict(command="tr A-Z a-z < input.txt > output.shouting", submit=True)).score)
 """
     done = python(code, variables)
-    assert done.stdout == "Word lists tasks have no step environment.\n", done.stderr
+    assert done.stdout == "1.0\n", done.stderr
 
 
 def test_the_check_lists_what_a_family_gets_wrong(tmp_path):
