@@ -3,9 +3,10 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from scrubgym.core.bundle import Private, Task
+from scrubgym.core.environment import Observation
 
 MAX_SHOWN_ROWS = 500
 MAX_SHOWN_BYTES = 1 << 16
@@ -32,8 +33,21 @@ class FamilyView:
 
     script: ClassVar[Path | None] = None
     """A JavaScript module with the page's controls. `server/page/controls.js` describes it."""
-    guides: ClassVar[Mapping[str, str]] = {}
-    """Help for the script to show, by the name of an action."""
+
+    def forms(self) -> Mapping[str, Mapping[str, Any]]:
+        """What the script needs in order to build a form for each action, by the action's name."""
+        return {}
+
+    def check(self, task: Task, output: bytes, action: Mapping[str, Any]) -> None:
+        """Raise ScrubgymError if a form was filled in wrongly, so that the slip costs no step."""
+
+    def texts(self, task: Task) -> Mapping[str, str]:
+        """The texts that the page shows during an episode, by heading."""
+        return {}
+
+    def result(self, observation: Observation) -> TableView | None:
+        """The rows that the last action returned, if it was one that returns rows."""
+        return None
 
     def tables(self, task: Task, output: bytes) -> Sequence[TableView]:
         """The tables that the page shows during an episode. `output` is the work so far."""

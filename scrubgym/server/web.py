@@ -1,16 +1,19 @@
-"""The page at `/web`. It plays through the flat routes, and a few of its own."""
+"""The page at `/web`, and the routes through which it plays."""
 
+from functools import partial
 from pathlib import Path
 
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import FileResponse, RedirectResponse
 from fastapi.staticfiles import StaticFiles
+from pydantic_core import to_json
 
-from scrubgym.server.encoding import Json, body_of, response
+from scrubgym.server.encoding import Json, an_object, body_of, response
+from scrubgym.server.errors import WrongState
 from scrubgym.server.flat import reply, start
 from scrubgym.server.service import Service
-from scrubgym.server.sessions import ServedEpisode
-from scrubgym.server.views import review_of
+from scrubgym.server.sessions import ServedEpisode, Session
+from scrubgym.server.views import view_of
 
 _FOLDER = Path(__file__).with_name("page")
 _HEADERS = {"Content-Security-Policy": "default-src 'self'; img-src data:; base-uri 'none'"}
@@ -37,21 +40,35 @@ def web_routes(service: Service) -> APIRouter:
         """
         return reply(service, *await start(service, "page", await body_of(request)))
 
+    @router.post("/web/step")
+    async def step(request: Request) -> Response:
+        """Take an `action`, unless it was meant for another step or its form is wrongly filled."""
+        body = await body_of(request)
+        session = _page_session(service, body)
+        action = an_object(body.get("action"), "`action`")
+
+        def check(episode: ServedEpisode) -> None:
+            if body.get("step_count") != episode.step_count:
+                raise WrongState("The episode has moved on, perhaps in another tab.")
+            task, output = episode.bundles[-1].task, episode.environment.output()
+            service.family.view.check(task, output, action)
+
+        await service.read(session, check, slow=True)
+        if (await service.step(session, action, len(to_json(action)))).done:
+            service.sessions.retire(session)
+        return response({})
+
+    @router.post("/web/close")
+    async def close(request: Request) -> Response:
+        service.sessions.close(_page_session(service, await body_of(request)))
+        return response({})
+
     @router.get("/web/view")
     async def view(session_id: str) -> Response:
+        """Everything that the page shows of an episode."""
         session = service.sessions.find(service.env, session_id)
         reviewed = session.transport == "page" and not service.settings.sealed
-
-        def look(episode: ServedEpisode) -> Json:
-            bundle, output = episode.bundles[-1], episode.environment.output()
-            over = episode.environment.state.done and len(episode.bundles) == 1
-            return {
-                "sheets": service.family.view.tables(bundle.task, output),
-                "guides": service.family.view.guides,
-                "example": service.environment.action_type.example,
-                "review": review_of(bundle, output) if reviewed and over else None,
-            }
-
+        look = partial(view_of, service.family.view, reviewed=reviewed)
         return response(await service.read(session, look, slow=True))
 
     @router.get("/web/family.js")
@@ -64,3 +81,10 @@ def web_routes(service: Service) -> APIRouter:
         return await files.get_response(name, request.scope)
 
     return router
+
+
+def _page_session(service: Service, body: Json) -> Session:
+    session = service.sessions.find(service.env, body.get("session_id"))
+    if session.transport != "page":
+        raise WrongState("That session was not started on the page.")
+    return session

@@ -27,7 +27,8 @@ LIMIT = 4 << 20
 def test_all_but_the_health_check_and_the_pages_need_the_token(locked, prefix):
     paths = locked.get("/openapi.json")["paths"]
     routes = {(method, path) for path, methods in paths.items() for method in methods}
-    routes = routes - {("get", "/health")} | {("get", "/web/view"), ("post", "/web/reset")}
+    routes = routes - {("get", "/health")} | {("get", "/web/view")}
+    routes |= {("post", f"/web/{name}") for name in ("reset", "step", "close")}
     for given in ("", "Bearer wrong", TOKEN, "Bearer é"):
         for method, path in routes:
             locked.send(method, prefix + path, 401, headers={"Authorization": given})

@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 import scrubgym
+from scrubgym.tables.operations import OPERATIONS
 from tests.browser import browser  # noqa: F401
 from tests.server.servers import CORPUS, TOKEN, bundle_of, solution
 
@@ -16,17 +17,27 @@ MARKUP = "<img src=x onerror=alert(1)><b>bold</b>"
 def visit(browser):  # noqa: F811
     @contextmanager
     def visit(server, path="/web"):
-        """The page must raise no error, open no dialog, and ask no other host for anything."""
+        """The page must raise no error, and ask no other host for anything.
+
+        It must ask only the questions that `page.answers` has an answer for.
+        """
         with browser.new_context() as context:
             context.set_default_timeout(60_000)
             page, troubles = context.new_page(), []
             page.on("pageerror", lambda error: troubles.append(error))
-            page.on("dialog", lambda dialog: troubles.append(dialog.message) or dialog.dismiss())
+            page.answers = []
+
+            def answer(dialog):
+                if not page.answers:
+                    troubles.append(dialog.message)
+                dialog.accept() if page.answers and page.answers.pop() else dialog.dismiss()
+
+            page.on("dialog", answer)
             page.on("request", lambda r: r.url.startswith(server.url) or troubles.append(r.url))
             page.goto(server.url + path)
             settle(page)
             yield page
-            assert troubles == []
+            assert (troubles, page.answers) == ([], [])
 
     return visit
 
@@ -51,6 +62,19 @@ def figures(page, list_id):
     return dict(zip(names, values, strict=True))
 
 
+def steps_left(page):
+    return int(figures(page, "totals")["steps left"])
+
+
+def run(page, query):
+    page.locator("#query").fill(query)
+    press(page, "Run")
+
+
+def cells(page):
+    return page.locator("#panel :is(th, td)").all_text_contents()
+
+
 def test_a_table_is_mended_by_keyboard_alone(visit, drawn):
     here = scrubgym.make("employee_demo")
     first = here.reset(seed=7)
@@ -62,72 +86,180 @@ def test_a_table_is_mended_by_keyboard_alone(visit, drawn):
                 (page.keyboard.type if key.islower() or key.isdigit() else page.keyboard.press)(key)
                 settle(page)
 
+        def tab_to(selector):
+            while not page.locator(f"{selector}:focus").count():
+                page.keyboard.press("Tab")
+
+        expect(page.locator(".card").first).to_contain_text("easy")
         keys("Tab", "employee", "Tab", "7", "Enter")
         expect(page.locator("#task-id")).to_have_text(first.task_id)
-        assert page.locator("#brief").text_content() == first.brief.replace("`", "")
+        shown = page.locator("#brief").inner_text().split()
+        assert shown == first.brief.replace("`", "").replace("\n- ", " ").split()
         expect(page.locator("#panel tbody tr")).to_have_count(first.row_count)
 
-        keys("fill", "Tab", "hired", "Control+Enter")
+        keys("fill_d", "Tab", "hired", "Control+Enter")
         expect(page.locator("#panel .changed")).to_have_count(mended.rows_cleaned)
-        assert figures(page, "totals")["last step"] == f"+{mended.reward:.3f}"
-        assert figures(page, "parts")["correctness"] == "1.00"
+        assert figures(page, "totals")["last reward"] == f"+{mended.reward:.3f}"
 
-        keys("Tab", "Tab", "Tab", "Enter")
+        tab_to("#finish")
+        keys("Enter")
         assert figures(page, "totals")["score"] == f"{here.score():.3f}"
-        expect(page.locator("#panel")).to_contain_text(f"{mended.rows_cleaned} mended")
-        while page.evaluate("document.activeElement.role") != "tab":
-            keys("Tab")
-        keys("ArrowRight")
-        expect(page.get_by_role("tab", selected=True)).to_have_text("Answer: table")
-        expect(page.locator("#panel tbody tr")).to_have_count(30)
+        expect(page.locator("#verdict")).to_contain_text(f"mended {mended.rows_cleaned} of")
+        tab_to("[role=tab]")
+        keys("ArrowLeft")
+        expect(page.locator("#history dt", has_text="correctness")).to_have_count(1)
+        assert figures(page, "history")["correctness"] == "1.00"
 
 
-def test_the_seed_picks_the_task(visit, drawn):
+def test_each_operation_has_fields_of_its_own(visit, stored):
+    with visit(stored, "/web?task=table_easy") as page:
+        for name, operation in OPERATIONS.items():
+            page.locator("#operation").select_option(name)
+            titles = page.locator("#params > div > .field").evaluate_all(
+                "fields => fields.map(field => field.firstChild.textContent)"
+            )
+            assert titles == list(operation.model_json_schema()["properties"])
+
+        budget = steps_left(page)
+        page.locator("#operation").select_option("correct_values")
+        page.get_by_label("map from").first.fill("Commercial")
+        page.get_by_label("map to").first.fill(" 007")
+        page.get_by_label("rows", exact=True).fill("1, 2")
+        press(page, "Apply")
+        expect(page.locator("#feedback")).to_contain_text("No step was used")
+        page.get_by_role("columnheader", name="DIVISION").click()
+        page.get_by_label("rows", exact=True).fill("1")
+        page.reload()
+        settle(page)
+        press(page, "Apply")
+        assert page.locator("#panel .changed").all_text_contents() == [" 007"]
+        expect(page.get_by_label("map from").first).to_have_value("")
+
+        page.locator("#panel .changed").dblclick()
+        page.keyboard.type("Commercial")
+        page.get_by_role("button", name="Apply").dblclick(delay=100)
+        settle(page)
+        assert page.locator("#panel .changed").all_text_contents() == ["Commercial"]
+        assert steps_left(page) == budget - 2
+
+
+def test_the_address_names_the_task(visit, drawn):
+    seed = 2**70 + 1
+    address = f"/web?env=json&task=easy_syntax_fix&seed={seed}"
     with visit(drawn, "/json/web") as page:
-        page.get_by_label("Seed").fill(str(seed := 2**70 + 1))
+        page.get_by_label("Seed").fill(str(seed))
         press(page, "Start")
+        assert page.url.endswith(address)
+    with visit(drawn, address) as page:
         here = scrubgym.make("easy_syntax_fix").reset(seed=seed)
         expect(page.locator("#task-id")).to_have_text(here.task_id)
 
 
-def test_a_database_is_mended_in_sql(visit, stored):
+def test_an_episode_is_kept_until_it_is_given_up(visit, stored):
+    sessions = stored.get("/health")["sessions"]
+    with visit(stored) as page:
+        start(page, "sqlite", "clean")
+        run(page, "CREATE TABLE mine (a)")
+        page.locator("#query").fill("SELECT 'unsent'")
+        left, address = steps_left(page), page.url
+        page.go_back()
+        expect(page.locator("#resume")).to_be_visible()
+        page.go_forward()
+        page.reload()
+        settle(page)
+        page.answers = [False]
+        start(page, "json", "json_hard")
+        assert (steps_left(page), page.url) == (left, address)
+        expect(page.locator("#query")).to_have_value("SELECT 'unsent'")
+        expect(page.get_by_role("tab", name="mine")).to_be_visible()
+
+        page.answers = [True]
+        press(page, "Start")
+        expect(page.locator("#repaired")).to_be_visible()
+        assert stored.get("/health")["sessions"] == sessions + 1
+
+
+def test_the_state_comes_from_the_server_after_a_lost_reply_or_session(visit, stored):
+    with visit(stored, "/web?env=sqlite&task=clean") as page:
+        budget, problem = steps_left(page), page.get_by_role("alert")
+        page.route("**/web/step", lambda route: route.fetch() and route.abort(), times=1)
+        run(page, "CREATE TABLE mine (a)")
+        expect(problem).to_contain_text("it took the step")
+        page.route("**/web/step", lambda route: route.abort(), times=1)
+        run(page, "SELECT 1")
+        expect(problem).to_contain_text("did not take the step")
+        assert steps_left(page) == budget - 1
+
+        saved = page.evaluate("JSON.parse(sessionStorage['scrubgym episode'])")
+        session = {"session_id": saved["session"]}
+        stored.post("/sqlite/web/step", {**session, "step_count": 0, "action": {}}, 409)
+        stored.post("/sqlite/web/close", session)
+        run(page, "SELECT 2")
+        expect(problem).to_contain_text("no longer has this episode")
+        expect(page.locator("#query")).to_be_disabled()
+        press(page, "Start it again and replay 1 step")
+        expect(page.get_by_role("tab", name="mine")).to_be_visible()
+        expect(page.locator("#query")).to_have_value("SELECT 2")
+        assert steps_left(page) == budget - 1
+
+
+def test_a_database_is_mended_in_sql_on_a_phone(visit, stored):
     task = bundle_of("reconcile").task
     played = solution(scrubgym.make(env="sqlite", corpus=CORPUS), task, task_id=task.id)
-    with visit(stored) as page:
-        start(page, "sqlite", "reconcile")
-        for query in ["SELEC", *(action["query"] for action, _ in played if "query" in action)]:
-            page.locator("#query").fill(query)
-            press(page, "Run")
-            assert ("syntax error" in page.locator("#feedback").inner_text()) == (query == "SELEC")
+    with visit(stored, "/web?env=sqlite&task=reconcile") as page:
+        page.set_viewport_size({"width": 360, "height": 640})
+        budget = steps_left(page)
+        run(page, "SELECT 1 AS b, 9007199254740993 AS [2], NULL AS [1]")
+        assert cells(page) == ["b", "2", "1", "1", "9007199254740993", "null"]
+        run(page, "SELECT 1 WHERE 0")
+        expect(page.locator("#panel")).to_have_text("No rows.")
+        run(page, " ")
+        expect(page.locator("#feedback")).to_have_text("Type some SQL first.")
+        expect(page.locator("#feedback")).to_be_in_viewport(ratio=1)
+        assert page.evaluate("document.documentElement.scrollWidth") == 360
+
+        page.locator("#query").fill("SELEC")
         press(page, "Submit")
-        assert figures(page, "totals")["score"] == "1.000"
-        expect(page.locator("#panel")).to_contain_text("mended, 0 wrong")
+        expect(page.locator("#feedback")).to_contain_text("syntax error")
+        assert steps_left(page) == budget - 3
+        page.locator("#query").fill(";".join(a["query"] for a, _ in played if "query" in a))
+        press(page, "Submit")
+        expect(page.locator("#verdict h2")).to_have_text("Perfect: 1.000")
+        expect(page.locator("#verdict h2")).to_be_in_viewport()
 
 
 def test_json_is_mended_in_an_editor(visit, stored):
     bundle = bundle_of("json_hard")
-    with visit(stored) as page:
-        start(page, "json", "json_hard")
-        expect(page.locator("#repaired")).to_have_value(bundle.task.files["input.txt"].decode())
+    with visit(stored, "/web?env=json&task=json_hard") as page:
+        editor = page.locator("#repaired")
+        expect(editor).to_have_value(bundle.task.files["input.txt"].decode())
+        editor.fill('{"2":9007199254740993,"1":[1.0,{}]}')
+        press(page, "Indent")
+        expect(editor).to_have_value(
+            '{\n  "2": 9007199254740993,\n  "1": [\n    1.0,\n    {}\n  ]\n}'
+        )
+        editor.fill('{\n"a": 1,}')
+        expect(page.locator("#syntax")).to_have_text("Line 2: expected a quoted key.")
+        page.answers = [True]
         press(page, "Submit")
-        expect(page.locator("#panel")).to_contain_text("could not be graded")
-        press(page, "Start")
-        page.locator("#repaired").fill(bundle.private.files["answer.json"].decode())
+        expect(page.locator("#verdict")).to_contain_text("could not be graded")
+        press(page, "Try this one again")
+        editor.fill(bundle.private.files["answer.json"].decode())
         press(page, "Submit")
-        assert set(figures(page, "parts").values()) == {"1.00"}
+        expect(page.locator("#verdict h2")).to_contain_text("✓ equals the answer")
 
 
 def test_markup_in_data_stays_text(visit, stored):
-    with visit(stored) as page:
-        start(page, "sqlite", "clean")
-        page.locator("#query").fill(
-            f"CREATE VIEW [{MARKUP}] AS SELECT '{MARKUP}' [{MARKUP}]; SELECT * FROM [{MARKUP}]"
+    with visit(stored, "/web?env=sqlite&task=clean") as page:
+        run(
+            page,
+            f"CREATE VIEW [{MARKUP}] AS SELECT '{MARKUP}' [{MARKUP}]; SELECT * FROM [{MARKUP}]",
         )
-        press(page, "Run")
-        assert page.locator("#panel :is(th, td)").all_text_contents() == [MARKUP] * 2
+        assert cells(page) == [MARKUP] * 2
         page.get_by_role("tab", name=MARKUP).click()
-        assert page.locator("#panel :is(th, td)").all_text_contents() == [MARKUP] * 2
+        assert cells(page) == [MARKUP] * 2
         expect(page.locator("#feedback")).to_contain_text(MARKUP)
+        page.get_by_role("tab", name="Steps").click()
         expect(page.locator("img, :not(li) > b")).to_have_count(0)
 
 
@@ -138,10 +270,12 @@ def test_a_locked_page_asks_for_the_token_and_never_shows_the_answer(visit, lock
         press(page, "Unlock")
         expect(page.get_by_label("Seed")).to_be_disabled()
         start(page, "tabular", "table_easy")
-        page.locator("#params").fill("{oops")
         press(page, "Apply")
-        expect(page.get_by_role("alert")).to_contain_text("params are not JSON")
-        assert figures(page, "totals")["so far"] == "sealed"
+        left = steps_left(page)
+        page.reload()
+        settle(page)
+        assert (page.url, steps_left(page)) == (f"{locked.url}/web", left)
+        assert figures(page, "totals")["total reward"] == "sealed"
         press(page, "Submit")
         assert figures(page, "totals")["score"] == "0.000"
-        assert not [tab for tab in page.get_by_role("tab").all_inner_texts() if "nswer" in tab]
+        assert page.get_by_role("tab").all_inner_texts()[-1] == "Steps"

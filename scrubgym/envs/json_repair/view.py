@@ -1,4 +1,4 @@
-"""What the report shows of a JSON task. The page finds all that it needs in the observation."""
+"""What the page and the report show of a JSON task."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -7,11 +7,14 @@ from scrubgym.core.bundle import Private, Task
 from scrubgym.core.views import MAX_SHOWN_BYTES, FamilyView
 from scrubgym.documents.strict import parse
 from scrubgym.documents.writing import INDENTED, write
-from scrubgym.envs.json_repair.task import ANSWER, INPUT
+from scrubgym.envs.json_repair.task import ANSWER, INPUT, SCHEMA
 
 
 class JsonView(FamilyView):
     script = Path(__file__).with_name("view.js")
+
+    def texts(self, task: Task) -> Mapping[str, str]:
+        return {"Schema": write(parse(task.files[SCHEMA]), INDENTED)}
 
     def report_files(
         self, task: Task, private: Private, output: bytes | None, *, aligned: bool

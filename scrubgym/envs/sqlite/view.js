@@ -1,16 +1,14 @@
 // The page's controls for a database. `server/page/controls.js` describes what this returns.
 
-import { code, grid, labelled, textArea } from "./drawing.js";
+import { code, labelled } from "./drawing.js";
+import { editor, running } from "./editor.js";
 
-export function controls() {
-  const query = textArea("query", 7);
+export function controls(_, draft) {
+  const query = editor("query", draft ?? "", { placeholder: "One or more statements. Ctrl+Enter runs them." });
   return {
+    ...running(query, "SQL", () => ({ query: query.value }), (action) => action.query),
     fields: [labelled("SQL", query)],
-    applyLabel: "Run",
-    action: () => [{ query: query.value }, query.value],
-    submit: () => ({ submit: true }),
-    tabs: ({ schema_info }) => [["Schema", () => [code(schema_info)]]],
-    result: ({ query_result: rows }) =>
-      rows?.length ? grid({ columns: Object.keys(rows[0]), rows: rows.map(Object.values) }) : null,
+    draft: () => query.value,
+    tabs: ({ observation }) => [["Schema", () => [code(observation.schema_info)]]],
   };
 }

@@ -4,7 +4,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from scrubgym.core.bundle import Task
+from scrubgym.core.environment import Observation
 from scrubgym.core.views import MAX_SHOWN_ROWS, FamilyView, TableView
+from scrubgym.envs.sqlite.env.observation import SqlObservation
 from scrubgym.sandbox.sql.database import opened
 from scrubgym.sandbox.sql.messages import SqlValue
 from scrubgym.sandbox.sql.pool import SqlError
@@ -23,6 +25,13 @@ class SqliteView(FamilyView):
 
     def tables(self, task: Task, output: bytes) -> Sequence[TableView]:
         return _database(output)
+
+    def result(self, observation: Observation) -> TableView | None:
+        if not isinstance(observation, SqlObservation) or observation.query_result is None:
+            return None
+        found = observation.query_result
+        rows = [[None if v is None else str(v) for v in row.values()] for row in found]
+        return TableView("Result", list(found[0]) if found else [], rows, len(rows))
 
     def answer(self, data: bytes) -> Sequence[TableView]:
         return _database(data)

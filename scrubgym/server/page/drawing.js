@@ -1,5 +1,7 @@
 // Elements from data. All text goes in as text nodes, so none of it is ever read as markup.
 
+export const $ = (id) => document.getElementById(id);
+
 export function element(tag, attributes = {}, ...children) {
   const made = document.createElement(tag);
   for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, value);
@@ -9,7 +11,9 @@ export function element(tag, attributes = {}, ...children) {
 
 export const option = (value, label = value) => element("option", { value }, label);
 export const labelled = (text, control) => element("label", {}, `${text} `, control);
-export const textArea = (id, rows, more) => element("textarea", { id, rows, spellcheck: false, ...more });
+export const button = (text, onclick, attributes) =>
+  Object.assign(element("button", { type: "button", ...attributes }, text), { onclick });
+export const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
 export const note = (text) => element("p", { class: "soft" }, text);
 export const code = (text) => element("pre", {}, ...visible(text, /([\u200b-\u200f\u2060\ufeff])/));
 
@@ -34,9 +38,11 @@ function cell(value, kind = "") {
 // `kindOf` gives a cell's class from its row and its column's position.
 export function grid({ columns, rows, total = rows.length, error }, kindOf = () => "") {
   if (error) return [note(`It cannot be shown: ${error}.`)];
+  if (!columns.length) return [note("No rows.")];
   const head = element("tr", {}, ...columns.map((name) => element("th", { scope: "col" }, name)));
   const body = rows.map((row) => element("tr", {}, ...row.map((v, at) => cell(v, kindOf(row, at)))));
   const table = element("table", {}, element("thead", {}, head), element("tbody", {}, ...body));
+  if (!total) return [table, note("No rows.")];
   return total > rows.length ? [table, note(`The first ${rows.length} of ${total} rows.`)] : [table];
 }
 
@@ -47,40 +53,30 @@ export function changesSince(before, now) {
   return (row, at) => (old.has(row[0]) && old.get(row[0])[places[at]] !== row[at] ? "changed" : "");
 }
 
-export function comparison({ differences, mended, wrong, unreadable }) {
-  if (unreadable) return [note(`The output could not be graded: ${unreadable}.`)];
-  const text = (value) => (value === null ? "(lost)" : value || "(none)");
-  const rows = differences.map((d) => [
-    d.right ? "mended" : "wrong", d.part, d.place, text(d.was), text(d.got), text(d.want),
-  ]);
-  const columns = ["verdict", "part", "place", "input", "output", "answer"];
-  const kindOf = (row, at) => (at === 0 || at === 4 ? { mended: "right", wrong: "wrong" }[row[0]] : "");
-  return [
-    note(`${mended} mended, ${wrong} wrong.`),
-    ...grid({ columns, rows, total: mended + wrong }, kindOf),
-  ];
-}
-
-export function figures(list, values, drawn = (value) => [value]) {
+export function figures(values) {
   const pair = ([name, value]) =>
-    element("div", {}, element("dt", {}, name.replaceAll("_", " ")), element("dd", {}, ...drawn(value)));
-  list.replaceChildren(...Object.entries(values).map(pair));
+    element("div", {}, element("dt", {}, name.replaceAll("_", " ")), element("dd", {}, value));
+  return Object.entries(values).map(pair);
 }
 
 // `views` is a list of [title, function that gives the panel's content].
 export function tabs(bar, panel, views, chosen) {
   const buttons = views.map(([title], at) => element("button", { role: "tab", id: `tab-${at}` }, title));
   const choose = (at) => {
-    buttons.forEach((button, position) => {
-      button.setAttribute("aria-selected", position === at);
-      button.tabIndex = position === at ? 0 : -1;
+    buttons.forEach((tab, position) => {
+      tab.setAttribute("aria-selected", position === at);
+      tab.tabIndex = position === at ? 0 : -1;
     });
     panel.setAttribute("aria-labelledby", `tab-${at}`);
+    // A table stays where it was scrolled to when a step redraws it.
+    const [left, top] = panel.dataset.title === views[at][0] ? [panel.scrollLeft, panel.scrollTop] : [0, 0];
+    panel.dataset.title = views[at][0];
     panel.replaceChildren(...views[at][1]());
+    panel.scrollTo(left, top);
   };
-  buttons.forEach((button, at) => {
-    button.onclick = () => choose(at);
-    button.onkeydown = ({ key }) => {
+  buttons.forEach((tab, at) => {
+    tab.onclick = () => choose(at);
+    tab.onkeydown = ({ key }) => {
       const next = (at + ({ ArrowLeft: -1, ArrowRight: 1 }[key] ?? 0) + views.length) % views.length;
       if (next === at) return;
       choose(next);
@@ -88,6 +84,5 @@ export function tabs(bar, panel, views, chosen) {
     };
   });
   bar.replaceChildren(...buttons);
-  if (views.length) choose(Math.max(0, views.findIndex(([title]) => title === chosen)));
-  else panel.replaceChildren(note("There are no tables."));
+  choose(Math.max(0, views.findIndex(([title]) => title === chosen)));
 }
