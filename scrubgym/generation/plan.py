@@ -8,6 +8,7 @@ from scrubgym.core.bundle import Expectation, Files, Task, TaskHeader
 from scrubgym.core.streams import Stream
 from scrubgym.corruptions.registry import plugged_in_kinds
 from scrubgym.errors import ScrubgymError
+from scrubgym.generation.demands import demands
 from scrubgym.recipes.recipe import Recipe, TaskEntry
 from scrubgym.seeds.sources import Portion
 
@@ -63,10 +64,13 @@ class TaskPlan:
         return TaskHeader(task_id, spec.env, spec.name, spec.difficulty, self.split)
 
     def task(self, brief: str, rules: str, files: Files, *, certified: bool = True) -> Task:
-        """Build the public half, with this plan's header and step budget."""
+        """Build the public half, with this plan's header and step budget.
+
+        The recipe's own expectations are stated at the end of the brief.
+        """
         return Task(
             **vars(self.task_header),
-            brief=brief,
+            brief=brief + demands(self.own_expectations(())),
             rules=rules,
             files=files,
             max_steps=self.entry.spec.step_budget,

@@ -69,11 +69,16 @@ def audit_corpus(corpus: Corpus, workers: Workers) -> Audit:
 
 
 def audit_lazy_sample(corpus: Corpus) -> Audit:
-    wanted = Counter(
-        {name: min(SAMPLE, sum(n.values())) for name, n in corpus.manifest.counts.items()}
-    )
+    """Audit the lazy policies on the first tasks of each name.
+
+    Copied anchors are left out. Their own release checked them, perhaps against fewer policies, and
+    they cannot be drawn again.
+    """
+    manifest = corpus.manifest
+    wanted = Counter({name: min(SAMPLE, sum(n.values())) for name, n in manifest.counts.items()})
+    drawn = (shard for shard in manifest.shards if not (shard.anchor and manifest.anchors_from))
     scores: list[_Score] = []
-    for bundle in corpus:
+    for bundle in (bundle for shard in drawn for bundle in corpus.bundles(shard)):
         if wanted[bundle.task.name] > 0:
             wanted[bundle.task.name] -= 1
             scores += _scores(bundle, only="lazy") if bundle.task.certified else ()

@@ -2,6 +2,7 @@
 
 import pytest
 
+from scrubgym.generation.family import family_of
 from tests.drawing import answer_of, counted, drawn, edited, env_on, input_of
 from tests.expectations.test_suites import graded
 
@@ -58,3 +59,13 @@ def test_a_row_that_could_have_been_dropped_may_stay_only_once_and_whole():
     rows, (place, _, _) = edited(input_of(bundle), originals(bundle)), originals(bundle)[0]
     assert counted(bundle, edited(rows, [(place, "gate", "100")])).wrong_after == 1
     assert counted(bundle, [*rows, rows[int(place) - 1]]).wrong_after == 1
+
+
+@pytest.mark.parametrize("policy", ["empty", "drop"])
+def test_guessing_a_value_that_fills_most_of_a_column_earns_nothing(policy):
+    skewed = "{type: choice, values: [usual, rare], weights: [9, 1], if_lost: %s}"
+    recipe = FLIGHTS.replace("{type: int, min: 1, max: 23, if_lost: %s}", skewed) % policy
+    tabular = family_of("tabular")
+    for bundle in (drawn(recipe, index) for index in range(5)):
+        assert "usual" in [original for _, _, original in originals(bundle)]
+        assert tabular.attempt(tabular.agent("commonest"), bundle.task, bundle.private).score == 0

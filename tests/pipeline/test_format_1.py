@@ -70,7 +70,9 @@ def test_a_rebuild_names_the_version_that_it_needs():
 def test_the_stored_corpus_verifies_unpacks_and_is_still_solved(tmp_path):
     assert scrubgym.verify(STORED / "corpus") == 5
     assert len(list(scrubgym.unpack(STORED / "corpus", tmp_path, answers=True).iterdir())) == 7
-    assert scrubgym.audit(STORED / "corpus").problems == []
+    # This policy is newer than the corpus, whose tasks were not drawn to resist it.
+    failing = {row.agent for row in scrubgym.audit(STORED / "corpus").standings if row.problem}
+    assert failing == {"deduplicate"}
 
 
 def test_a_stored_transcript_replays_and_its_run_is_graded():

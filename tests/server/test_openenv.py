@@ -184,7 +184,7 @@ def test_mcp_is_spoken_on_both_sockets(stored):
         socket.send("{")
         assert json.loads(socket.recv())["error"]["code"] == -32700
         socket.send(json.dumps(call | {"method": "tools/call", "params": {"name": "new_task"}}))
-        assert "Clean the table" in json.loads(socket.recv())["result"]["content"][0]["text"]
+        assert "Repairs:" in json.loads(socket.recv())["result"]["content"][0]["text"]
 
 
 def test_the_manuals_example_plays_an_episode(drawn):

@@ -10,6 +10,7 @@ from scrubgym.core.ledger import Ledger, LedgerEntry, Repair
 from scrubgym.core.streams import Stream
 from scrubgym.corruptions.tables.damaged import Damaged
 from scrubgym.corruptions.tables.evidence import Evidence
+from scrubgym.corruptions.tables.guessing import EvenOdds
 from scrubgym.tables.columns import Column
 from scrubgym.tables.rules import Rules
 from scrubgym.tables.table import Cell, Cells, Indices, Mask, Table, cells_of, is_null
@@ -79,6 +80,8 @@ class Damage:
         self._evidence = Evidence(seed.table, stated, knowable)
         self._cells = {name: cells.copy() for name, cells in seed.table.columns.items()}
         self._added: list[Sequence[Cell]] = []
+        self._between: list[tuple[int, int]] = []  # The seed's rows between which each is inserted.
+        self._odds: dict[str, EvenOdds] = {}
         self._faults: dict[tuple[Mark, str | None, Repair], _Faults] = {}
 
         def masks() -> dict[str, Mask]:
@@ -155,10 +158,26 @@ class Damage:
             return self.write(replace(mark, operations=operations), column, changes)
         if column.if_lost == "drop":
             changes = changes.where(self._untouched()[changes.rows])
+        if column.name not in self._odds:
+            self._odds[column.name] = EvenOdds(column, self.clean[column.name])
+        changes = changes.where(self._odds[column.name].allowed(changes.rows))
+        if column.if_lost == "drop":
             self._reserved[changes.rows] = True
         return self.write(mark, column, changes, column.if_lost or "restore")
 
-    def add_row(self, mark: Mark, cells: Sequence[Cell], copy_of: int | None = None) -> None:
+    def add_row(
+        self,
+        mark: Mark,
+        cells: Sequence[Cell],
+        copy_of: int | None = None,
+        *,
+        before: bool | None = None,
+    ) -> None:
+        """Add a surplus row. `before` puts a copy before its original, or else after it."""
+        between = -1, len(self.clean)
+        if copy_of is not None and before is not None:
+            between = (-1, copy_of) if before else (copy_of, len(self.clean))
+        self._between.append(between)
         faults = self._faults.setdefault((mark, None, "drop"), _Faults())
         faults.rows.append(len(self.clean) + len(self._added))
         faults.clean.append(None if copy_of is None else str(copy_of))
@@ -210,9 +229,12 @@ class Damage:
                 self._witnesses[other][rows] = True
 
     def _ids(self, rng: Stream) -> Indices:
-        total = len(self.clean) + len(self._added)
-        added = rng.numpy.choice(total, len(self._added), replace=False)
-        ids: Indices = np.concatenate([np.delete(np.arange(total), added), added]) + 1
+        if not self._added:
+            return np.arange(1, len(self.clean) + 1)
+        added = rng.numpy.uniform(*np.transpose(self._between))
+        order = np.argsort(np.concatenate([np.arange(len(self.clean)), added]), kind="stable")
+        ids = np.empty(len(order), np.int64)
+        ids[order] = np.arange(1, len(order) + 1)
         return ids
 
 

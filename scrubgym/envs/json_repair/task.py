@@ -6,6 +6,8 @@ from dataclasses import dataclass
 
 from scrubgym.core.bundle import Seed, Task
 from scrubgym.core.serial import from_json
+from scrubgym.core.streams import Stream
+from scrubgym.core.wording import worded
 from scrubgym.documents.schemas import Schema, schema_of
 from scrubgym.documents.strict import parse
 from scrubgym.documents.values import JsonValue
@@ -14,10 +16,20 @@ from scrubgym.documents.writing import write
 INPUT, SCHEMA, ANSWER = "input.txt", "schema.json", "answer.json"
 _SEED = "seed.json"
 
-BRIEF = """\
-Repair the broken JSON, so that it parses strictly and satisfies its schema. Hand in the whole \
-document and nothing else. Key order and whitespace are free.
-
+_OPENING = (
+    (
+        "Repair the broken JSON, so that it parses strictly and satisfies its schema.",
+        "This JSON is broken. Make it parse strictly and satisfy its schema.",
+        "Turn the text into strict JSON that is valid under its schema.",
+    ),
+    ("Hand in the whole document and nothing else.", "Submit only the document, in full."),
+    ("Key order and whitespace are free.", "The order of keys and the whitespace do not matter."),
+)
+_CLOSING = (
+    "A right value that you spoil cancels a repair, and covering up a wrong one counts twice.",
+    "Each correct value that you damage cancels a repair, and a fault that you hide counts twice.",
+)
+_RULES = """\
 - Nothing has been cut off. Keep every value, and change only what is wrong.
 - Comments, and any text around the document, are not part of it.
 - `\\b` and `\\f` are never escapes here. In a string that has one, or any other bad escape, every \
@@ -25,9 +37,11 @@ backslash is a literal one.
 - A value of the wrong type or letter case is converted. A comma in a number groups thousands.
 - A misspelt or misplaced key is put right, and an extra wrapper is taken off. Any other key that \
 the schema forbids is removed.
-- A required key that is missing takes its `const` or `default`. Optional keys are not added.
+- A required key that is missing takes its `const` or `default`. Optional keys are not added."""
 
-A right value that you spoil cancels a mended fault, and covering up a wrong one counts twice."""
+
+def write_brief(rng: Stream) -> str:
+    return "\n\n".join([" ".join(worded(_OPENING, rng)), _RULES, rng.choice(_CLOSING)])
 
 
 @dataclass(frozen=True)

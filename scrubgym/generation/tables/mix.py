@@ -21,6 +21,8 @@ _MAX_FAULTS_BY_DEFAULT = 30
 _GUESSABLE_KEPT_FOR_EACH = 0.1
 _MAX_GUESSABLE = 0.3
 """The largest share of a drawn mix that writing each column's commonest value may repair."""
+_MAX_PLAIN_COPIES = 0.045
+"""The largest share of a drawn mix that may be duplicates which a bare `deduplicate` resolves."""
 
 
 @dataclass(frozen=True)
@@ -118,6 +120,8 @@ class _Draw:
     def balanced(self, pool: list[TableCorruption]) -> None:
         level = self._level
         self._rng.shuffle(pool)
+        copies = [c for c in pool if _is_plain_copy(c) and c.sites(self._damage.rules)]
+        pool = [c for c in pool if not _is_plain_copy(c)]
         self._guessable_left = _MAX_GUESSABLE * level.kinds
         stackers = [c for c in pool if level.stacked and getattr(c, "stacks", False)][:1]
         self._tried.update(stacker.kind for stacker in stackers)
@@ -127,13 +131,21 @@ class _Draw:
         for kinds in sorted(by_topic, key=lambda kinds: not all(c.routine for c in kinds)):
             any(self._inject(corruption) for corruption in kinds if self._has_room(corruption))
         for corruption in pool:
-            enough = len(self._injected) + len(stackers) >= level.kinds and self._is_balanced()
+            count = len(self._injected) + len(stackers) + bool(copies)
+            enough = count >= level.kinds and self._is_balanced()
             if not enough and self._has_room(corruption):
                 self._inject(corruption)
         for stacker in stackers:
             self._tried.remove(stacker.kind)
             self._inject(stacker, where="stacked")
-        if not (self._is_balanced() or any(self._inject(c) and self._is_balanced() for c in pool)):
+        for copy in copies[:1]:
+            units = sum(self._damage.units_by_kind().values())
+            if most := int(_MAX_PLAIN_COPIES * units):
+                self._inject(copy, most=most)
+        if self._is_balanced() or any(self._inject(c) and self._is_balanced() for c in pool):
+            return
+        # A narrow table is not refused for lacking the copies that were held back.
+        if not self._is_balanced(held_back=[copy.kind for copy in copies]):
             found = ", ".join(corruption.kind for corruption in self._injected) or "nothing"
             raise Redraw(
                 f"the table had no room for {MIN_KINDS} kinds of fault in balance (it took "
@@ -144,12 +156,15 @@ class _Draw:
         routine = sum(injected.routine for injected in self._injected)
         return not corruption.routine or routine < self._level.max_routine
 
-    def _is_balanced(self) -> bool:
+    def _is_balanced(self, held_back: Sequence[str] = ()) -> bool:
         """Whether there are enough kinds and none dominates, so that no one action earns much."""
-        units = self._damage.units_by_kind().values()
+        by_kind = self._damage.units_by_kind()
+        units = (by_kind | dict.fromkeys(held_back, max(by_kind.values(), default=0))).values()
         return len(units) >= MIN_KINDS and 3 * max(units) <= sum(units)
 
-    def _inject(self, corruption: TableCorruption, where: Where | None = None) -> bool:
+    def _inject(
+        self, corruption: TableCorruption, where: Where | None = None, most: int | None = None
+    ) -> bool:
         if corruption.kind in self._tried:
             return False
         self._tried.add(corruption.kind)
@@ -158,6 +173,7 @@ class _Draw:
         if self._rate is None:
             faults = min(max(faults, 2), _MAX_FAULTS_BY_DEFAULT) * rng.uniform(0.8, 1.2)
         count = max(1, round(faults * corruption.share))
+        count = min(count, most or count)
         where = where or rng.choice(self._level.placements)
         sites = corruption.sites(damage.rules)
         still_to_inject = max(0, self._level.kinds - len(self._injected) - 1)
@@ -170,6 +186,10 @@ class _Draw:
                 self._injected.append(corruption)
                 return True
         return False
+
+
+def _is_plain_copy(corruption: TableCorruption) -> bool:
+    return "deduplicate" in corruption.operations
 
 
 def _hits_cells(corruption: TableCorruption, damage: Damage) -> bool:

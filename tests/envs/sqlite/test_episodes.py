@@ -98,12 +98,15 @@ def test_each_reset_gives_a_fresh_database(env):
 
 def test_a_curriculum_sets_the_rows_the_kinds_and_the_rate():
     env = scrubgym.make("sqlite")
-    for name in (EASY, MEDIUM):
+    # A normalization misspells whole parents, so it may pass its rate.
+    for name, counts in ((EASY, [10]), (MEDIUM, range(10, 30))):
         env.reset(seed=1, task_id=name, rows=50, kinds=["whitespace"], rate=0.2)
         ((table,),) = selected(env.output(), "SELECT name FROM sqlite_master LIMIT 1")
         assert selected(env.output(), f"SELECT count(*) FROM {table}") == [(50,)]
         faults = env._episode.bundle.private.ledger.faults()
-        assert [fault.kind for fault in faults] == ["whitespace"] * 10
+        kinds = [fault.kind for fault in faults]
+        assert set(kinds) == {"whitespace"}
+        assert len(kinds) in counts
     assert "'partial'" in env.reset(seed=1, difficulty="hard", kinds=["partial_payments"]).brief
     with pytest.raises(ScrubgymError, match="does not take the option `rate`"):
         env.reset(difficulty="hard", rate=0.5)

@@ -58,6 +58,7 @@ def test_no_lazy_policy_earns_anything_and_the_heuristic_earns_a_part(name):
     for bundle in (built_in(name, index) for index in range(2)):
         task, private = bundle.task, bundle.private
         tallies = {agent.name: FAMILY.attempt(agent, task, private) for agent in LAZY}
+        assert tallies.pop("frequent_tuples").score <= 0.05  # It does declare the keys.
         assert {name: t.score for name, t in tallies.items() if t and t.score} == {}
         assert tallies["plain_attempt"].progress == 0
         assert 0 < FAMILY.attempt(FAMILY.agent("heuristic"), task, private).score < 1
@@ -173,6 +174,20 @@ def test_parents_repeat_and_are_spelt_unevenly():
     ((parents,),) = selected(answer(bundle), "SELECT count(*) FROM customers")
     assert parents <= 80 // 7
     assert parents < len(spellings)
+
+
+def test_the_commonest_spelling_is_right_for_some_parents_and_wrong_for_others():
+    bundle = drawn(shop(goal="normalize", parents={"customers": "customer"}, rows=240))
+    flat = goal_of(bundle)["rules"]["table"]
+    right = dict(selected(answer(bundle), "SELECT id, customer FROM orders NATURAL JOIN customers"))
+    spellings = {name: Counter() for name in right.values()}
+    for id_, spelling in selected(given(bundle), f"SELECT id, customer FROM {flat}"):
+        spellings[right[id_]][spelling] += 1
+    misspelt = {name: counts for name, counts in spellings.items() if len(counts) > 1}
+    assert {max(counts, key=counts.get) == name for name, counts in misspelt.items()} == {
+        True,
+        False,
+    }
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,7 @@ from scrubgym.documents.values import leaves, place_of
 from scrubgym.documents.writing import INDENTED, write
 from scrubgym.envs.json_repair.generate.examples import read_broken
 from scrubgym.envs.json_repair.grade.suite import SUITE
-from scrubgym.envs.json_repair.task import ANSWER, BRIEF, INPUT, SCHEMA, JsonSeed, Stated
+from scrubgym.envs.json_repair.task import ANSWER, INPUT, SCHEMA, JsonSeed, Stated, write_brief
 from scrubgym.errors import ScrubgymError, UnreadableError
 from scrubgym.generation.plan import TaskPlan
 
@@ -27,7 +27,8 @@ def pair_bundle(plan: TaskPlan, broken: Path, seed: JsonSeed) -> Bundle:
     rules, files = to_json(Stated(_HINT)), {INPUT: text.encode(), SCHEMA: seed.schema.text}
     answer = {ANSWER: f"{write(seed.document, INDENTED)}\n".encode()}
     private = Private(rules, answer, Ledger(entries, own_mix=True), SUITE, reference_steps=1)
-    return Bundle(plan.task(BRIEF, rules, files, certified=False), private)
+    brief = write_brief(plan.stream("wording"))
+    return Bundle(plan.task(brief, rules, files, certified=False), private)
 
 
 def _entries(text: str, seed: JsonSeed) -> Iterator[LedgerEntry]:

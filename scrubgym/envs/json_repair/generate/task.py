@@ -18,7 +18,15 @@ from scrubgym.envs.json_repair.generate.mix import CorruptedText, apply_mix
 from scrubgym.envs.json_repair.generate.pairs import pair_bundle
 from scrubgym.envs.json_repair.grade.suite import SUITE
 from scrubgym.envs.json_repair.spec import JsonSpec
-from scrubgym.envs.json_repair.task import ANSWER, BRIEF, INPUT, SCHEMA, JsonSeed, Stated, counted
+from scrubgym.envs.json_repair.task import (
+    ANSWER,
+    INPUT,
+    SCHEMA,
+    JsonSeed,
+    Stated,
+    counted,
+    write_brief,
+)
 from scrubgym.errors import ScrubgymError, UnreadableError
 from scrubgym.generation.family import Redraw
 from scrubgym.generation.plan import TaskPlan
@@ -54,7 +62,8 @@ def corrupt(plan: TaskPlan, packed: Seed, rng: Stream) -> Bundle:
     rules = to_json(Stated(_hint(broken.records, spec.difficulty)))
     answer = {ANSWER: f"{write(seed.document, INDENTED)}\n".encode()}
     ledger = Ledger(entries_of(broken.records), own_mix=spec.own_mix)
-    return Bundle(plan.task(BRIEF, rules, files), Private(rules, answer, ledger, SUITE))
+    brief = write_brief(plan.stream("wording"))
+    return Bundle(plan.task(brief, rules, files), Private(rules, answer, ledger, SUITE))
 
 
 def _spec(plan: TaskPlan) -> JsonSpec:

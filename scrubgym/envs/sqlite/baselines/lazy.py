@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from scrubgym.core.agent import Agent
 from scrubgym.core.bundle import Task
 from scrubgym.core.ledger import Repair
+from scrubgym.envs.sqlite.baselines.frequent import frequent_tuples
 from scrubgym.envs.sqlite.goals.cleaning import Cleaning
 from scrubgym.envs.sqlite.goals.normalization import Normalization
 from scrubgym.envs.sqlite.goals.reconciliation import Reconciliation
@@ -88,4 +89,5 @@ LAZY_AGENTS = (
     _agent(empty_tables),
     _agent(plain_attempt),
     _agent(constant_view),
+    Agent("frequent_tuples", "lazy", frequent_tuples.__doc__ or "", frequent_tuples, move="mode"),
 )

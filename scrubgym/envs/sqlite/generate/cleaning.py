@@ -58,7 +58,7 @@ class CleaningMaker:
         return bundle(
             self.plan,
             goal,
-            brief=goal.brief(seed.context),
+            brief=goal.brief(seed.context, self.plan.stream("wording")),
             given=write_database([*context, stored(unconstrained(seed.rules), damaged.input)]),
             answers={
                 ANSWER: write_database([*context, stored(seed.rules, damaged.answer)]),

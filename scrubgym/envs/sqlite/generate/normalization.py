@@ -1,16 +1,18 @@
 """Draws a normalization task, which is a flat table with some parent values misspelt."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from scrubgym.core.bundle import Bundle, Seed
 from scrubgym.core.serial import from_json, to_json
 from scrubgym.core.streams import Stream
-from scrubgym.corruptions.tables.base import table_corruptions
+from scrubgym.corruptions.tables.base import ColumnCorruption, table_corruptions
 from scrubgym.corruptions.tables.damage import Damage
 from scrubgym.corruptions.tables.placement import Injection
 from scrubgym.envs.sqlite.generate.bundling import bundle
 from scrubgym.envs.sqlite.generate.flat import draw_flat
 from scrubgym.envs.sqlite.generate.joining import draw_joined
+from scrubgym.envs.sqlite.generate.misspelling import Misspeller, Site
 from scrubgym.envs.sqlite.goals.cleaning import stored, unconstrained
 from scrubgym.envs.sqlite.goals.normalization import Normalization
 from scrubgym.envs.sqlite.grade.normalization import suite
@@ -27,7 +29,7 @@ _DEFAULT_KINDS = (
     *("letter_case", "abbreviation", "keyboard_typo", "ocr_typo"),
     *("mojibake", "html_entities", "phone_format", "lost_zeros", "number_format"),
 )
-_DEFAULT_RATE = 0.1
+_DEFAULT_RATE = 0.2
 _MAX_KINDS = 3
 _MAX_SEEDS = 30
 
@@ -61,7 +63,7 @@ class NormalizationMaker:
         return bundle(
             self.plan,
             goal,
-            brief=goal.brief(),
+            brief=goal.brief(self.plan.stream("wording")),
             given=write_database([stored(unconstrained(goal.rules), damaged.input)]),
             answers={
                 ANSWER: write_database(goal.split(damaged.answer)),
@@ -72,24 +74,38 @@ class NormalizationMaker:
         )
 
     def _misspelt(self, goal: Normalization, seed: TableSeed, rng: Stream) -> Damage:
-        """Inject a few kinds into one column each, and by default whitespace into parent names."""
         damage = Damage(seed, seed.rules, seed.rules)
-        count = max(1, round((self.spec.rate or _DEFAULT_RATE) * len(seed.table)))
-        moved = [name for parent in goal.parents for name in parent.columns]
+        misspeller, sites = Misspeller(goal, damage, rng), self._sites(goal, seed, rng)
+        cells_for_each = (self.spec.rate or _DEFAULT_RATE) * len(seed.table)
+        for parent in goal.parents:
+            own = [site for site in sites if site.column.name in parent.columns]
+            misspeller.misspell(parent, own, max(1, round(cells_for_each * len(own))))
+        return damage
 
-        def inject(kind: str, columns: list[str]) -> bool:
-            if kind in self.plan.held_out:
-                return False
+    def _sites(self, goal: Normalization, seed: TableSeed, rng: Stream) -> list[Site]:
+        """Give a few kinds one column each, and by default put whitespace into parent names."""
+        sites: list[Site] = []
+
+        def add(kind: str, columns: Sequence[str]) -> bool:
             corruption = table_corruptions()[kind]()
-            sites = [name for name in columns if name in corruption.sites(seed.rules)]
-            rng.shuffle(sites)
-            return any(Injection(corruption, at, count).apply(damage, rng) for at in sites)
+            if kind in self.plan.held_out or not isinstance(corruption, ColumnCorruption):
+                return False
+            fitting = [name for name in columns if name in corruption.sites(seed.rules)]
+            taken = [site.column.name for site in sites]
+            for name in sorted(rng.sample(fitting, len(fitting)), key=taken.count):
+                column = seed.rules[name]
+                settled = corruption.settled(column, seed.rules, rng)
+                if Injection(settled, name, 1).apply(Damage(seed, seed.rules, seed.rules), rng):
+                    sites.append(Site(settled, column))
+                    return True
+            return False
 
         if not self.spec.kinds:
             for parent in goal.parents:
-                inject("whitespace", [parent.columns[0]])
-        kinds, injected = sorted(set(self.spec.kinds or _DEFAULT_KINDS)), 0
+                add("whitespace", parent.columns[:1])
+        moved = [name for parent in goal.parents for name in parent.columns]
+        kinds, added = sorted(set(self.spec.kinds or _DEFAULT_KINDS)), 0
         for kind in rng.sample(kinds, len(kinds)):
-            if self.spec.kinds or injected < _MAX_KINDS:
-                injected += inject(kind, moved)
-        return damage
+            if self.spec.kinds or added < _MAX_KINDS:
+                added += add(kind, moved)
+        return sites

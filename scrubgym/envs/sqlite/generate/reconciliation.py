@@ -53,7 +53,7 @@ class ReconciliationMaker:
         return bundle(
             self.plan,
             goal,
-            brief=goal.brief(),
+            brief=goal.brief(self.plan.stream("wording")),
             given=write_database(visible),
             answers={
                 ANSWER: write_database(visible, create_view(goal)),

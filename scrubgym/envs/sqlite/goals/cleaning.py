@@ -5,6 +5,7 @@ from typing import Literal
 
 import numpy as np
 
+from scrubgym.core.streams import Stream
 from scrubgym.tables.brief import write_brief
 from scrubgym.tables.columns import Column
 from scrubgym.tables.rules import Rules
@@ -18,11 +19,11 @@ class Cleaning:
     """The rules of the clean tables that the dirty one refers to."""
     goal: Literal["clean"] = "clean"
 
-    def brief(self, context: Context) -> str:
+    def brief(self, context: Context, rng: Stream) -> str:
         others = " Changing another table counts as damage." if context else ""
         return (
-            f"{write_brief(self.rules, context)}\n\n"
-            f"Mend the table where it is, in the database. An empty cell is NULL, not ''.{others}"
+            f"{write_brief(self.rules, context, rng)}\n\n"
+            f"Repair the table in place, in the database. An empty cell is NULL, not ''.{others}"
         )
 
 

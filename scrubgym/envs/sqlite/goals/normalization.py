@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 
+from scrubgym.core.streams import Stream
+from scrubgym.core.wording import Wordings, worded
 from scrubgym.tables.columns import Column
 from scrubgym.tables.rules import Rules
 from scrubgym.tables.rules.kinds.reference import Reference
@@ -61,20 +63,44 @@ class Normalization:
             child[parent.id] = cells_of(ids[row] for row in rows)
         return [*tables, (self.child_rules, Table.numbered(child))]
 
-    def brief(self) -> str:
-        flat, parents = self.rules.table, listed(f"`{p.table}`" for p in self.parents)
+    def brief(self, rng: Stream) -> str:
+        flat, parents = f"`{self.rules.table}`", [f"`{p.table}`" for p in self.parents]
+        tables = listed([*parents, f"`{self.child}`"])
+        openings = (
+            f"Normalize the table {flat}: split it into {tables}.",
+            f"The table {flat} repeats itself. Replace it with the tables {tables}.",
+            f"Create the normalized tables {tables} from the flat table {flat}.",
+        )
+        rules = [f"- {rule}." for rule in worded(self._rules(flat, listed(parents)), rng)]
         return "\n\n".join(
             [
-                f"Normalize the table `{flat}`: split it into {parents}, and `{self.child}`.",
+                rng.choice(openings),
                 *("\n".join(self._describe_parent(parent)) for parent in self.parents),
                 "\n".join(self._describe_child()),
-                f"Rules:\n- The values that move to {parents} are repeated in `{flat}`, and not "
-                "always spelt alike. Keep the right spelling: it obeys its column's rules, and "
-                "has no stray or invisible whitespace, HTML entities or mis-decoded characters.\n"
-                "- Declare each PRIMARY KEY and FOREIGN KEY. They must hold. Any ids will do.\n"
-                "- The tables have these columns and no others. They are graded by joining them "
-                f"back, and all other values must come through unchanged. `{flat}` may stay or go.",
+                "\n".join(["Rules:", *rules]),
             ]
+        )
+
+    def _rules(self, flat: str, parents: str) -> Iterator[Wordings]:
+        right = (
+            "obeys its column's rules, and has no stray or invisible whitespace, HTML entities or "
+            "mis-decoded characters"
+        )
+        yield (
+            f"The values that move to {parents} are repeated in {flat}, and not always spelt "
+            f"alike. Keep the right spelling, which need not be the commonest: it {right}",
+            f"{flat} spells the values of {parents} in several ways, and the most frequent may be "
+            f"wrong. The right spelling {right}",
+        )
+        yield (
+            "Declare each PRIMARY KEY and FOREIGN KEY. They must hold. Any ids will do",
+            "Every PRIMARY KEY and FOREIGN KEY must be declared and must hold. You choose the ids",
+        )
+        yield (
+            "The tables have these columns and no others. They are graded by joining them back, "
+            f"and all other values must come through unchanged. {flat} may stay or go",
+            "Add no other columns, and change no other values: the grader joins the tables back "
+            f"together. You may keep or drop {flat}",
         )
 
     def _describe_parent(self, parent: Parent) -> Iterator[str]:

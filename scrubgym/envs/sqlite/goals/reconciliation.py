@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 
+from scrubgym.core.streams import Stream
 from scrubgym.envs.sqlite.goals.terms import Terms
 from scrubgym.tables.columns import Column
 from scrubgym.tables.rules import Rules
@@ -67,20 +68,26 @@ class Reconciliation:
     def report(self) -> Rules:
         return self._rules("report")
 
-    def brief(self) -> str:
+    def brief(self, rng: Stream) -> str:
         rates, invoices, payments, refunds = (f"`{rules.table}`" for rules in self.sources)
         columns = ", ".join(f"`{name}`" for name in self.report.by_name)
         rules = "\n".join(
             f"{number}. {rule}." for number, rule in enumerate(self.terms.describe(self.names), 1)
         )
-        return (
-            f"Create the view `{self.report.table}`, which reconciles {invoices} with {payments} "
-            f"and {refunds}, in {self.terms.currency}. Exchange rates are in {rates}. "
-            f"The view's columns are {columns}.\n\n"
-            f"Rules, in order:\n{rules}\n\n"
-            "The view is also run on other rows in the same four tables, and the worse result "
-            "counts. Leave those tables as they are: a change to one counts as damage."
+        view, currency = f"`{self.report.table}`", self.terms.currency
+        openings = (
+            f"Create the view {view}, which reconciles {invoices} with {payments} and {refunds}, "
+            f"in {currency}. Exchange rates are in {rates}. The view's columns are {columns}.",
+            f"Reconcile {invoices} against {payments} and {refunds} in a view called {view}, with "
+            f"the columns {columns}. Report in {currency}, using the exchange rates in {rates}.",
         )
+        closings = (
+            "The view is also run on other rows in the same four tables, and the worse result "
+            "counts. Leave those tables as they are: a change to one counts as damage.",
+            "Do not change the four tables, since a change counts as damage. The grader also "
+            "fills them with other rows and runs your view again, and keeps the worse result.",
+        )
+        return f"{rng.choice(openings)}\n\nRules, in order:\n{rules}\n\n{rng.choice(closings)}"
 
     def _rules(self, role: str, key_columns: int = 1) -> Rules:
         columns = tuple(replace(column, name=self.names[column.name]) for column in _COLUMNS[role])

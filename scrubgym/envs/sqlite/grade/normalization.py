@@ -14,6 +14,7 @@ from scrubgym.envs.sqlite.grade.cleaning import as_table_task
 from scrubgym.envs.sqlite.grade.rows import ABSENT, PRESENT, RowUnit, surplus, units_of
 from scrubgym.envs.sqlite.storage.reading import DeclaredKeys, Reader, table_task
 from scrubgym.expectations.alignment import Alignment, same_as_answer
+from scrubgym.expectations.tables.spelling import by_value
 from scrubgym.expectations.tables.suite import table_suite
 from scrubgym.sandbox.sql.database import opened
 from scrubgym.tables.checking import repeats
@@ -114,7 +115,7 @@ def _joined(goal: Normalization, tables: Mapping[str, Table], answer: Table) -> 
             columns[name] = cells_of([*cells, None])[taken]
 
     def record_keys(table: Table) -> Iterator[tuple[Cell, ...]]:
-        parts = (map(goal.rules[n].canonical, _column(table, n).tolist()) for n in goal.rules.key)
+        parts = ([by_value(goal.rules[n], c) for c in _column(table, n)] for n in goal.rules.key)
         return zip(*parts, strict=True)
 
     ids = dict(zip(record_keys(answer), answer.ids.tolist(), strict=True))

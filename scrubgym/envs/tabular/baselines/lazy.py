@@ -8,7 +8,9 @@ import numpy as np
 from scrubgym.core.agent import Agent
 from scrubgym.core.bundle import Task
 from scrubgym.core.ledger import Repair
+from scrubgym.tables.actions import act
 from scrubgym.tables.checking import Checker
+from scrubgym.tables.editor import TableEditor
 from scrubgym.tables.table import Cell, Cells, Mask, Table, cells_of
 from scrubgym.tables.task import TableTask
 
@@ -78,6 +80,13 @@ def _agent(shortcut: Callable[[Table, Flags], Table], move: Repair | None = None
     return Agent(shortcut.__name__, "lazy", shortcut.__doc__ or "", solve, move)
 
 
+def deduplicate(task: Task) -> bytes:
+    """Merges the rows that share a key, without looking at where they disagree."""
+    editor = TableEditor(TableTask.opened(task))
+    editor.apply(act("deduplicate"))
+    return editor.table.to_csv()
+
+
 LAZY_AGENTS = (
     _agent(drop_rows, move="drop"),
     _agent(blank_cells, move="empty"),
@@ -85,4 +94,5 @@ LAZY_AGENTS = (
     _agent(repeat_row),
     _agent(drop_columns),
     _agent(header_only),
+    Agent("deduplicate", "lazy", deduplicate.__doc__ or "", deduplicate, move="drop"),
 )

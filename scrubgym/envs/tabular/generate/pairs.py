@@ -50,7 +50,7 @@ def pair_bundle(plan: TaskPlan, packed: Seed) -> Bundle:
     suite = tuple(rule for rule in table_suite(seed.rules) if rule.description not in untidy)
     suite += plan.own_expectations([c.name for c in seed.rules.columns if c.is_number])
     rules = to_json(seed.rules, brief=True)
-    brief = f"{write_brief(seed.rules, {})}\n\n{_REAL}"
+    brief = f"{write_brief(seed.rules, {}, plan.stream('wording'))}\n\n{_REAL}"
     task = plan.task(brief, rules, {INPUT: packed.files[INPUT]}, certified=False)
     ledger = Ledger(tuple(entries), own_mix=True)
     return Bundle(

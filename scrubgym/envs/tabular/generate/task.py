@@ -71,8 +71,9 @@ def _damaged(plan: TaskPlan, packed: Seed, rng: Stream) -> Bundle:
     )
     files = {INPUT: damaged.input.to_csv(), **context_files(seed.context)}
     number_columns = [column.name for column in final_columns(rules) if column.is_number]
+    brief = write_brief(stated, seed.context, plan.stream("wording"))
     return Bundle(
-        plan.task(write_brief(stated, seed.context), to_json(stated, brief=True), files),
+        plan.task(brief, to_json(stated, brief=True), files),
         Private(
             to_json(rules, brief=True),
             {ANSWER: apply_all(transforms, damaged.answer).to_csv()},
