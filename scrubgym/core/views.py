@@ -53,6 +53,20 @@ class FamilyView:
         """The tables that the page shows during an episode. `output` is the work so far."""
         return []
 
+    def tabs(self, task: Task, output: bytes) -> tuple[Sequence[TableView], Mapping[str, str]]:
+        """The tables and the texts together. A family overrides those two, and not this."""
+        return self.tables(task, output), self.texts(task)
+
+    def inputs(self, task: Task) -> Sequence[TableView]:
+        """The task's own tables, for someone who plays by code."""
+        return self.tables(task, b"")
+
+    def written(self, name: str, data: bytes) -> Sequence[TableView] | str:
+        """The output file that code has written so far. It is untrusted, and may be anything."""
+        if b"\0" in (start := data[:MAX_SHOWN_BYTES]):
+            return f"A binary file of {len(data):,} bytes."
+        return start.decode(errors="backslashreplace") + "…[cut]" * (len(start) < len(data))
+
     def answer(self, data: bytes) -> Sequence[TableView] | str:
         """The answer's file, as the page shows it once an episode is over."""
         return data.decode(errors="backslashreplace")

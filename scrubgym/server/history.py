@@ -24,6 +24,11 @@ class History:
     observation: Observation
     """The latest one."""
     steps: list[PastStep] = field(default_factory=list)
+    opening: str = field(init=False)
+    """The first observation's text."""
+
+    def __post_init__(self) -> None:
+        self.opening = self.observation.text()
 
     def record(self, action: dict[str, Any], size: int, observation: Observation) -> None:
         """Add a step, whose request had `size` bytes. One after the episode's end is ignored."""

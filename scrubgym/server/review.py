@@ -41,6 +41,8 @@ class Review:
     unreadable: str | None = None
     empty: bool = False
     """Whether the output has none of the data that was asked for."""
+    own_score: bool = False
+    """Whether the family's score is not simply the share of units put right."""
     trials: Sequence[Trial] = ()
     """The counts behind the score. Any trial after the first is on hidden data."""
     outcomes: Mapping[Outcome, int] = field(default_factory=dict)
@@ -71,6 +73,7 @@ def review_of(bundle: Bundle, output: bytes) -> Review | None:
     return Review(
         answer,
         empty=bool(tallies[0].spoilt) and not (kept or tallies[0].fixed),
+        own_score=family.tally(bundle.private, alignment).score != min(t.score for t in tallies),
         trials=[Trial(counted.wrong_before, counted.wrong_after) for counted in tallies],
         outcomes=Counter(difference.outcome for difference in differences),
         differences=differences[:MAX_SHOWN_ROWS],

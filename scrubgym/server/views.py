@@ -11,9 +11,10 @@ def view_of(family: FamilyView, episode: ServedEpisode, *, reviewed: bool) -> Js
     environment, history, bundle = episode.environment, episode.history, episode.bundles[-1]
     output = environment.output()
     over = environment.state.done and len(episode.bundles) == 1
+    sheets, texts = family.tabs(bundle.task, output)
     view: Json = {
-        "sheets": family.tables(bundle.task, output),
-        "texts": family.texts(bundle.task),
+        "sheets": sheets,
+        "texts": texts,
         "forms": family.forms(),
         "example": environment.action_type.example,
         "review": review_of(bundle, output) if reviewed and over else None,
@@ -24,6 +25,7 @@ def view_of(family: FamilyView, episode: ServedEpisode, *, reviewed: bool) -> Js
             "seed": None if history.seed is None else str(history.seed),
             "steps": list(history.steps),
             "observation": history.observation,
+            "opening": history.opening,
             "text": history.observation.text(),
             "result": family.result(history.observation),
         }

@@ -8,6 +8,8 @@ from fastapi.responses import FileResponse, RedirectResponse
 from fastapi.staticfiles import StaticFiles
 from pydantic_core import to_json
 
+from scrubgym.generation.code.actions import CodeAction
+from scrubgym.server.code_view import CodeView
 from scrubgym.server.encoding import Json, an_object, body_of, response
 from scrubgym.server.errors import WrongState
 from scrubgym.server.flat import reply, start
@@ -21,6 +23,9 @@ _HEADERS = {"Content-Security-Policy": "default-src 'self'; img-src data:; base-
 
 def web_routes(service: Service) -> APIRouter:
     router, files = APIRouter(include_in_schema=False), StaticFiles(directory=_FOLDER)
+    shown = service.family.view
+    if service.environment.action_type is CodeAction:
+        shown = CodeView(shown)
 
     @router.get("/")
     async def front() -> Response:
@@ -51,7 +56,7 @@ def web_routes(service: Service) -> APIRouter:
             if body.get("step_count") != episode.step_count:
                 raise WrongState("The episode has moved on, perhaps in another tab.")
             task, output = episode.bundles[-1].task, episode.environment.output()
-            service.family.view.check(task, output, action)
+            shown.check(task, output, action)
 
         await service.read(session, check, slow=True)
         if (await service.step(session, action, len(to_json(action)))).done:
@@ -68,12 +73,12 @@ def web_routes(service: Service) -> APIRouter:
         """Everything that the page shows of an episode."""
         session = service.sessions.find(service.env, session_id)
         reviewed = session.transport == "page" and not service.settings.sealed
-        look = partial(view_of, service.family.view, reviewed=reviewed)
+        look = partial(view_of, shown, reviewed=reviewed)
         return response(await service.read(session, look, slow=True))
 
     @router.get("/web/family.js")
     async def script() -> Response:
-        path = service.family.view.script or _FOLDER / "controls.js"
+        path = shown.script or _FOLDER / "controls.js"
         return FileResponse(path, media_type="text/javascript")
 
     @router.get("/web/{name}")

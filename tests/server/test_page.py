@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 import scrubgym
 from scrubgym.tables.operations import OPERATIONS
 from tests.browser import browser  # noqa: F401
-from tests.server.servers import CORPUS, TOKEN, bundle_of, solution
+from tests.server.servers import CORPUS, TOKEN, bundle_of, serving, solution
 
 MARKUP = "<img src=x onerror=alert(1)><b>bold</b>"
 
@@ -247,6 +247,28 @@ def test_json_is_mended_in_an_editor(visit, stored):
         editor.fill(bundle.private.files["answer.json"].decode())
         press(page, "Submit")
         expect(page.locator("#verdict h2")).to_contain_text("✓ equals the answer")
+
+
+def test_a_table_is_mended_by_code(visit, bubblewrap):
+    answer = bundle_of("table_easy").private.files["answer.csv"]
+    with (
+        serving("--corpus", CORPUS, "--actions", "code") as server,
+        visit(server, "/web?task=table_easy") as page,
+    ):
+        page.get_by_label("Language").select_option("Shell")
+        page.get_by_label("Code", exact=True).fill("ls; echo a > output.csv")
+        press(page, "Run")
+        page.reload()
+        settle(page)
+        expect(page.locator("#panel")).to_contain_text("TASK.md")
+        expect(page.locator("#brief pre")).to_contain_text("output.csv")
+        page.get_by_role("tab", name="output.csv").click()
+        expect(page.locator("#panel")).to_contain_text("cannot be shown")
+
+        page.get_by_label("Language").select_option("Python")
+        page.get_by_label("Code", exact=True).fill(f"open('output.csv', 'wb').write({answer!r})")
+        press(page, "Submit")
+        expect(page.locator("#verdict h2")).to_have_text("Perfect: 1.000")
 
 
 def test_markup_in_data_stays_text(visit, stored):

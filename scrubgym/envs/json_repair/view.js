@@ -1,6 +1,6 @@
 // The page's controls for a JSON task. `server/page/controls.js` describes what this returns.
 
-import { button, code, element } from "./drawing.js";
+import { button, element } from "./drawing.js";
 import { editor, type } from "./editor.js";
 
 const SPACE = /[ \t\r\n]*/y;
@@ -95,6 +95,5 @@ export function controls({ observation: { broken_json, brief, hint } }, draft) {
       rubric
         ? { parses: rubric.valid_json, "fits the schema": rubric.schema_valid, "equals the answer": rubric.exact_match }
         : {},
-    tabs: () => [["Input", () => [code(broken_json)]]],
   };
 }

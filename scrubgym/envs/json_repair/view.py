@@ -14,7 +14,8 @@ class JsonView(FamilyView):
     script = Path(__file__).with_name("view.js")
 
     def texts(self, task: Task) -> Mapping[str, str]:
-        return {"Schema": write(parse(task.files[SCHEMA]), INDENTED)}
+        schema = write(parse(task.files[SCHEMA]), INDENTED)
+        return {"Schema": schema, "Input": task.files[INPUT].decode(errors="backslashreplace")}
 
     def report_files(
         self, task: Task, private: Private, output: bytes | None, *, aligned: bool

@@ -1,12 +1,14 @@
 """What the page shows of a database."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from scrubgym.core.bundle import Task
 from scrubgym.core.environment import Observation
 from scrubgym.core.views import MAX_SHOWN_ROWS, FamilyView, TableView
 from scrubgym.envs.sqlite.env.observation import SqlObservation
+from scrubgym.envs.sqlite.task import INPUT
 from scrubgym.sandbox.sql.database import opened
 from scrubgym.sandbox.sql.messages import SqlValue
 from scrubgym.sandbox.sql.pool import SqlError
@@ -32,6 +34,12 @@ class SqliteView(FamilyView):
         found = observation.query_result
         rows = [[None if v is None else str(v) for v in row.values()] for row in found]
         return TableView("Result", list(found[0]) if found else [], rows, len(rows))
+
+    def inputs(self, task: Task) -> Sequence[TableView]:
+        return _database(task.files[INPUT])
+
+    def written(self, name: str, data: bytes) -> Sequence[TableView]:
+        return [replace(table, name=f"{name}: {table.name}") for table in _database(data)]
 
     def answer(self, data: bytes) -> Sequence[TableView]:
         return _database(data)

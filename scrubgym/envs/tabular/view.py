@@ -1,6 +1,7 @@
 """What the page and the report show of a table task."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -9,6 +10,8 @@ from scrubgym.core.bundle import Private, Task
 from scrubgym.core.environment import Observation, validated
 from scrubgym.core.views import MAX_SHOWN_ROWS, FamilyView, TableView
 from scrubgym.envs.tabular.env.observation import TableObservation
+from scrubgym.errors import UnreadableError
+from scrubgym.expectations.tables.alignment import read_output
 from scrubgym.tables.actions import TableAction
 from scrubgym.tables.inspection import Inspect, shown
 from scrubgym.tables.operations import OPERATIONS
@@ -51,6 +54,16 @@ class TabularView(FamilyView):
             _first_rows("table", Table.from_csv(output)),
             *(_first_rows(name, table, ids=False) for name, table in context.items()),
         ]
+
+    def inputs(self, task: Task) -> Sequence[TableView]:
+        table, *context = self.tables(task, task.files[INPUT])
+        return [replace(table, name=INPUT), *context]
+
+    def written(self, name: str, data: bytes) -> Sequence[TableView]:
+        try:
+            return [_first_rows(name, read_output(data))]
+        except UnreadableError as error:
+            return [TableView(name, error=str(error))]
 
     def answer(self, data: bytes) -> Sequence[TableView]:
         return [_first_rows("table", Table.from_csv(data))]

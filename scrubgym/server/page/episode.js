@@ -27,11 +27,15 @@ export function showForm(controls, { observation }) {
 }
 
 function paragraphs(text) {
-  const line = (words) =>
-    words.startsWith("- ")
-      ? element("p", { class: "item" }, ...prose(words.slice(2)))
-      : element("p", { class: /^\d+\. /.test(words) ? "numbered" : "" }, ...prose(words));
-  return text.split(/\n{2,}/).map((block) => element("div", {}, ...block.split("\n").map(line)));
+  function line(words) {
+    if (/^#+ /.test(words)) return element("h3", {}, words.replace(/^#+ /, ""));
+    if (words.startsWith("- ")) return element("p", { class: "item" }, ...prose(words.slice(2)));
+    return element("p", { class: /^\d+\. /.test(words) ? "numbered" : "" }, ...prose(words));
+  }
+  const blocks = (part) =>
+    part.trim().split(/\n{2,}/).map((block) => element("div", {}, ...block.split("\n").map(line)));
+  // Every other piece is what stood between two fences.
+  return text.split(/^```\w*\n(.*?)\n```$/ms).flatMap((part, at) => (at % 2 ? code(part) : blocks(part)));
 }
 
 export function showEpisode(controls, view, before, sealed) {
@@ -54,7 +58,7 @@ export function showEpisode(controls, view, before, sealed) {
   if (done) $("verdict-text").replaceChildren(...verdict(view, controls.checks?.(observation)));
   controls.update?.(view);
   showData(controls, view, before, hidden);
-  say(observation.feedback ?? observation.error ?? "", Boolean(observation.error));
+  say(observation.feedback ?? observation.error ?? (steps.length ? "Done." : ""), Boolean(observation.error));
 }
 
 function showData(controls, view, before, hidden) {

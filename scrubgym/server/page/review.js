@@ -5,9 +5,11 @@ import { counted, element, grid, note, prose } from "./drawing.js";
 const paragraph = (text) => element("p", {}, ...prose(text));
 
 // `checks` maps each of the family's checks to whether it passed.
-export function verdict({ observation: { score, feedback, steps_left }, review }, checks = {}) {
+export function verdict({ observation: { score, feedback, error, steps_left }, review }, checks = {}) {
   const headline = score === null ? "No score" : score === 1 ? "Perfect: 1.000" : `Score ${score.toFixed(3)}`;
-  const sentences = review ? explanation(review) : [feedback ?? ""];
+  // Without feedback, an environment gives its own reason for an unreadable output as the error.
+  const explained = review && !(review.unreadable && error && !feedback);
+  const sentences = explained ? explanation(review) : [feedback ?? error ?? ""];
   if (score === null) sentences.push("This server does not have the answers.");
   if (!steps_left && !Object.keys(checks).length) sentences.unshift("That was the last step.");
   const marks = Object.entries(checks).map(([name, passed]) =>
@@ -19,7 +21,7 @@ export function verdict({ observation: { score, feedback, steps_left }, review }
   ];
 }
 
-function explanation({ unreadable, empty, outcomes, trials: [visible, ...hidden] }) {
+function explanation({ unreadable, empty, own_score, outcomes, trials: [visible, ...hidden] }) {
   if (unreadable) return [`The output could not be graded: ${unreadable}.`];
   if (empty) return ["Nothing was mended: the output has none of the data that the brief asks for."];
   const { mended = 0, ...wrong } = outcomes;
@@ -36,6 +38,7 @@ function explanation({ unreadable, empty, outcomes, trials: [visible, ...hidden]
   for (const { wrong_before, wrong_after } of hidden) {
     sentences.push(`On the hidden rows it has ${wrong_after} wrong, where there were ${wrong_before} to mend.`);
   }
+  if (own_score) return [...sentences, "This task weighs its units in a way of its own."];
   return hidden.length ? [...sentences, "The worse result is the score."] : sentences;
 }
 
