@@ -261,3 +261,23 @@ def test_a_task_is_certified_in_other_processes_than_those_that_run_an_agents_sq
     assert not living("agents")
     family_of("sqlite").environment(lambda _: bundle).reset()
     assert living("agents")
+
+
+def test_the_change_counters_last_from_step_to_step_as_on_one_connection():
+    queries = [
+        "CREATE TABLE a (n); INSERT INTO a VALUES (1), (2), (3)",
+        "SELECT 1",
+        "INSERT INTO a VALUES (changes())",
+        "UPDATE a SET n = 0 WHERE n = 3",
+        "DELETE FROM a WHERE n = 9",
+        "BEGIN; UPDATE a SET n = n + 1",
+        "COMMIT",
+        "CREATE VIEW v AS SELECT changes()",
+    ]
+    session, counters = SqlSession(numbers(), ""), "SELECT changes(), total_changes()"
+    with closing(sqlite3.connect(":memory:", isolation_level=None)) as db:
+        for query in queries:
+            session.run(query)
+            for statement in query.split(";"):
+                db.execute(statement)
+            assert session.run(counters).rows == db.execute(counters).fetchall(), query

@@ -12,6 +12,7 @@ import re2
 
 from scrubgym.sandbox.sql import limits
 from scrubgym.sandbox.sql.authorizer import SETTINGS, denial_reason
+from scrubgym.sandbox.sql.counters import ChangeCounters
 from scrubgym.sandbox.sql.messages import Image, QueryResult, SqlRow, SqlValue
 
 _NOW = 2_461_042 * 86_400_000
@@ -88,6 +89,7 @@ class Engine:
                 self._restore_temp(image.temp)
             for name, value in image.settings:
                 db.pragma(name, value)
+            self._counters = ChangeCounters(db, image)
             db.set_last_insert_rowid(image.last_rowid)
             db.limit(apsw.SQLITE_LIMIT_LENGTH, limits.VALUE)
             self._check_size()
@@ -127,7 +129,8 @@ class Engine:
             has_temp = db.execute("SELECT count(*) FROM temp.sqlite_schema").get
             main, temp = db.serialize("main"), db.serialize("temp") if has_temp else b""
             settings = tuple((name, db.pragma(name)) for name in SETTINGS)
-            return Image(main, temp, settings, db.last_insert_rowid())
+            counts = self._counters.changes(), self._counters.total_changes()
+            return Image(main, temp, settings, db.last_insert_rowid(), *counts)
 
     def _restore_temp(self, temp: bytes) -> None:
         """Restore `temp` through the backup API, since SQLite cannot deserialize into it."""

@@ -15,6 +15,8 @@ class Image(NamedTuple):
     temp: bytes = b""
     settings: tuple[tuple[str, int], ...] = ()
     last_rowid: int = 0
+    changes: int = 0
+    total_changes: int = 0
 
 
 class QueryResult(NamedTuple):
