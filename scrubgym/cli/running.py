@@ -43,6 +43,10 @@ SandboxEnv = Annotated[
 SandboxNetwork = Annotated[
     bool, Option("--sandbox-network", help="Let the sandbox use this machine's network.")
 ]
+HideBreaches = Annotated[
+    bool | None,
+    Option("--hide-breaches", help="Do not show the model where a table breaks its rules."),
+]
 
 
 def run(
@@ -67,6 +71,7 @@ def run(
     context_chars: ContextChars = None,
     timeout: Timeout = None,
     retries: Retries = None,
+    hide_breaches: HideBreaches = None,
     actions: Actions = None,
     sandbox: SandboxName = None,
     sandbox_read: SandboxRead = None,
@@ -122,7 +127,7 @@ def _sandbox(arguments: Mapping[str, Any]) -> "Sandbox | str | None":
 def model_options(arguments: Mapping[str, Any]) -> dict[str, Any]:
     """Return the command's arguments that were given and that match a field of `LLM`."""
     names = (field.name for field in fields(scrubgym.LLM))
-    return {name: arguments[name] for name in names if arguments[name] is not None}
+    return {name: arguments[name] for name in names if arguments.get(name) is not None}
 
 
 def _agent(agent: str | None, command: str | None, options: dict[str, Any]) -> "AnyAgent":

@@ -17,6 +17,8 @@ class Action(BaseModel):
     """An action that is valid in any task, for the system prompt and the server's documentation."""
     forfeit: ClassVar[Mapping[str, Any]]
     """A valid action that repairs nothing. It is played when a model's reply is not an action."""
+    submission: ClassVar[Mapping[str, Any] | None] = None
+    """The action that hands in the work as it stands, if there is one. `POST /submit` takes it."""
     tool_summary: ClassVar[str] = "Take one action."
     """The description of the tool that TRL offers a model."""
     tool_arguments: ClassVar[Mapping[str, str]] = {}

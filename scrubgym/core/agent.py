@@ -73,10 +73,16 @@ class Attempt:
 
 
 def public_episode(
-    environment: type[Environment[Any, Any]], task: Task, *, trusted: bool = False
+    environment: type[Environment[Any, Any]],
+    task: Task,
+    *,
+    hide_breaches: bool = False,
+    trusted: bool = False,
 ) -> Environment[Any, Any]:
     """Return a sealed environment for one task, built without the private half."""
-    return environment(lambda _: Bundle(task, None), sealed=True, trusted=trusted)
+    return environment(
+        lambda _: Bundle(task, None), sealed=True, hide_breaches=hide_breaches, trusted=trusted
+    )
 
 
 def play(environment: type[Environment[Any, Any]], policy: Policy, task: Task) -> PolicyRun:

@@ -35,6 +35,15 @@ class Reset(BaseModel):
     max_steps: int | None = Field(None, ge=1, le=MAX_STEPS)
     episode_id: str | None = None
 
+    @property
+    def overrides(self) -> dict[str, Any]:
+        """The options given that change the task or its step budget, and do not just choose it."""
+        return self.model_dump(mode="json", exclude=set(CHOOSING), exclude_none=True)
+
+
+CHOOSING = ("seed", "task_id", "task_name", "difficulty", "episode_id")
+"""The reset options that leave a task as its recipe made it."""
+
 
 class Source(Protocol):
     """Supplies an environment with one task, or with several to be played in order."""
@@ -54,7 +63,10 @@ class State(BaseModel):
     episode_id: str
     task_id: str
     task_name: str
-    difficulty: Difficulty
+    difficulty: Difficulty | Literal["custom"] = Field(
+        description="`custom` if the reset had overrides, so that the named level does not apply."
+    )
+    overrides: dict[str, Any] = Field({}, description="The reset options that changed the task.")
     step_count: int
     max_steps: int
     done: bool
@@ -111,6 +123,7 @@ class Episode:
     upcoming: list[Bundle]
     """The tasks that follow `bundle`. The family's environment advances to them."""
     task_count: int
+    overrides: dict[str, Any]
     rewards: list[float] = field(default_factory=list)
     """The reward that the agent has received at each step."""
     withheld: float = 0.0
@@ -140,6 +153,7 @@ class Environment(ABC, Generic[A, Obs]):
         *,
         sealed: bool = False,
         reward: str = "progress",
+        hide_breaches: bool = False,
         trusted: bool = False,
     ) -> None:
         """`trusted` marks a built-in policy's episode, which shares no sandbox with an agent's."""
@@ -147,21 +161,27 @@ class Environment(ABC, Generic[A, Obs]):
             hint = suggest(reward, get_args(RewardKind))
             raise ScrubgymError(f"There is no reward {reward!r}. {hint}")
         self._source, self._sealed, self._reward = source, sealed, reward
-        self._trusted = trusted
+        self._hide_breaches, self._trusted = hide_breaches, trusted
         self._current: Episode | None = None
 
-    def reset(self, seed: int | None = None, **options: Any) -> Obs:
+    def reset(self, seed: int | str | None = None, **options: Any) -> Obs:
         """Start an episode and return its first observation.
 
         The same seed and options give the same task. `task_id`, `task_name` or `difficulty` picks
         the task. `rows`, `columns`, `kinds`, `rate` and `max_steps` make it easier or harder.
         """
+        if (
+            isinstance(seed, str) and not seed.lstrip("-").isdecimal()
+        ):  # As SQLite Rescue's callers do.
+            seed, options = None, {"task_id": seed, **options}
         request: Reset = validated(Reset, {"seed": seed, **options}, "reset")
         drawn = self._source(request)
         bundle, *upcoming = bundles = [drawn] if isinstance(drawn, Bundle) else drawn
         max_steps = request.max_steps or sum(self.step_budget(each.task) for each in bundles)
         episode_id = request.episode_id or secrets.token_urlsafe(16)
-        self._current = Episode(episode_id, bundle, max_steps, upcoming, len(bundles))
+        self._current = Episode(
+            episode_id, bundle, max_steps, upcoming, len(bundles), request.overrides
+        )
         self._begin(bundle)
         return self._observe(self._shared(reward=0.0))
 
@@ -201,7 +221,8 @@ class Environment(ABC, Generic[A, Obs]):
             episode_id=episode.id,
             task_id=task.id,
             task_name=task.name,
-            difficulty=task.difficulty,
+            difficulty="custom" if episode.overrides else task.difficulty,
+            overrides=episode.overrides,
             step_count=len(episode.rewards),
             max_steps=episode.max_steps,
             done=episode.done,

@@ -25,6 +25,7 @@ def make(
     split: str | None = None,
     sealed: bool = False,
     reward: RewardKind = "progress",
+    hide_breaches: bool = False,
     actions: ActionSet = "default",
     sandbox: "Sandbox | str | None" = None,
 ) -> Environment[Any, Any]:
@@ -35,6 +36,7 @@ def make(
     `reward="rubric"` pays the plain rubric total, which can be gamed. `reward="signed"` pays the
     score at the end, and goes below 0 for an output that is worse than the input.
     With `actions="code"` the agent writes Python and shell, which run in `sandbox`.
+    `hide_breaches` leaves out the counts of broken rules, which show where a table's faults are.
     """
     if recipe is not None and corpus is not None:
         raise ScrubgymError("Give `recipe` or `corpus`, not both.")
@@ -62,7 +64,12 @@ def make(
 
         check_sandbox(sandbox)
     in_order = environment.plays_every_task and task is None
-    return environment(EveryTask(source) if in_order else source, sealed=sealed, reward=reward)
+    return environment(
+        EveryTask(source) if in_order else source,
+        sealed=sealed,
+        reward=reward,
+        hide_breaches=hide_breaches,
+    )
 
 
 def built_in_tasks() -> Recipe:

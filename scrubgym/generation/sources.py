@@ -1,6 +1,6 @@
 """The two sources of an environment's tasks: drawn on demand, or taken from a corpus."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
@@ -13,8 +13,10 @@ from scrubgym.core.streams import Stream, fresh_random_seed
 from scrubgym.errors import ScrubgymError, explain, suggest
 from scrubgym.generation.certification import draw_task
 from scrubgym.generation.plan import TaskPlan
+from scrubgym.recipes.dataset import Dataset
 from scrubgym.recipes.recipe import Recipe, TaskEntry
 from scrubgym.recipes.spec import SpecError
+from scrubgym.recipes.tasks import TaskSpec, subjects_of
 
 if TYPE_CHECKING:
     from scrubgym.corpus.cache import BundleCache, BundleLocation
@@ -101,11 +103,35 @@ def _adjusted(entry: TaskEntry, request: Reset) -> TaskEntry:
     try:
         adjusted = spec.changed(**options)
         adjusted.check(entry.file)
+        if request.columns:
+            adjusted = _wide_enough(adjusted, entry.file, request.columns)
     except ValidationError as error:
         raise ScrubgymError(f"Bad reset: {explain(error, kind.model_fields)}") from None
     except SpecError as error:
         raise ScrubgymError(f"Bad reset for {spec.name}: {error}") from None
     return replace(entry, spec=adjusted)
+
+
+def _wide_enough(spec: TaskSpec, dataset: Dataset, columns: int) -> TaskSpec:
+    """Keep the domains whose table has this many columns, so that no task silently gets fewer."""
+    domains, table = getattr(spec, "domains", ()), getattr(spec, "table", None)
+    if not (domains or dataset.tables):
+        return spec
+    subjects = subjects_of(table, domains, dataset)
+    widths = [len(source.tables[name].columns) for source, name in subjects]
+    if columns > max(widths):
+        raise SpecError(f"`columns` can be at most {max(widths)}, the width of its widest table.")
+    if columns <= min(widths):
+        return spec
+    narrowed = spec.changed(
+        domains=[d for d, n in zip(domains, widths, strict=True) if n >= columns]
+    )
+    narrowed.check(dataset)
+    return narrowed
+
+
+class AlreadyServed(ScrubgymError):
+    """Every task that a reset could get has been served, and none may be served twice."""
 
 
 class CorpusSource:
@@ -133,14 +159,21 @@ class CorpusSource:
     def __call__(self, request: Reset) -> Bundle:
         return self.bundles.bundle(self.pick(request))
 
-    def pick(self, request: Reset) -> "BundleLocation":
+    def pick(self, request: Reset, served: Collection["BundleLocation"] = ()) -> "BundleLocation":
+        """Choose a bundle that is not among those `served`, or raise AlreadyServed."""
         if given := [name for name in _CURRICULUM if getattr(request, name) is not None]:
             raise ScrubgymError(f"A corpus's tasks are made already, so `{given[0]}` cannot apply.")
         place = self.bundles.places.get(request.task_id or "")
         if place and any(task.name == place.name for task in self.tasks):
+            if place in served:
+                raise AlreadyServed(f"The task {request.task_id} has been served already.")
             return place
         rng = Stream.of(_random_seed(request), "pick")
         groups = [self.bundles.named[t.name] for t in _wanted(request, self._default, self.tasks)]
+        if served:
+            groups = [[place for place in group if place not in served] for group in groups]
+            if not any(groups):
+                raise AlreadyServed("Every task that matches this reset has been served.")
         return rng.choice(rng.choices(groups, list(map(len, groups)))[0])
 
 

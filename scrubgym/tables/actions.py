@@ -1,8 +1,8 @@
 """The actions that an agent can take on a table."""
 
-from typing import Any, ClassVar, Literal, get_args
+from typing import Annotated, Any, ClassVar, Literal, get_args
 
-from pydantic import Field
+from pydantic import Field, WithJsonSchema
 
 from scrubgym.core.actions import Action
 
@@ -16,12 +16,25 @@ ActionType = Literal[
     "fill_dates",
     "handle_categories",
     "trim_strings",
+    "repair_text",
     "correct_values",
     "inspect",
     "undo",
     "submit",
 ]
 ACTION_TYPES: tuple[ActionType, ...] = get_args(ActionType)
+LegacyActionType = Literal[
+    "drop_nulls",
+    "fill_nulls",
+    "filter_rows",
+    "drop_columns",
+    "convert_types",
+    "validate_email",
+    "outlier_removal",
+    "normalize",
+    "revert",
+]
+"""The actions of AutoClean-Ai. They are accepted, but are in no schema that a model reads."""
 
 MAX_CELLS = 20
 """How many single cells one action can set."""
@@ -38,6 +51,7 @@ class TableAction(Action):
     )
     example: ClassVar = {"action_type": "inspect", "params": {"view": "problems"}}
     forfeit: ClassVar = {"action_type": "correct_values", "column": ""}
+    submission: ClassVar = {"action_type": "submit"}
     tool_summary = "Take one action on the table."
     tool_arguments: ClassVar = {
         "action_type": "The action.",
@@ -48,7 +62,10 @@ class TableAction(Action):
         "reasoning": "Never graded.",
     }
 
-    action_type: ActionType
+    action_type: Annotated[
+        Literal[ActionType, LegacyActionType],
+        WithJsonSchema({"enum": list(ACTION_TYPES), "type": "string"}),
+    ]
     column_index: int | None = Field(None, description="A position in `column_info`.")
     column: str | None = Field(None, description="A column's name. It wins over `column_index`.")
     params: dict[str, Any] | None = None

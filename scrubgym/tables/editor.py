@@ -1,6 +1,6 @@
 """A table being repaired, with its undo history. It has access to the public half only."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from scrubgym.tables.checking import Breach, Checker
 from scrubgym.tables.inspection import Inspect, Page
 from scrubgym.tables.operations import OPERATIONS
 from scrubgym.tables.operations.base import OperationContext
+from scrubgym.tables.operations.legacy import LEGACY_OPERATIONS, current_name
 from scrubgym.tables.table import Indices, Table
 from scrubgym.tables.task import TableTask
 
@@ -25,6 +26,8 @@ class Change:
     restored: Indices = field(default_factory=_NONE.copy)
     columns_gone: tuple[str, ...] = ()
     columns_new: tuple[str, ...] = ()
+    remark: str = ""
+    """What the operation says that it could not do."""
 
     @classmethod
     def between(cls, before: Table, after: Table) -> "Change":
@@ -66,22 +69,26 @@ class TableEditor:
         """
         return self._checker.breaches(self.reading.table)
 
-    def inspect(self, action: TableAction) -> Page:
-        return Inspect.given(action.params).look(self._context(action), self.breaches())
+    def inspect(self, action: TableAction, *, hide_breaches: bool = False) -> Page:
+        breaches = None if hide_breaches else self.breaches()
+        return Inspect.given(action.params).look(self._context(action), breaches)
 
     def apply(self, action: TableAction) -> Change:
         """Carry out an operation or `undo`. If it raises ActionError, nothing has changed."""
-        before = self.table
-        if action.action_type == "undo":
+        before, remark = self.table, ""
+        if is_undo := current_name(action.action_type) == "undo":
             if not self._history:
                 raise ActionError("There is nothing to undo.")
             after = self._history.pop()
         else:
-            after = OPERATIONS[action.action_type].given(action.params).apply(self._context(action))
+            kind = OPERATIONS.get(action.action_type) or LEGACY_OPERATIONS[action.action_type]
+            operation, context = kind.given(action.params), self._context(action)
+            after = operation.apply(context)
+            remark = operation.remark(replace(context, table=after))
         if change := Change.between(before, after):
-            self._history += [] if action.action_type == "undo" else [before]
+            self._history += [] if is_undo else [before]
             self.table, self.reading = after, self.task.untransformed(after)
-        return change
+        return replace(change, remark=remark) if remark else change
 
     def _context(self, action: TableAction) -> OperationContext:
         name, index, names = action.column, action.column_index, list(self.table.columns)

@@ -6,8 +6,9 @@ from collections.abc import Sequence
 
 from scrubgym.tables.inspection import ShownValue
 
+NULL = "<null>"
 _HARD_TO_SEE = re.compile(r"[^\S ]|[\u200b-\u200f\u2060\ufeff\xad]")
-_NEEDS_QUOTES = re.compile(rf'^ | $|  |^"|\||^null$|{_HARD_TO_SEE.pattern}')
+_NEEDS_QUOTES = re.compile(rf'^ | $|  |^"|\||^(?i:null|{NULL})$|{_HARD_TO_SEE.pattern}')
 
 
 def grid(columns: Sequence[str], rows: Sequence[Sequence[ShownValue | float]]) -> str:
@@ -15,7 +16,9 @@ def grid(columns: Sequence[str], rows: Sequence[Sequence[ShownValue | float]]) -
 
 
 def _visible(value: ShownValue | float) -> str:
-    """Format a cell. Null is `null`, and text is quoted only if it would otherwise be ambiguous."""
+    """Format a cell. Text is quoted only if it would otherwise be ambiguous."""
+    if value is None:
+        return NULL
     if not isinstance(value, str):
         return json.dumps(value)
     if not _NEEDS_QUOTES.search(value):

@@ -1,24 +1,32 @@
-"""The `inspect` action: a page of rows, value counts, value shapes, or what breaks a rule."""
+"""The `inspect` action: a page of rows, value counts, shapes, statistics or broken rules."""
 
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Literal
+from typing import Annotated, Literal
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from scrubgym.errors import ActionError
 from scrubgym.tables import patterns
 from scrubgym.tables.checking import Breach
+from scrubgym.tables.filters import Condition, sorted_rows
 from scrubgym.tables.operations.base import OperationContext, Params, RowIds, Text, Texts
-from scrubgym.tables.table import ROW, Cell
+from scrubgym.tables.table import ROW, Cell, Cells, Mask, floats
 
 PAGE = 20
 _MAX_CHARS_SHOWN = 120
 _ROWS_NAMED = 6
+_MAX_CONDITIONS = 10
+_STATISTICS = ("column", "nulls", "distinct", "shapes", "numbers", "min", "median", "mean", "max")
 
 ShownValue = str | int | None
+Conditions = Annotated[
+    list[Condition],
+    Field(max_length=_MAX_CONDITIONS),
+    BeforeValidator(lambda given: [given] if isinstance(given, dict) else given),
+]
 
 
 def shown(cell: Cell) -> Cell:
@@ -60,23 +68,34 @@ def _span(page: int, total: int) -> slice:
 
 class Inspect(Params):
     guide = (
-        "changes nothing. view: rows (with columns, rows)|values (with by: column)|"
-        "shapes|problems; page; table: a context table"
+        "changes nothing. view: rows (with columns, rows, sort: column, descending)|"
+        "values (with by: column)|shapes|stats|problems; values and shapes need a column; "
+        "where: {column, op, value} or a list of them, "
+        "op: ==|!=|<|<=|>|>=|contains|shape|not_shape; page; table: a context table"
     )
 
-    view: Literal["rows", "values", "shapes", "problems"] | None = None
+    view: Literal["rows", "values", "shapes", "stats", "problems"] | None = None
     page: int = Field(1, ge=1)
     table: Text | None = None
     columns: Texts | None = None
     rows: RowIds | None = None
     by: Text | None = None
+    where: Conditions | None = None
+    sort: Text | None = None
+    descending: bool = False
 
-    def look(self, context: OperationContext, breaches: Sequence[Breach]) -> Page:
+    def look(self, context: OperationContext, breaches: Sequence[Breach] | None) -> Page:
+        """`breaches` is None if the environment hides them."""
         if self.table is not None:
             context = replace(context, table=context.context(self.table))
-        match self.view or (
-            "values" if context.named and not (self.table or self.rows) else "rows"
-        ):
+        chosen = self._chosen(context)
+        if not chosen.all():
+            context = replace(context, table=context.table.take(chosen))
+        lists_rows = self.table or self.rows or self.where or self.sort or not context.named
+        view = self.view or ("rows" if lists_rows else "values")
+        if view != "rows" and (self.sort or self.descending):
+            raise ActionError("Only the view `rows` can be sorted.")
+        match view:
             case "rows":
                 return self._rows(context)
             case "values":
@@ -86,18 +105,38 @@ class Inspect(Params):
                 return Page.of([*names, context.column.name, "count"], rows, self.page)
             case "shapes":
                 return self._shapes(context)
+            case "stats":
+                names = self._names(context, [context.named] if context.named else None)
+                return Page.of(_STATISTICS, [_stats(n, context.table[n]) for n in names], self.page)
+        if breaches is None:
+            raise ActionError("This environment does not show where the rules are broken.")
         if self.table is not None:
             raise ActionError("Context tables are clean, so they have no problems to show.")
+        if not chosen.all():
+            narrowed = [
+                replace(b, rows=b.rows[chosen], count=int(b.rows[chosen].sum())) for b in breaches
+            ]
+            breaches = [breach for breach in narrowed if breach.count]
         return self._problems(context, breaches)
 
+    def _chosen(self, context: OperationContext) -> Mask:
+        everything = np.ones(len(context.table), np.bool_)
+        chosen = everything if self.rows is None else context.select(self.rows)
+        for condition in self.where or ():
+            chosen &= condition.rows(context)
+        return chosen
+
+    def _names(self, context: OperationContext, default: Sequence[str] | None = None) -> list[str]:
+        given = self.columns or default or context.table.columns
+        return [context.find(name).name for name in dict.fromkeys(given)]
+
     def _rows(self, context: OperationContext) -> Page:
-        names = [
-            context.find(name).name for name in dict.fromkeys(self.columns or context.table.columns)
-        ]
-        table = (
-            context.table if self.rows is None else context.table.take(context.select(self.rows))
-        )
-        part = table.take(np.arange(len(table))[_span(self.page, len(table))])
+        names, table = self._names(context), context.table
+        order = np.arange(len(table))
+        if self.sort or self.descending:
+            by = context.find(self.sort) if self.sort else context.column
+            order = sorted_rows(table[by.name], descending=self.descending)
+        part = table.take(order[_span(self.page, len(table))])
         rows = [(id_, *row) for id_, row in zip(part.ids.tolist(), part.tuples(names), strict=True)]
         return Page.of_part([ROW, *names], rows, self.page, len(table))
 
@@ -131,3 +170,18 @@ class Inspect(Params):
             )
         ]
         return Page.of([ROW, name, "problem"], rows, self.page)
+
+
+def _stats(name: str, cells: Cells) -> list[ShownValue]:
+    """Summarize a column's numbers, or its text if most of its cells are not plain numbers."""
+    filled = list(filter(None, cells.tolist()))
+    distinct, values = set(filled), floats(cells)
+    values = values[~np.isnan(values)]
+    counts = [len(cells) - len(filled), len(distinct), len(set(map(patterns.shape, distinct)))]
+    spread: list[ShownValue]
+    if 2 * len(values) > len(filled):
+        figures = (values.min(), np.median(values), values.mean(), values.max())
+        spread = [f"{figure:.15g}" for figure in np.round(figures, 6)]
+    else:
+        spread = [min(distinct, default=None), None, None, max(distinct, default=None)]
+    return [name, *counts, len(values), *spread]

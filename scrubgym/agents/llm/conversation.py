@@ -79,7 +79,10 @@ def converse(
 def play_model(
     endpoint: Endpoint, environment: type[Environment[Any, Any]], task: Task, stop: Event
 ) -> Attempt:
-    env, action_type = public_episode(environment, task), environment.action_type
+    env, action_type = (
+        public_episode(environment, task, hide_breaches=endpoint.llm.hide_breaches),
+        environment.action_type,
+    )
     system, turns = _system(endpoint, action_type), []
     first = Seen.of(env.reset())
     try:

@@ -58,7 +58,7 @@ class Remote:
         return self._read(_Metadata, self._call("metadata")).actions
 
     def tasks(self) -> list[str]:
-        return [task.name for task in self._read(_Tasks, self._call("tasks")).tasks]
+        return list(dict.fromkeys(t.name for t in self._read(_Tasks, self._call("tasks")).tasks))
 
     def reset(self, task: str, seed: int) -> Seen:
         reply = self._call("reset", {"task_id": task, "seed": seed})

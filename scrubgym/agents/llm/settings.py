@@ -43,6 +43,8 @@ class LLM:
     timeout: float = 300
     """Seconds to wait for one reply."""
     retries: int = 6
+    hide_breaches: bool = False
+    """Whether the model is kept from seeing where a table breaks its rules, as in `make`."""
 
     def __post_init__(self) -> None:
         if self.replies not in get_args(Replies):
@@ -106,4 +108,6 @@ def is_at(llm: LLM, domain: str) -> bool:
 def behaviour(llm: LLM) -> dict[str, Any]:
     """Return the settings that affect the model's replies, leaving out connection settings."""
     names = ("model", "replies", "temperature", "max_tokens", "context_chars")
-    return {name: getattr(llm, name) for name in names}
+    # It is left out when it is off, so that runs from before the setting existed still resume.
+    hidden = {"hide_breaches": True} if llm.hide_breaches else {}
+    return {name: getattr(llm, name) for name in names} | hidden

@@ -2,16 +2,17 @@
 
 from collections.abc import Mapping
 
-from scrubgym.tables.actions import ActionType
 from scrubgym.tables.operations.base import Operation
 from scrubgym.tables.operations.corrections import CorrectValues
+from scrubgym.tables.operations.decoding import RepairText
 from scrubgym.tables.operations.duplicates import Deduplicate, RemoveDuplicates
 from scrubgym.tables.operations.formats import CorrectTypes, FillDates, TrimStrings
 from scrubgym.tables.operations.missing import FixMissingValues, RemoveOutliers
 from scrubgym.tables.operations.transforms import HandleCategories, Standardize
 
-OPERATIONS: Mapping[ActionType, type[Operation]] = {
+OPERATIONS: Mapping[str, type[Operation]] = {
     "trim_strings": TrimStrings,
+    "repair_text": RepairText,
     "correct_types": CorrectTypes,
     "fill_dates": FillDates,
     "handle_categories": HandleCategories,

@@ -122,6 +122,12 @@ class Operation(Params):
     rules.
     """
 
+    needs_column: ClassVar[bool] = True
+
+    def remark(self, context: OperationContext) -> str:
+        """Say what the operation could not do. `context` has the table as it is afterwards."""
+        return ""
+
     @abstractmethod
     def apply(self, context: OperationContext) -> Table:
         """Return the changed table, or raise ActionError if the operation cannot be carried out."""

@@ -13,14 +13,19 @@ from scrubgym.tables.text import fold
 
 
 class RemoveDuplicates(Operation):
-    guide = "drops identical rows; needs no column"
+    guide = "drops identical rows. columns: compare only these"
+    needs_column = False
+
+    columns: Texts | None = None
 
     def apply(self, context: OperationContext) -> Table:
-        return _without_copies(context.table, _groups(context.table.tuples()))
+        names = [context.find(name).name for name in self.columns or context.table.columns]
+        return _without_copies(context.table, _groups(context.table.tuples(names)))
 
 
 class Deduplicate(Operation):
     guide = "merges rows that share a key, ignoring its case and whitespace. key: columns"
+    needs_column = False
 
     key: Texts | None = None
 

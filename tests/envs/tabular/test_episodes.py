@@ -59,6 +59,7 @@ def test_an_observation_has_the_fields_that_older_clients_read(env):
             "feedback",
         ),
         *("column_info", "rows_cleaned", "issues_remaining", "session_id", "rubric", "metrics"),
+        "dataset_info",
     }
     rows = rows_of(env.output())
     assert len(observation["dataset_preview"]) == 5
@@ -163,3 +164,35 @@ def test_another_process_gets_the_same_text_and_loads_no_heavy_library():
         [sys.executable, "-c", script], env=os.environ | settings, capture_output=True, check=True
     )
     assert done.stdout.decode() == scrubgym.make(HARD).reset(seed=3).text() + "\n"
+
+
+def test_the_breaches_can_be_hidden_and_the_reward_stays(env):
+    hidden, action = scrubgym.make(hide_breaches=True), {"action_type": "remove_duplicates"}
+    first = hidden.reset(task_id="employee_demo")
+    assert "By column" in env.reset(task_id="employee_demo").text()
+    assert first.text().endswith("\n\n20 steps left.")
+    assert {first.issues_remaining, *(column.issues for column in first.column_info)} == {None}
+    assert (first.metrics.data_quality_score, first.dataset_info["duplicate_count"]) == (None, None)
+    second = hidden.step(action)
+    assert second.text() == "Dropped 3 rows. 19 steps left."
+    assert second.reward == env.step(action).reward
+    problems = {"action_type": "inspect", "params": {"view": "problems"}}
+    assert "does not show" in hidden.step(problems).error
+
+
+def test_an_episode_with_overrides_is_custom(env):
+    env.reset(seed=1, difficulty="hard", kinds=["duplicate_row"], rows=10, max_steps=500)
+    overrides = {"rows": 10, "kinds": ["duplicate_row"], "max_steps": 500}
+    assert (env.state.difficulty, env.state.overrides) == ("custom", overrides)
+    env.reset("employee_demo", episode_id="mine")
+    assert (env.state.task_name, env.state.overrides) == ("employee_demo", {})
+    assert env.state.difficulty != "custom"
+
+
+def test_a_reset_gets_the_columns_that_it_asks_for_or_is_refused(env):
+    with pytest.raises(scrubgym.ScrubgymError, match=r"`columns` can be at most \d+") as refused:
+        env.reset(seed=1, columns=120)
+    widest = int(str(refused.value).partition("at most ")[2].partition(",")[0])
+    assert {len(env.reset(seed, columns=widest, rows=20).column_info) for seed in range(3)} == {
+        widest
+    }

@@ -19,7 +19,8 @@ class HtmlEntities(CellCorruption):
     witness = "the value itself"
     stage = Stage.ENCODING
     topic = "spelling"
-    operations = ("correct_values", "handle_categories")
+    operations = ("repair_text", "correct_values", "handle_categories")
+    routine = True
 
     def fits(self, column: Column, rules: Rules) -> bool:
         if column.values is not None:

@@ -13,7 +13,8 @@ class Mojibake(CellCorruption):
     witness = "the value itself: the same mistake in reverse"
     stage = Stage.ENCODING
     topic = "spelling"
-    operations = ("correct_values", "handle_categories")
+    operations = ("repair_text", "correct_values", "handle_categories")
+    routine = True
 
     def fits(self, column: Column, rules: Rules) -> bool:
         if column.values is not None:

@@ -39,6 +39,7 @@ def sweep(task: Task) -> bytes:
 
 def _fitting(column: Column) -> Iterator[ActionType]:
     yield "trim_strings"
+    yield "repair_text"
     if column.is_number or column.type == "bool":
         yield "correct_types"
     if column.is_date:

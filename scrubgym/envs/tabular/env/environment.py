@@ -63,9 +63,11 @@ class TabularEnv(Environment[TableAction, TableObservation]):
         if action.action_type == "submit":
             return _ActionFeedback("Submitted.")
         if action.action_type == "inspect":
-            return _ActionFeedback("Nothing changed.", inspection=self._editor.inspect(action))
+            page = self._editor.inspect(action, hide_breaches=self._hide_breaches)
+            return _ActionFeedback("Nothing changed.", inspection=page)
         change = self._editor.apply(action)
-        return _ActionFeedback(_described(change), rows_cleaned=change.rows_touched)
+        feedback = f"{_described(change)} {change.remark}".strip()
+        return _ActionFeedback(feedback, rows_cleaned=change.rows_touched)
 
     def _refuse(self, reason: str) -> None:
         self._report = _ActionFeedback(f"Nothing changed. {reason}", error=reason)
@@ -77,17 +79,20 @@ class TabularEnv(Environment[TableAction, TableObservation]):
     def _observe(self, shared: dict[str, Any]) -> TableObservation:
         overview = self._overview = Overview.of(self._editor, self._overview)
         rewards = None if self._withholding else self._rewards
+        hidden, column_info = self._hide_breaches, overview.column_info
+        if hidden:
+            column_info = [column.model_copy(update={"issues": None}) for column in column_info]
         return TableObservation(
             **shared,
             **vars(self._report),
             session_id=self._episode.id,
             dataset_preview=overview.preview,
-            column_info=overview.column_info,
+            column_info=column_info,
             row_count=len(overview.table),
-            issues_remaining=overview.issues,
+            issues_remaining=None if hidden else overview.issues,
             rubric=None if self._withholding else self._rubric,
             metrics=Metrics(
-                **overview.quality,
+                **({} if hidden else overview.quality),
                 cleaning_efficiency=rewards.cleaning_efficiency if rewards else None,
                 action_appropriateness=rewards.action_appropriateness if rewards else None,
             ),

@@ -11,6 +11,7 @@ from scrubgym.expectations.score import bounded, progress
 from scrubgym.expectations.tables.key import AlignedTable, AnswerKey
 from scrubgym.tables.actions import TableAction
 from scrubgym.tables.editor import Change
+from scrubgym.tables.operations.legacy import current_name
 from scrubgym.tables.task import TableTask, Untransformed
 
 _WEIGHTS = {
@@ -89,10 +90,10 @@ class RewardTracker:
     def judge(self, action: TableAction, reading: Untransformed) -> tuple[float, Rubric]:
         """Return the step's reward and rubric. The rubric scales a gain, but never a loss."""
         before, was = self._standing, bounded(self.progress)
-        effects = _Effects()
+        effects, name = _Effects(), current_name(action.action_type)
         if reading.table is not before.table:
             self._standing = self._key.standing(reading, before)
-            effects = self._effects(before, self._standing, action.action_type)
+            effects = self._effects(before, self._standing, name)
         gain = bounded(self.progress) - was
 
         self._steps += action.action_type != "inspect"
@@ -101,7 +102,7 @@ class RewardTracker:
         confidence = 1.0 if action.confidence is None else action.confidence
         parts = {
             "correctness": correctness,
-            "appropriate_action": float(gain > 0) if action.action_type == "undo" else suited,
+            "appropriate_action": float(gain > 0) if name == "undo" else suited,
             "confidence_calibration": 1 - (confidence - correctness) ** 2,
             "no_side_effects": float(effects.broken == 0),
             "efficiency": min(1.0, self._reference_steps / self._steps) if self._steps else 1.0,

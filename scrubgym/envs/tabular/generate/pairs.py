@@ -18,7 +18,7 @@ from scrubgym.tables.task import ANSWER, INPUT, TableSeed
 _REAL = "These errors are real. Some may break no rule, and the table may not show how to mend all."
 _OPERATIONS = (
     *("fix_missing_values", "remove_outliers", "correct_types", "fill_dates"),
-    *("handle_categories", "trim_strings", "correct_values"),
+    *("handle_categories", "trim_strings", "repair_text", "correct_values"),
 )
 
 
