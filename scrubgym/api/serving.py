@@ -25,6 +25,9 @@ def serve(
     idle_timeout: float | None = None,
     ping_timeout: float | None = None,
     workers: int | None = None,
+    benchmark: bool | None = None,
+    hide_breaches: bool | None = None,
+    allow_origins: str | None = None,
     actions: "ActionSet | None" = None,
     sandbox: "SandboxKind | None" = None,
 ) -> None:
@@ -36,6 +39,10 @@ def serve(
     `idle_timeout` seconds without a request, or when its socket has not responded for
     `ping_timeout` seconds. `workers` is the number of processes that generate tasks. With
     `actions="code"` every environment is played by code, in a sandbox of the kind `sandbox`.
+
+    `benchmark` implies `sealed` and `require_session`. It also refuses every reset option that
+    changes a task, and serves no task twice. `hide_breaches` is as for `make`. `allow_origins`
+    lists, with commas, the other sites whose pages may use MCP and the sockets.
 
     An argument left as None is read from its environment variable, such as SCRUBGYM_MAX_SESSIONS.
     """
@@ -55,6 +62,9 @@ def serve(
         idle_timeout=idle_timeout,
         ping_timeout=ping_timeout,
         workers=workers,
+        benchmark=benchmark,
+        hide_breaches=hide_breaches,
+        allow_origins=allow_origins,
         actions=actions,
         sandbox=sandbox,
     )

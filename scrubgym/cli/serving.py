@@ -18,6 +18,16 @@ def serve(
     split: Annotated[str | None, Option(help="Keep to one split.")] = None,
     host: str = "127.0.0.1",
     port: Annotated[int, Option(help="0 takes a free one.")] = 7860,
+    benchmark: Annotated[
+        bool,
+        Option("--benchmark", help="Sealed, with sessions, no custom tasks, and no task twice."),
+    ] = False,
+    hide_breaches: Annotated[
+        bool, Option("--hide-breaches", help="Do not show where a table breaks its rules.")
+    ] = False,
+    allow_origins: Annotated[
+        str | None, Option(help="Other sites whose pages may use MCP and sockets, with commas.")
+    ] = None,
     sealed: Annotated[
         bool, Option("--sealed", help="No reward until the end, no chosen seed, no answer shown.")
     ] = False,
@@ -57,6 +67,9 @@ def serve(
         idle_timeout=idle_timeout,
         ping_timeout=ping_timeout,
         workers=workers,
+        benchmark=benchmark or None,
+        hide_breaches=hide_breaches or None,
+        allow_origins=allow_origins,
         actions=cast("Any", actions),
         sandbox=cast("Any", sandbox),
     )

@@ -59,7 +59,9 @@ def _app_of(service: Service, **options: Any) -> FastAPI:
         version=version("scrubgym"),
         **options,
     )
-    app.add_middleware(Guard, token=service.settings.token)
+    app.add_middleware(
+        Guard, token=service.settings.token, allowed_origins=service.settings.origins
+    )
     for routes in _ROUTES:
         app.include_router(routes(service))
     return app

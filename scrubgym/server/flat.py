@@ -5,7 +5,8 @@ from typing import Any
 from fastapi import APIRouter, Request, Response
 from pydantic_core import to_json
 
-from scrubgym.core.environment import Observation, Reset
+from scrubgym.core.environment import Observation
+from scrubgym.server import tools
 from scrubgym.server.encoding import Json, an_object, body_of, fields_of, response, takes
 from scrubgym.server.errors import RequestError, WrongState
 from scrubgym.server.provider import BASELINE_SEEDS
@@ -18,7 +19,7 @@ def flat_routes(service: Service) -> APIRouter:
     action_type = service.environment.action_type
     action_schema = action_type.model_json_schema()
 
-    @router.post("/reset", openapi_extra=takes(Reset.model_json_schema(), {"difficulty": "easy"}))
+    @router.post("/reset", openapi_extra=takes(service.reset_schema(), {"difficulty": "easy"}))
     async def reset(request: Request) -> Response:
         """Start an episode in a new session. The options may also stand in the query."""
         query: Json = {**request.query_params}
@@ -34,10 +35,27 @@ def flat_routes(service: Service) -> APIRouter:
         body = await body_of(request)
         action = an_object(body["action"], "`action`") if "action" in body else body
         session = _session(service, body, action, request.query_params)
+        if not tools.is_tool_step(action):
+            return await stepped(session, action)
+        session.reset_by_trainer = True
+        result = await tools.step(service, session, action)
+        if result["done"]:
+            _retire(service, session)
+        return response(result)
+
+    async def stepped(session: Session, action: Json) -> Response:
         observation = await service.step(session, action, len(to_json(action)))
-        if observation.done and session.transport in ("flat", "page") and not session.disconnect:
-            service.sessions.retire(session)
+        if observation.done:
+            _retire(service, session)
         return reply(service, session, observation)
+
+    if submission := action_type.submission:
+
+        @router.post("/submit")
+        async def submit(request: Request) -> Response:
+            """Hand in the work as it stands. It is the same as a step that submits."""
+            session = _session(service, await body_of(request), request.query_params)
+            return await stepped(session, {**submission})
 
     @router.get("/state")
     async def state(session_id: str | None = None) -> Response:
@@ -103,6 +121,11 @@ def reply(service: Service, session: Session, observation: Observation) -> Respo
     return response(b'{%b,"observation":{%b},"info":%b}' % (fields, fields, to_json(info)))
 
 
+def _retire(service: Service, session: Session) -> None:
+    if session.transport in ("flat", "page") and not session.disconnect:
+        service.sessions.retire(session)
+
+
 def _session(service: Service, *places: Any) -> Session:
     """Return the session named by the first of `places` that names one, or else the latest
     session.
@@ -135,6 +158,6 @@ def _grade(episode: ServedEpisode) -> Json:
     if (score := episode.environment.score()) is None:
         raise WrongState("This server is sealed, so an episode has no score until it is done.")
     state = episode.environment.state.model_dump(
-        include={"task_id", "task_name", "step_count", "done"}
+        include={"task_id", "task_name", "difficulty", "overrides", "step_count", "done"}
     )
     return {"score": score, **state}

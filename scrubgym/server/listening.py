@@ -1,12 +1,15 @@
 """Running the app under uvicorn."""
 
+import asyncio
 import gc
 import os
 import socket
 import sys
 from contextlib import suppress
+from types import FrameType
 
 import uvicorn
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from scrubgym.errors import ScrubgymError
 from scrubgym.server.application import create_app
@@ -16,20 +19,20 @@ from scrubgym.server.settings import ServerSettings
 _PING_INTERVAL = 20
 _BACKLOG = 4096
 _SPARE_FILES = 1024
+_SECONDS_TO_FINISH = 3
 
 
 def listen(settings: ServerSettings, host: str, port: int) -> None:
     """Serve until the process is interrupted or terminated."""
     with _bound(host, port) as listener:
         config = uvicorn.Config(
-            create_app(settings),
+            _quiet_when_cancelled(create_app(settings)),
             log_level="warning",
             access_log=False,  # A query can hold a session's id.
             backlog=_BACKLOG,
             # This is longer than a model takes to reply. Otherwise a client's keep-alive connection
             # could close just as it is reused.
             timeout_keep_alive=int(settings.ping_timeout) + 1,
-            timeout_graceful_shutdown=5,
             ws_max_size=MAX_BYTES,
             ws_ping_interval=min(_PING_INTERVAL, settings.ping_timeout),
             ws_ping_timeout=settings.ping_timeout,
@@ -41,7 +44,36 @@ def listen(settings: ServerSettings, host: str, port: int) -> None:
         url = f"http://{address}:{listener.getsockname()[1]}"
         print(f"Serving on {url}. Play at {url}/web. Ctrl-C stops it.", file=sys.stderr, flush=True)
         with suppress(KeyboardInterrupt):
-            uvicorn.Server(config).run([listener])
+            _Server(config).run([listener])
+
+
+class _Server(uvicorn.Server):
+    """Drops the clients that hold up a shutdown. uvicorn's own timeout would log tracebacks."""
+
+    def handle_exit(self, sig: int, frame: FrameType | None) -> None:
+        super().handle_exit(sig, frame)
+        self.force_exit = False  # A second Ctrl-C would skip the step that stops the workers.
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        dropping = asyncio.create_task(self._drop_clients())
+        await super().shutdown(sockets)
+        dropping.cancel()
+
+    async def _drop_clients(self) -> None:
+        await asyncio.sleep(_SECONDS_TO_FINISH)
+        for connection in list(self.server_state.connections):
+            connection.transport.abort()
+        await asyncio.sleep(0.1)  # Most requests end by themselves once their client is gone.
+        for task in list(self.server_state.tasks):
+            task.cancel()
+
+
+def _quiet_when_cancelled(app: ASGIApp) -> ASGIApp:
+    async def quiet(scope: Scope, receive: Receive, send: Send) -> None:
+        with suppress(asyncio.CancelledError):
+            await app(scope, receive, send)
+
+    return quiet
 
 
 def _bound(host: str, port: int) -> socket.socket:

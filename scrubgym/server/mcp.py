@@ -11,10 +11,8 @@ from importlib.metadata import version
 from typing import Annotated
 
 from fastapi import APIRouter, Header, Request, Response
-from pydantic_core import to_json
 
-from scrubgym.core.environment import Reset
-from scrubgym.errors import suggest
+from scrubgym.server import tools
 from scrubgym.server.encoding import Json, an_object, body_of, response, takes
 from scrubgym.server.errors import (
     AtCapacity,
@@ -29,14 +27,19 @@ from scrubgym.server.sessions import Session
 
 _PROTOCOLS = ("2025-06-18", "2025-03-26")
 """The first is offered to a client that asks for neither."""
-_SESSION_HEADER = "Mcp-Session-Id"
+_SESSION_HEADER, _VERSION_HEADER = "Mcp-Session-Id", "MCP-Protocol-Version"
 
 
 class _NotRpc(RequestError):
     pass
 
 
+class _BadVersion(RequestError):
+    status = 400
+
+
 _CODES = {
+    _BadVersion: -32600,
     NotJson: -32700,
     _NotRpc: -32600,
     UnknownType: -32601,
@@ -56,9 +59,11 @@ def mcp_routes(service: Service) -> APIRouter:
         call: Json = {}
         try:
             call = await body_of(request)
+            if call.get("method") != "initialize":  # That call is where a version is agreed on.
+                _check_version(request)
             named = request.headers.get(_SESSION_HEADER)
             session = service.sessions.find(service.env, named) if named else None
-            if call.get("method") == "initialize" and session is None:
+            if call.get("method") == "initialize" and "id" in call and session is None:
                 session = service.sessions.open(service.env, "mcp")
         except RequestError as refusal:
             # A 404 is what tells an MCP client to initialize again.
@@ -68,11 +73,19 @@ def mcp_routes(service: Service) -> APIRouter:
         return response(reply, headers=headers) if reply else Response(status_code=202)
 
     @router.delete("/mcp", status_code=204)
-    async def close(mcp_session_id: Annotated[str, Header()]) -> None:
+    async def close(request: Request, mcp_session_id: Annotated[str, Header()]) -> None:
         """End a session."""
+        _check_version(request)
         service.sessions.close(service.sessions.find(service.env, mcp_session_id))
 
     return router
+
+
+def _check_version(request: Request) -> None:
+    if (asked := request.headers.get(_VERSION_HEADER, _PROTOCOLS[0])) not in _PROTOCOLS:
+        raise _BadVersion(
+            f"The protocol version {asked!r:.40} is not one of {', '.join(_PROTOCOLS)}."
+        )
 
 
 async def answer(service: Service, call: Json, session: Session | None) -> Json | None:
@@ -83,7 +96,7 @@ async def answer(service: Service, call: Json, session: Session | None) -> Json 
     try:
         if call.get("jsonrpc") != "2.0" or not isinstance(method := call.get("method"), str):
             raise _NotRpc('A call needs `"jsonrpc": "2.0"` and a `method`.')
-        if method.startswith("notifications/"):
+        if "id" not in call:  # A notification. None that MCP defines needs any work here.
             return None
         params = an_object(call.get("params"), "`params`")
         if session is None and params.get("session_id"):
@@ -112,9 +125,11 @@ async def _result(service: Service, method: str, params: Json, session: Session 
         case "ping":
             return {}
         case "tools/list":
-            return {"tools": _tools(service, session)}
+            return {"tools": tools.listed(service, session)}
         case "tools/call":
-            return await _called(service, _needed(session), params)
+            return await tools.call(
+                service, _needed(session), params.get("name"), params.get("arguments")
+            )
         case "openenv/session/create":
             return {"session_id": (session or service.sessions.open(service.env, "mcp")).id}
         case "openenv/session/close":
@@ -127,46 +142,3 @@ def _needed(session: Session | None) -> Session:
     if session is None:
         raise NoSession("This needs a session. Call `initialize` or `openenv/session/create`.")
     return session
-
-
-def _tools(service: Service, session: Session | None) -> list[Json]:
-    act = {
-        "name": "act",
-        "description": "Take one action in the current task, as its brief describes.",
-        "inputSchema": service.environment.action_type.model_json_schema(),
-    }
-    new_task = {
-        "name": "new_task",
-        "description": "Start a task, and read its brief. "
-        f"The names are: {', '.join(task.name for task in service.tasks)}.",
-        "inputSchema": Reset.model_json_schema(),
-    }
-    return [act, new_task] if _may_start(session) else [act]
-
-
-def _may_start(session: Session | None) -> bool:
-    """Whether `new_task` is allowed.
-
-    If a trainer resets over `/ws`, its agent must not swap the task for an easier one.
-    """
-    return session is None or not session.reset_over_socket
-
-
-async def _called(service: Service, session: Session, params: Json) -> Json:
-    name, arguments = params.get("name"), an_object(params.get("arguments"), "`arguments`")
-    names = ["act", "new_task"] if _may_start(session) else ["act"]
-    if name not in names:
-        raise RequestError(f"There is no tool {name!r:.60}. {suggest(name, names)}")
-    try:
-        observation = await (
-            service.step(session, arguments, len(to_json(arguments)))
-            if name == "act"
-            else service.reset(session, arguments)
-        )
-    except RequestError as refusal:
-        text, meta, failed = str(refusal), {"step_count": refusal.step_count}, True
-    else:
-        # The model reads `content`. `_meta` is for the program around it.
-        meta = observation.model_dump(include={"step_count", "reward", "done", "score"})
-        text, failed = observation.text(), False
-    return {"content": [{"type": "text", "text": text}], "isError": failed, "_meta": meta}

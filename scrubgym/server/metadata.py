@@ -33,6 +33,7 @@ def about_routes(service: Service) -> APIRouter:
                 "env": service.env,
                 "envs": list(service.provider.sources),
                 "sealed": service.settings.sealed,
+                "benchmark": service.settings.benchmark,
                 "reward": service.settings.reward,
                 "actions": service.settings.actions if service.family.has_environment else "code",
             }
@@ -46,8 +47,8 @@ def about_routes(service: Service) -> APIRouter:
 
     @router.get("/tasks")
     async def tasks() -> Response:
-        """The names that `reset` takes, and an action's schema."""
-        listed = [
+        """The names that `reset` takes, and an action's schema. Aliases follow the tasks."""
+        listed: list[Json] = [
             {
                 "task_id": task.name,
                 "name": task.name,
@@ -57,7 +58,12 @@ def about_routes(service: Service) -> APIRouter:
             }
             for task in service.tasks
         ]
-        return response({"tasks": listed, "action_schema": action})
+        aliases = [
+            entry | {"task_id": alias, "alias_of": task.name}
+            for task, entry in zip(service.tasks, listed, strict=True)
+            for alias in task.aliases
+        ]
+        return response({"tasks": [*listed, *aliases], "action_schema": action})
 
     return router
 

@@ -1,4 +1,4 @@
-"""Middleware that checks the bearer token, and turns a route's exceptions into error responses."""
+"""Middleware that checks the token and the Origin, and turns exceptions into error responses."""
 
 import re
 import secrets
@@ -11,7 +11,8 @@ from starlette.websockets import WebSocketClose
 
 from scrubgym.core.families import family_names
 from scrubgym.server.encoding import refused, response
-from scrubgym.server.errors import RequestError
+from scrubgym.server.errors import Forbidden, RequestError
+from scrubgym.server.origins import is_foreign
 
 # These paths need no token: a browser cannot send one to open a page, and they hold no task data.
 _OPEN = re.compile(
@@ -23,14 +24,18 @@ _OPEN = re.compile(
 class Guard:
     app: ASGIApp
     token: str | None
+    allowed_origins: frozenset[str]
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         reply: ASGIApp = self.app
-        if scope["type"] == "websocket" and not self._admits(scope):
-            reply = WebSocketClose()
+        if scope["type"] == "websocket":
+            if not self._admits(scope) or is_foreign(scope, self.allowed_origins):
+                reply = WebSocketClose()
         elif scope["type"] == "http" and not self._admits(scope):
             detail = "This server needs the header `Authorization: Bearer TOKEN`, with its token."
             reply = response({"detail": detail}, 401, {"WWW-Authenticate": "Bearer"})
+        elif scope.get("path", "").endswith("/mcp") and is_foreign(scope, self.allowed_origins):
+            reply = refused(Forbidden("This Origin is not allowed. See --allow-origins."))
         try:
             await reply(scope, receive, send)
         except ClientDisconnect:

@@ -2,15 +2,16 @@
 
 import asyncio
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from concurrent.futures import Future
 from statistics import fmean
+from typing import Any
 
 from scrubgym.core.bundle import Bundle
 from scrubgym.core.environment import Reset
 from scrubgym.core.families import family_names
 from scrubgym.generation.make import built_in_tasks, check_split
-from scrubgym.generation.sources import CorpusSource, RecipeSource
+from scrubgym.generation.sources import AlreadyServed, CorpusSource, RecipeSource
 from scrubgym.recipes.recipe import load_recipe
 from scrubgym.server.errors import WrongState
 from scrubgym.server.pool import DrawPool, Jobs
@@ -29,12 +30,34 @@ class TaskProvider:
         cores = min(max(2, os.cpu_count() or 1), _MAX_WORKERS_BY_DEFAULT)
         self.draw_pool = DrawPool(Jobs(drawn), settings.workers or cores)
         self._remembered: dict[str, Future[Bundle]] = {}
+        self._served: set[Any] | None = set() if settings.benchmark else None
+        """In a benchmark, the locations of the corpus's tasks, or the ids of drawn ones, so far."""
 
-    async def bundle(self, env: str, request: Reset) -> Bundle:
+    async def episode(self, env: str, requests: Sequence[Reset]) -> list[Bundle]:
+        """Return a task for each request. A benchmark leaves out those that have none left."""
+        bundles, reason = [], ""
+        for request in requests:
+            try:
+                bundles.append(await self._bundle(env, request, self._served))
+            except AlreadyServed as error:
+                reason = str(error)
+        if not bundles:
+            raise WrongState(f"{reason} This benchmark serves each task once.")
+        return bundles
+
+    async def _bundle(self, env: str, request: Reset, served: set[Any] | None = None) -> Bundle:
         source = self.sources[env]
         if isinstance(source, RecipeSource):
-            return await asyncio.shield(asyncio.wrap_future(self._draw(env, request)))
-        if source.bundles.is_open(place := source.pick(request)):
+            bundle = await asyncio.shield(asyncio.wrap_future(self._draw(env, request)))
+            if served is not None:  # A recipe that fixes its `random_seed` repeats itself.
+                if bundle.task.id in served:
+                    raise AlreadyServed(f"{bundle.task.name} is fixed, and has been served.")
+                served.add(bundle.task.id)
+            return bundle
+        place = source.pick(request, served or ())
+        if served is not None:
+            served.add(place)
+        if source.bundles.is_open(place):
             return source.bundles.bundle(place)
         return await asyncio.to_thread(source.bundles.bundle, place)
 
@@ -45,7 +68,7 @@ class TaskProvider:
         """
         scores = []
         for seed in BASELINE_SEEDS:
-            bundle = await self.bundle(env, Reset(seed=seed, task_name=name))
+            bundle = await self._bundle(env, Reset(seed=seed, task_name=name))
             if bundle.private is None:
                 raise WrongState("This corpus has no private half, so nothing can be scored.")
             scores.append(await asyncio.wrap_future(self.draw_pool.submit("baseline", bundle)))

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager
 from typing import TypeVar
 
-from scrubgym.core.environment import Observation, Reset, State, validated
+from scrubgym.core.environment import CHOOSING, Observation, Reset, State, validated
 from scrubgym.generation.family import family_of
 from scrubgym.generation.sources import one_for_each
 from scrubgym.server.encoding import Json
@@ -53,16 +53,19 @@ class Service:
             request = self._request(options)
             in_order = self.environment.plays_every_task
             requests = one_for_each(request, self.tasks) if in_order else [request]
-            bundles = [await self.provider.bundle(self.env, each) for each in requests]
+            bundles = await self.provider.episode(self.env, requests)
             environment = self.environment(
-                lambda _: bundles, sealed=self.settings.sealed, reward=self.settings.reward
+                lambda _: bundles,
+                sealed=self.settings.sealed,
+                reward=self.settings.reward,
+                hide_breaches=self.settings.hide_breaches,
             )
             size = sum(len(data) for bundle in bundles for data in bundle.task.files.values())
             heavy = self.environment.blocks or size > _LIGHT_TASK_BYTES
             episode = ServedEpisode(environment, bundles, request.episode_id or session.id, heavy)
             observation: Observation = await self._run(
                 episode,
-                lambda: environment.reset(episode_id=session.id, max_steps=request.max_steps),
+                lambda: environment.reset(episode_id=session.id, **request.overrides),
             )
             if session.transport == "page":
                 episode.history = History(request.seed, observation)
@@ -98,10 +101,21 @@ class Service:
             episode = _episode_of(session)
             return await self._run(episode, lambda: look(episode), slow=slow)
 
+    def reset_schema(self) -> Json:
+        """Return the schema of the reset options to offer. A sealed server offers no overrides."""
+        schema = Reset.model_json_schema()
+        if self.settings.sealed:
+            offered = set(CHOOSING) - {"seed"}
+            schema["properties"] = {k: v for k, v in schema["properties"].items() if k in offered}
+        return schema
+
     def _request(self, options: Json) -> Reset:
         request: Reset = validated(Reset, options, "reset")
         if self.settings.sealed and request.seed is not None:
             raise Forbidden("This server is sealed, so a reset cannot choose its `seed`.")
+        if self.settings.benchmark and request.overrides:
+            name = min(request.overrides)
+            raise Forbidden(f"This server is a benchmark, so a reset cannot choose its `{name}`.")
         if (request.rows or 0) > MAX_ROWS:
             raise RequestError(f"Bad reset: rows: a client may ask for at most {MAX_ROWS:,}.")
         if len(request.episode_id or "") > _MAX_EPISODE_ID_LENGTH:

@@ -40,8 +40,8 @@ class Session:
     lock: asyncio.Lock = field(default_factory=asyncio.Lock)
     disconnect: Callable[[], None] | None = None
     """Closes the session's socket. It is set only while a socket holds the session."""
-    reset_over_socket: bool = False
-    """Whether a client has reset the session over `/ws`."""
+    reset_by_trainer: bool = False
+    """Whether its tasks are chosen outside MCP, so that an agent may not start another."""
     timer: asyncio.TimerHandle | None = None
 
 

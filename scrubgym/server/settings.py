@@ -22,6 +22,9 @@ class ServerSettings(BaseSettings):
     corpus: str | None = None
     split: str | None = None
     sealed: bool = False
+    benchmark: bool = False
+    hide_breaches: bool = False
+    allow_origins: str = ""
     reward: RewardKind = "progress"
     actions: ActionSet = "default"
     sandbox: SandboxKind = "bubblewrap"
@@ -31,6 +34,12 @@ class ServerSettings(BaseSettings):
     idle_timeout: float = Field(1800, gt=0)
     ping_timeout: float = Field(600, gt=0)
     workers: int | None = Field(None, ge=1)
+
+    @property
+    def origins(self) -> frozenset[str]:
+        return frozenset(
+            each.rstrip("/").lower() for each in self.allow_origins.replace(",", " ").split()
+        )
 
     @model_validator(mode="before")
     @classmethod
@@ -51,4 +60,6 @@ class ServerSettings(BaseSettings):
             raise ScrubgymError(f"Bad {culprit}: {first['msg']}.") from None
         if settings.recipe is not None and settings.corpus is not None:
             raise ScrubgymError("Give a recipe or a corpus, not both.")
+        if settings.benchmark:
+            return settings.model_copy(update={"sealed": True, "require_session": True})
         return settings

@@ -9,7 +9,7 @@ from pydantic_core import to_json
 
 from scrubgym.core.environment import Observation
 from scrubgym.errors import suggest
-from scrubgym.server import mcp
+from scrubgym.server import mcp, tools
 from scrubgym.server.encoding import an_object, fields_of, parsed
 from scrubgym.server.errors import NoSession, RequestError, UnknownType, WrongState
 from scrubgym.server.service import Service
@@ -31,13 +31,15 @@ def socket_routes(service: Service) -> APIRouter:
 
     @router.websocket("/mcp")
     async def tools(socket: WebSocket) -> None:
-        await _hold(service, socket, _answer_call)
+        await _hold(service, socket, _answer_call, "mcp")
 
     return router
 
 
-async def _hold(service: Service, socket: WebSocket, answer: Answer) -> None:
-    await socket.accept()
+async def _hold(
+    service: Service, socket: WebSocket, answer: Answer, subprotocol: str | None = None
+) -> None:
+    await socket.accept(subprotocol if subprotocol in socket.scope["subprotocols"] else None)
     parting = None
     try:
         await _converse(service, socket, answer)
@@ -88,15 +90,19 @@ async def _answer(service: Service, session: Session, text: str | bytes) -> byte
         message = parsed(text)
         data = an_object(message.get("data"), "`data`")
         match kind := message.get("type"):
+            case "step" if tools.is_tool_step(data):
+                result = await tools.step(service, session, data)
+                return to_json({"type": "observation", "data": result})
             case "step":
                 return _observed(await service.step(session, data, len(text)))
             case "reset":
-                session.reset_over_socket = True
+                session.reset_by_trainer = True
                 return _observed(await service.reset(session, data))
             case "state":
                 return to_json({"type": "state", "data": await service.state(session)})
             case "mcp":
-                return to_json({"type": "mcp", "data": await mcp.answer(service, data, session)})
+                reply = await mcp.answer(service, data, session)
+                return to_json({"type": "mcp", "data": reply}) if reply else b""
             case "close":
                 return None
         raise UnknownType(f"There is no message type {kind!r:.60}. {suggest(kind, _TYPES)}")

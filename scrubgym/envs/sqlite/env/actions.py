@@ -13,6 +13,7 @@ class SqlAction(Action):
     advice = "Submit when the work is done."
     example: ClassVar = {"query": "SELECT name FROM sqlite_schema"}
     forfeit: ClassVar = {}
+    submission: ClassVar = {"submit": True}
     tool_summary = "Take one action on the database."
     tool_arguments: ClassVar = {
         "query": "One or more SQL statements.",

@@ -19,7 +19,8 @@ MAX_CHARS_OF_A_VALUE, MAX_CHARS = 1000, 8000
 GUIDE = (
     'An action is {"query": "SQL"}, and {"submit": true} ends the episode. A query may hold '
     f"several statements, and shows up to {MAX_ROWS} rows of the last result. If one statement "
-    "fails, the whole query is undone. This is SQLite, with REGEXP (RE2), and without ATTACH, "
+    "fails, the whole query is undone. NULL is shown as <null>. "
+    "This is SQLite, with REGEXP (RE2), and without ATTACH, "
     f"VACUUM, virtual tables or extensions. Limits: {limits.STATED}."
 )
 
