@@ -1,6 +1,7 @@
 """How a recipe declares a column: its rules, and how its clean values are drawn."""
 
 import re
+from dataclasses import replace
 from datetime import date, datetime, time
 from decimal import Decimal
 from typing import Annotated, Any, Literal, Self
@@ -9,8 +10,8 @@ from pydantic import AfterValidator, BeforeValidator, Field, WithJsonSchema, mod
 
 from scrubgym.recipes.spec import Label, OneOrMore, Spec, SpecError, doc
 from scrubgym.tables import dates
-from scrubgym.tables.columns import Column, FillPolicy, bound_of
-from scrubgym.tables.rules.declaration import Declaration
+from scrubgym.tables.columns import Column, Entry, FillPolicy, bound_of
+from scrubgym.tables.rules.declaration import Declaration, FormulaText
 from scrubgym.tables.rules.kinds.after import AfterDeclaration
 from scrubgym.tables.rules.kinds.formula import FormulaDeclaration
 from scrubgym.tables.rules.kinds.lookup import LookupDeclaration
@@ -18,6 +19,7 @@ from scrubgym.tables.rules.kinds.reference import ReferenceDeclaration
 from scrubgym.tables.text import fold
 
 MAX_LABELS = 200
+_ENTRY = "How labels are entered. Typed ones get only keyboard typos, and picked ones none."
 
 # These are the providers whose values depend on neither the clock nor the time zone.
 Fake = Literal[
@@ -46,8 +48,15 @@ def _moment(value: Any) -> str:
     return str(moment.date() if len(str(value)) <= len("YYYY-MM-DD") else moment)[:19]
 
 
+def _zone(zone: str) -> str:
+    if not dates.ZONE.fullmatch(zone):
+        raise ValueError(f"write {zone!r} as Z, or as an offset such as +01:00")
+    return zone.replace("+00:00", "Z")
+
+
 Pattern = Annotated[str, Field(max_length=500), AfterValidator(_regex)]
 Layouts = Annotated[OneOrMore, AfterValidator(lambda given: tuple(map(dates.check_format, given)))]
+Zone = Annotated[str, AfterValidator(_zone)]
 Moment = Annotated[str, BeforeValidator(_moment)]
 Number = Annotated[Decimal, Field(gt=-(10**20), lt=10**20), WithJsonSchema({"type": "number"})]
 IfLost = Annotated[
@@ -105,6 +114,7 @@ class TextSpec(ColumnSpec):
     type: Literal["text"]
     fake: Fake | None = doc("The Faker provider to draw from. It replaces a `source`'s values.")
     pattern: Pattern | None = doc("A regular expression. Without `fake`, values are drawn from it.")
+    patterns: dict[str, Pattern] = doc("The `pattern` for each locale that has its own.", {})
     case: Literal["lower", "upper"] | None = None
     unique: bool = False
     locale: str | None = doc("A Faker locale for this column alone.")
@@ -129,6 +139,7 @@ class ChoiceSpec(ColumnSpec):
     fake: Fake | None = doc("Draw each task's labels from this Faker provider.")
     count: int = doc("How many labels `fake` gives.", 5, ge=2, le=MAX_LABELS)
     locale: str | None = doc("A Faker locale for this column alone.")
+    entry: Entry | None = doc(_ENTRY)
 
     @model_validator(mode="after")
     def _check_labels(self) -> Self:
@@ -141,7 +152,9 @@ class ChoiceSpec(ColumnSpec):
         return self
 
     def rule(self, name: str) -> Column:
-        return Column(name, "choice", values=self.values or None, if_lost=self.policy)
+        return Column(
+            name, "choice", values=self.values or None, if_lost=self.policy, entry=self.entry
+        )
 
 
 class NumberSpec(ColumnSpec):
@@ -156,14 +169,15 @@ class NumberSpec(ColumnSpec):
     sd: Annotated[Number, Field(gt=0)] | None = doc("For normal and lognormal.")
     sum: tuple[str, ...] = doc("This column is the sum of these.", ())
     product: tuple[str, ...] = doc("This column is the product of these.", ())
+    formula: FormulaText | None = doc("This column is worked out by this formula.")
     written_as: Literal["1,234.5", "1.234,5"] | None = doc("How the `source` file writes numbers.")
 
     @model_validator(mode="after")
     def _check_numbers(self) -> Self:
         if self.type == "int" and self.decimals:
             raise SpecError("an int has no decimals; use `type: float`.", "decimals")
-        if self.sum and self.product:
-            raise SpecError("give either `sum` or `product`.")
+        if sum(map(bool, (self.formula, self.sum, self.product))) > 1:
+            raise SpecError("give only one of `formula`, `sum` and `product`.")
         if self.operands and (
             len(self.operands) < 2 or len(set(self.operands)) < len(self.operands)
         ):
@@ -189,6 +203,8 @@ class NumberSpec(ColumnSpec):
         return self.sum or self.product
 
     def declarations(self, name: str) -> tuple[Declaration, ...]:
+        if self.formula:
+            return (FormulaDeclaration(column=name, formula=self.formula),)
         if not self.operands:
             return ()
         return (FormulaDeclaration(column=name, sum=self.sum, product=self.product),)
@@ -222,6 +238,7 @@ class DateSpec(ColumnSpec):
     after: str | None = doc("A date that this one is never before: `column` or `table.column`.")
     within: int | None = doc("Draw it at most this many days after `after`.", ge=0, le=100_000)
     unique: bool = False
+    zone: Zone | None = doc("Times have a zone. Drawn ones get this one: Z, or such as +01:00.")
     written_as: Layouts = doc("How the `source` file writes dates, such as %d/%m/%Y.", ())
 
     @model_validator(mode="after")
@@ -230,11 +247,17 @@ class DateSpec(ColumnSpec):
             raise SpecError(f"min ({self.min}) is after max ({self.max}); swap them.", "min")
         if self.within is not None and not self.after:
             raise SpecError("`within` counts from `after`, which is missing.", "within")
+        if self.zone and self.type == "date":
+            raise SpecError("a date has no zone; use `type: datetime`.", "zone")
+        if self.type == "datetime" and len({"%z" in layout for layout in self.written_as}) > 1:
+            raise SpecError("either every layout has the zone %z, or none has.", "written_as")
         return self
 
     def rule(self, name: str) -> Column:
         low, high = self._bound(self.min, time.min), self._bound(self.max, time(23, 59, 59))
-        return Column(name, self.type, min=low, max=high, unique=self.unique, if_lost=self.policy)
+        zoned = self.type == "datetime" and (self.zone or "%z" in "".join(self.written_as))
+        column = Column(name, self.type, low, high, unique=self.unique, if_lost=self.policy)
+        return replace(column, zoned=True) if zoned else column
 
     def declarations(self, name: str) -> tuple[Declaration, ...]:
         if not self.after:
@@ -264,6 +287,10 @@ class LookupSpec(ColumnSpec):
     of: str = Field(description="A label column with `map`, or a `ref` column with `take`.")
     map: dict[Label, Label] = doc("The value for each label.", {}, max_length=MAX_LABELS)
     take: str | None = doc("The column to take from the row that `of` refers to.")
+    entry: Entry | None = doc(_ENTRY)
+
+    def rule(self, name: str) -> Column:
+        return Column(name, "text", if_lost=self.policy, entry=self.entry)
 
     @model_validator(mode="after")
     def _check_source(self) -> Self:
@@ -272,7 +299,7 @@ class LookupSpec(ColumnSpec):
         return self
 
     def declarations(self, name: str) -> tuple[Declaration, ...]:
-        return (LookupDeclaration(column=name, of=self.of, map=self.map, take=self.take),)
+        return (LookupDeclaration(column=name, of=(self.of,), map=self.map, take=self.take),)
 
 
 AnyColumn = Annotated[

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
 from graphlib import CycleError
-from typing import Self
+from typing import Any, Self
 
 from pydantic import model_validator
 
@@ -14,9 +14,11 @@ from scrubgym.recipes.columns import IdSpec, TextSpec
 from scrubgym.recipes.spec import Key, Name, OneOrMore, Spec, SpecError, doc
 from scrubgym.recipes.tables import TableSpec
 from scrubgym.tables import pattern_parser
+from scrubgym.tables.arithmetic import parsed
 from scrubgym.tables.columns import Column
 from scrubgym.tables.rules import Rule, Rules
-from scrubgym.tables.rules.declaration import Schema
+from scrubgym.tables.rules.conditional import Conditional
+from scrubgym.tables.rules.declaration import Declaration, Schema
 
 
 class Dataset(Spec):
@@ -29,18 +31,47 @@ class Dataset(Spec):
         for name, table in self.tables.items():
             for column, spec in table.columns.items():
                 locale = getattr(spec, "locale", None)
-                _check_locale([locale] if locale else [], "tables", name, "columns", column)
-        _ = self.rules  # Deriving them finds every other mistake.
+                named = [*filter(None, [locale]), *getattr(spec, "patterns", ())]
+                _check_locale(named, "tables", name, "columns", column)
+        for name, rules in self.rules.items():  # Deriving them finds every other mistake.
+            for rule in rules.relations if self.tables[name].source is None else ():
+                if (source := rule.copied_from) and source.column in self.summaries(source.table):
+                    message = f"{source.table}.{source.column} is drawn only after this table."
+                    raise SpecError(message, "tables", name, "columns", rule.column)
         return self
 
     @cached_property
     def rules(self) -> dict[str, Rules]:
         rules: dict[str, Rules] = {}
+        readers: list[_TableReader] = []
         sourced = [name for name, table in self.tables.items() if table.source]
         for name, table in self.tables.items():
-            schema = replace(table.outline, table=name, columns={}, tables=rules, sourced=sourced)
-            rules[name] = _TableReader(table, schema).rules()
+            below = {n: t.outline for n, t in self.tables.items() if n != name and n not in rules}
+            known: dict[str, Any] = {"tables": rules, "below": below, "sourced": sourced}
+            readers.append(
+                _TableReader(table, replace(table.outline, table=name, columns={}, **known))
+            )
+            rules[name] = readers[-1].rules()
+        for reader in readers:
+            reader.check(rules)
         return rules
+
+    @cached_property
+    def main_table(self) -> str:
+        """The last table that is not there only to be totalled. A domain's tasks are about it."""
+        names = list(self.tables)
+        read = {name: self.rules[name].context_tables for name in names}
+        children = {t for at, name in enumerate(names) for t in read[name] if t in names[at:]}
+        return [name for name in names if name not in children][-1]
+
+    def summaries(self, name: str) -> list[str]:
+        """Return the columns of a table that depend on a table below it, as a total does."""
+        names, found = list(self.tables), list[str]()
+        below = set(names[names.index(name) + 1 :])
+        for rule in self.rules[name].relations:
+            if below.intersection(rule.tables) or set(found).intersection(rule.inputs):
+                found.append(rule.column)
+        return found
 
 
 def _check_locale(locales: Iterable[str], *path: str) -> None:
@@ -68,8 +99,11 @@ class _TableReader:
             for declaration, path in declared:
                 with self._blaming(*path):
                     rule, column = declaration.declare(column, self.schema)
-                relations.append(rule)
-            if self.schema.is_drawn and not (declared and all(d.fills for d, _ in declared)):
+                    if when := declaration.when:
+                        self.schema.check_inputs(parsed(when, "condition"))
+                relations.append(Conditional.around(rule, when) if when else rule)
+            filled = bool(declared) and declared[0][0].fills and not declared[0][0].when
+            if self.schema.is_drawn and not filled:
                 with self._blaming("columns", name):
                     column = self._drawable(column)
             columns[name] = column
@@ -79,6 +113,12 @@ class _TableReader:
         in_order = tuple(columns[name] for name in self.table.columns)
         return Rules(self.schema.table, in_order, key, relations=tuple(relations))
 
+    def check(self, tables: dict[str, Rules]) -> None:
+        for declared in self.table.declarations.values():
+            for declaration, path in declared:
+                with self._blaming(*path):
+                    declaration.check(tables)
+
     def _order(self) -> tuple[str, ...]:
         for name, declared in self.table.declarations.items():
             if parent := self.schema.references.get(name):
@@ -86,7 +126,7 @@ class _TableReader:
                     self.schema.above(parent)
             for declaration, path in declared:
                 with self._blaming(*path):
-                    self._check_inputs(declaration.needs(self.schema))
+                    self._check_inputs(declaration)
         try:
             return self.table.drawing_order
         except CycleError as error:
@@ -94,11 +134,19 @@ class _TableReader:
             with self._blaming("columns", circle[0]):
                 raise ValueError(f"it depends on itself: {' → '.join(circle)}.") from None
 
-    def _check_inputs(self, names: Iterable[str]) -> None:
-        for name in names:
+    def _check_inputs(self, declaration: Declaration) -> None:
+        for name in declaration.all_needs(self.schema):
             if name not in self.table.columns:
                 hint = suggest(name, self.table.columns)
                 raise ValueError(f"there is no column or `ref` for {name!r}. {hint}")
+        nullable = self.table.columns[declaration.column].policy == "empty"
+        if (
+            declaration.when
+            or not self.schema.is_drawn
+            or (nullable and declaration.allows_empty_inputs)
+        ):
+            return
+        for name in declaration.needs(self.schema):
             if self.table.columns[name].policy == "empty":
                 raise ValueError(f"it depends on {name!r}, which may be empty.")
 
@@ -114,7 +162,8 @@ class _TableReader:
             if not spec.pattern:
                 raise ValueError("give `fake` or `pattern`, so that values can be drawn.")
             try:
-                pattern_parser.pieces_of(spec.pattern)
+                for pattern in (spec.pattern, *getattr(spec, "patterns", {}).values()):
+                    pattern_parser.pieces_of(pattern)
             except ValueError as error:
                 raise ValueError(f"to draw values from a pattern, {error}.") from None
         return column

@@ -117,11 +117,11 @@ class TableSpec(Spec):
         specs = self.columns.items()
         references = {name: spec.to for name, spec in specs if isinstance(spec, RefSpec)}
         untyped = [name for name, spec in specs if spec.type in ("ref", "lookup")]
-        return Schema(tuple(self.columns), references, untyped)
+        return Schema(tuple(self.columns), references, untyped, self.key_columns)
 
     def needs(self, name: str) -> tuple[str, ...]:
         """The columns of this table that the named one depends on."""
-        needed = (n for rule, _ in self.declarations[name] for n in rule.needs(self.outline))
+        needed = (n for rule, _ in self.declarations[name] for n in rule.all_needs(self.outline))
         return tuple(dict.fromkeys(needed))
 
     @cached_property

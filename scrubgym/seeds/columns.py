@@ -15,6 +15,7 @@ from scrubgym.recipes.columns import BoolSpec, ChoiceSpec, NumberSpec, TextSpec
 from scrubgym.seeds.codes import draw_codes
 from scrubgym.seeds.compounds import COMPOUND, compounds
 from scrubgym.seeds.pools import pool
+from scrubgym.tables.arithmetic import clock_seconds, instants
 from scrubgym.tables.columns import Column
 from scrubgym.tables.numbers import fixed_point
 from scrubgym.tables.table import Cells, Mask, cells_of
@@ -157,7 +158,7 @@ def _above_minimum(
 
 
 def moments(
-    column: Column, rng: Stream, earliest: Cells | None = None, within: int | None = None
+    column: Column, rng: Stream, zone: str, earliest: Cells | None = None, within: int | None = None
 ) -> Draw:
     """Return a function that draws dates or times.
 
@@ -170,12 +171,16 @@ def moments(
 
     low, high = ticks(column.min), ticks(column.max)
     if earliest is not None:
-        low = np.maximum(low, ticks(earliest.tolist()))
+        starts = clock_seconds(earliest)
+        if column.zoned:
+            starts = instants(earliest) - instants(cells_of([f"1970-01-01T00:00:00{zone}"]))
+        low = np.fmax(low, starts // (86_400 // per_day)).astype(np.int64)
+        high = np.maximum(low, high)
         high = high if within is None else np.minimum(high, low + within * per_day)
 
     def write(some: NDArray[np.int64]) -> Iterable[str]:
         texts = np.datetime_as_string(some.astype(f"datetime64[{unit}]"))
-        return (text.replace("T", " ") for text in texts.tolist())
+        return (text + zone if column.zoned else text.replace("T", " ") for text in texts.tolist())
 
     def draw(size: int) -> Cells:
         drawn = rng.numpy.integers(low, high + 1, size)

@@ -1,9 +1,12 @@
 """Draws one column of a clean table: on its own, or through the rules that are about it."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+
+import numpy as np
 
 from scrubgym.core.streams import Stream
+from scrubgym.errors import ScrubgymError
 from scrubgym.recipes.columns import (
     AnyColumn,
     BoolSpec,
@@ -16,8 +19,10 @@ from scrubgym.seeds import columns
 from scrubgym.tables.columns import Column
 from scrubgym.tables.rules import Rule
 from scrubgym.tables.rules.foreign import Foreign
-from scrubgym.tables.table import Cells, Context, Table
+from scrubgym.tables.table import Cells, Context, Table, is_null
 from scrubgym.tables.task import TableSeed
+
+_NO_VALUE = "no value in some rows. Look for a division by zero, or a key that has no row."
 
 
 @dataclass
@@ -36,14 +41,15 @@ class ColumnDrawing:
         """Return the column's clean values. Its rules generate them in turn."""
         if isinstance(self.spec, ChoiceSpec):
             self.column = columns.with_labels(self.column, self.spec, self.locale, self.rng)
+        if isinstance(self.spec, TextSpec) and self.locale in self.spec.patterns:
+            self.column = replace(self.column, pattern=self.spec.patterns[self.locale])
         for rule in rules:
             self.column = rule.settled(self.column, self)
             table = table.with_cells({rule.column: rule.generate(table, self.column, self)})
+        if rules:
+            self._check(rules, table)
         cells = table[self.column.name] if rules else self.values()
-        if self.spec.nullable:
-            cells = cells.copy()
-            cells[self.rng.numpy.random(self.size) < self.spec.nullable] = None
-        return cells
+        return self._with_gaps(cells, rules, table) if self.spec.nullable else cells
 
     @property
     def context(self) -> Context:
@@ -56,10 +62,42 @@ class ColumnDrawing:
         return columns.gather(self.column, self.size, draw)
 
     def dates_from(self, earliest: Cells, within: int | None) -> Cells:
-        return columns.moments(self.column, self.rng, earliest, within)(self.size)
+        return columns.moments(self.column, self.rng, self._zone, earliest, within)(self.size)
 
     def column_of(self, source: Foreign) -> Column:
         return self.parents[source.table].rules[source.column]
+
+    def sized(self, rows: int) -> "ColumnDrawing":
+        return replace(self, size=rows)
+
+    @property
+    def _zone(self) -> str:
+        return (self.spec.zone or "Z") if isinstance(self.spec, DateSpec) else "Z"
+
+    def _with_gaps(self, cells: Cells, rules: Sequence[Rule], table: Table) -> Cells:
+        """Empty the declared share of the cells, apart from those that a rule needs."""
+        gapped = cells.copy()
+        gapped[self.rng.numpy.random(self.size) < self.spec.nullable] = None
+        for rule in rules:
+            needed = rule.broken(table.with_cells({rule.column: gapped}), self.column, self.context)
+            gapped = np.where(needed, cells, gapped)
+        return gapped
+
+    def _check(self, rules: Sequence[Rule], table: Table) -> None:
+        """A recipe cannot always show that a column's rules agree, so its values must."""
+        column, cells = self.column, table[self.column.name]
+        if (wrong := ~column.admitted(cells) & ~(is_null(cells) & column.nullable)).any():
+            got = cells[wrong][0]
+            raise ScrubgymError(
+                f"The rules of the column {column.name!r} give "
+                + (f"{got}, but it holds: {column.describe_values()}." if got else _NO_VALUE)
+            )
+        for rule in rules[:-1]:
+            if rule.broken(table, column, self.context).any():
+                raise ScrubgymError(
+                    f"The later rules of the column {column.name!r} give values that break "
+                    f"this one: {rule.describe()[:200]}."
+                )
 
     def _draw(self) -> columns.Draw:
         match self.spec:
@@ -70,5 +108,5 @@ class ColumnDrawing:
             case NumberSpec():
                 return columns.numbers(self.column, self.spec, self.rng)
             case DateSpec():
-                return columns.moments(self.column, self.rng)
+                return columns.moments(self.column, self.rng, self._zone)
         return columns.codes(self.column, self.rng)

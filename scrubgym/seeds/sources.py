@@ -53,6 +53,8 @@ class SourceRows:
     parents: tuple[tuple[Reference, "SourceRows"], ...]
     """The parent tables that are divided among the splits, each with its reference."""
     personal: bool
+    is_ordered: bool
+    """A rule is about the order of the rows, so a split takes a stretch of the file."""
 
     def shown(self, breach: Breach, row: int) -> Cell:
         """Return a dirty cell for quoting, or None if the table has personal columns.
@@ -73,6 +75,9 @@ class SourceRows:
             rows = positions_in(parent.usable[rule.key], self.usable[rule.column])
             low, high = np.append(parent.places, [[np.nan], [np.nan]], axis=1)[:, rows]
             places = np.array([np.fmin(places[0], low), np.fmax(places[1], high)])
+        if self.is_ordered:
+            in_order = (np.arange(len(self.usable)) + 0.5) / max(1, len(self.usable))
+            places = np.where(np.isnan(places), in_order, places)
         if np.isnan(places).any():
             digests = [hashlib.sha256(repr(row).encode()).digest() for row in self.usable.tuples()]
             ranks = np.argsort(sorted(range(len(digests)), key=digests.__getitem__))
@@ -126,7 +131,7 @@ def source_rows(dataset: Dataset, name: str) -> SourceRows:
 
 
 def sample_source(dataset: Dataset, name: str, size: int, portion: Portion, rng: Stream) -> Table:
-    """Draw up to `size` usable rows from the portion, in random order."""
+    """Draw up to `size` usable rows from the portion: at random, or a run if they are ordered."""
     source = source_rows(dataset, name)
     if len(rows := source.within(portion)) < MIN_ROWS:
         advice = "Mark small parent tables `shared`" if source.parents else "Use a larger file"
@@ -134,16 +139,19 @@ def sample_source(dataset: Dataset, name: str, size: int, portion: Portion, rng:
             f"A split has only {len(rows)} of the {len(source.usable):,} usable rows of "
             f"{source.label}, and a task needs {MIN_ROWS}. {advice}, or use fewer splits."
         )
+    if source.is_ordered:
+        start = rng.randint(0, max(0, len(rows) - size))
+        return source.usable.take(rows[start : start + size])
     return source.usable.take(rng.numpy.choice(rows, min(size, len(rows)), replace=False))
 
 
 def referred_to(rules: Rules, table: Table, context: Context) -> Context:
-    """Keep only the parent rows that the table refers to, since others may be another split's."""
-    wanted = {name: np.zeros(len(parent) + 1, np.bool_) for name, parent in context.items()}
-    for rule in rules.references:
-        referred = positions_in(context[rule.table][rule.key], table[rule.column])
-        wanted[rule.table][referred] = True
-    return {name: parent.take(wanted[name][:-1]) for name, parent in context.items()}
+    """Keep only the context rows that the rules read, since others may be another split's."""
+    wanted = {name: np.zeros(len(other), np.bool_) for name, other in context.items()}
+    for rule in rules.relations:
+        for name, rows in rule.rows_read(table, context).items():
+            wanted[name] |= rows
+    return {name: other.take(wanted[name]) for name, other in context.items()}
 
 
 def stored_columns(spec: TableSpec, path: Path) -> Table:
@@ -177,6 +185,7 @@ class _Loader:
     def __init__(self, dataset: Dataset) -> None:
         self._dataset = dataset
         self._loaded: dict[str, SourceRows] = {}
+        self._tables: dict[str, Table] = {}
         self.nbytes = 0
 
     def loaded(self, name: str) -> SourceRows:
@@ -186,16 +195,27 @@ class _Loader:
         return self._loaded[name]
 
     def _load(self, name: str) -> SourceRows:
-        spec, rules, table = self._dataset.tables[name], self._dataset.rules[name], self._read(name)
-        for column, provider in (personal := self._personal(name)).items():
-            table = table.with_cells({column: self._substitutes.replaced(table[column], provider)})
+        spec, rules = self._dataset.tables[name], self._dataset.rules[name]
+        table, personal = self._substituted(name), self._personal(name)
         parents = [(r, self.loaded(r.table)) for r in rules.references]
-        dirt = _dirt(rules, table, {rule.table: parent.rows for rule, parent in parents})
+        context = {other: self._substituted(other) for other in rules.context_tables}
+        dirt = _dirt(rules, table, context)
         dirt += tuple(filter(None, (_orphans(table, *parent) for parent in parents)))
         dirty = np.logical_or.reduce([np.zeros(len(table), np.bool_), *(b.rows for b in dirt)])
         divided = [(rule, p) for rule, p in parents if not self._dataset.tables[rule.table].shared]
         label = spec.source_table or Path(spec.source or "").name
-        return SourceRows(label, table, dirt, table.take(~dirty), tuple(divided), bool(personal))
+        return SourceRows(
+            label, table, dirt, table.take(~dirty), tuple(divided), bool(personal), rules.is_ordered
+        )
+
+    def _substituted(self, name: str) -> Table:
+        if name not in self._tables:
+            table = self._read(name)
+            for column, provider in self._personal(name).items():
+                replaced = self._substitutes.replaced(table[column], provider)
+                table = table.with_cells({column: replaced})
+            self._tables[name] = table
+        return self._tables[name]
 
     def _read(self, name: str) -> Table:
         spec = self._dataset.tables[name]

@@ -20,6 +20,7 @@ from scrubgym.tables.table import Cell, Cells, Mask, floats
 ColumnType = Literal["id", "text", "choice", "int", "float", "money", "bool", "date", "datetime"]
 Statistic = Literal["median", "mean", "mode"]
 FillPolicy = Literal["empty", "drop", Statistic]
+Entry = Literal["picked", "typed", "scanned"]
 Bound = int | float | str
 
 BOOLEANS = ("true", "false")
@@ -33,6 +34,7 @@ _NOUNS = {
     "money": "amount",
     "bool": "true or false",
     "date": "date as YYYY-MM-DD",
+    "zoned": "time as YYYY-MM-DDTHH:MM:SS followed by its own zone, Z or +HH:MM",
     "datetime": "time as YYYY-MM-DD HH:MM:SS",
 }
 _POLICIES = {
@@ -75,6 +77,10 @@ class Column:
 
     If None, no fault may destroy one.
     """
+    zoned: Literal[True] | None = None
+    """Set if each time has a zone of its own, as in `2013-01-01T14:00:00Z`."""
+    entry: Entry | None = None
+    """How labels came into the column, which decides the typos that it can have."""
 
     @cached_property
     def is_number(self) -> bool:
@@ -85,6 +91,11 @@ class Column:
     def is_date(self) -> bool:
         """Whether the type is `date` or `datetime`."""
         return self.type in ("date", "datetime")
+
+    @property
+    def date_form(self) -> str:
+        """The column's type, but `zoned` for times that have a zone."""
+        return "zoned" if self.zoned else self.type
 
     @property
     def is_text(self) -> bool:
@@ -126,7 +137,8 @@ class Column:
             "money": numbers.NUMBER,
             "date": dates.DATE,
             "datetime": dates.DATETIME,
-        }.get(self.type)
+            "zoned": dates.ZONED,
+        }.get(self.date_form)
 
     @property
     def labels(self) -> tuple[str, ...] | None:
@@ -179,12 +191,13 @@ class Column:
         )
 
     def _date_test(self) -> Callable[[str], bool]:
-        typed = (dates.DATE if self.type == "date" else dates.DATETIME).fullmatch
+        typed, zoned = (self.syntax or dates.DATE).fullmatch, self.zoned
         first, last = str(self.min or "0"), str(self.max or ":")
 
         def test(cell: str) -> bool:
             try:
-                return bool(first <= cell <= last and typed(cell) and datetime.fromisoformat(cell))
+                clock = dates.on_its_clock(cell) if zoned else cell
+                return bool(first <= clock <= last and typed(cell) and datetime.fromisoformat(cell))
             except ValueError:
                 return False
 
@@ -219,10 +232,8 @@ class Column:
         return cells
 
     def _moment(self, cell: Cell) -> Cell:
-        try:
-            return cell if cell and self.is_typed(cell) and datetime.fromisoformat(cell) else None
-        except ValueError:
-            return None
+        readable = cell and self.is_typed(cell) and dates.read_plain(cell)
+        return dates.on_its_clock(cell) if cell and readable else None
 
     def statistic(self, which: Statistic, cells: Cells) -> str | None:
         """Return the median, mean or mode of the valid cells, or None if there are none."""
@@ -246,7 +257,7 @@ class Column:
 
     def describe_values(self) -> str:
         """Describe the valid values, as the brief states them."""
-        noun = _NOUNS[self.type]
+        noun = _NOUNS[self.date_form]
         if self.values is not None:
             noun = "one of " + ", ".join(json.dumps(v, ensure_ascii=False) for v in self.values)
         parts = [noun + (f" in {self.unit}" if self.unit else "")]

@@ -5,10 +5,10 @@ from typing import Annotated, Any, Self
 
 import numpy as np
 import re2
-from pydantic import Field, model_validator
+from pydantic import Field, TypeAdapter, ValidationError, model_validator
 
 from scrubgym.errors import ActionError, suggest
-from scrubgym.tables.actions import MAX_CELLS
+from scrubgym.tables.actions import MAX_CELLS, MAX_ITEMS
 from scrubgym.tables.operations.base import (
     MAX_CHARS,
     Operation,
@@ -19,37 +19,59 @@ from scrubgym.tables.operations.base import (
     TextMap,
 )
 from scrubgym.tables.operations.derivations import by_formula, by_stated_rule
-from scrubgym.tables.rules.foreign import Foreign
+from scrubgym.tables.rules.foreign import Foreign, names_in
 from scrubgym.tables.rules.kinds.lookup import Lookup
 from scrubgym.tables.table import Cells, Mask, Table, is_null
 
-_MODES = ("map", "pattern", "lookup", "formula", "cells", "swap_with", "drop_rows")
+_MODES = ("map", "pattern", "lookup", "formula", "rule", "cells", "swap_with", "drop_rows")
+_BY_DEFAULT = ("formula", "lookup")
+"""The kinds of stated rule that are applied when the action has no parameters."""
+_MAX_LOOKUP_COLUMNS = 10
+_TEXT_MAP: TypeAdapter[dict[str, str | None]] = TypeAdapter(TextMap)
 _GROUP = re.compile(r"\\(?:([0-9])|g<([0-9]{1,2})>)")
 
 Short = Annotated[Text, Field(max_length=500)]
 
 
+Names = Text | Annotated[tuple[Text, ...], Field(min_length=1, max_length=_MAX_LOOKUP_COLUMNS)]
+
+
 class LookupParams(Params):
-    of: Text
-    map: TextMap | None = None
+    of: Names
+    map: Annotated[dict[Text, Any], Field(max_length=MAX_ITEMS)] | None = None
     table: Text | None = None
-    key: Text | None = None
+    key: Names | None = None
     take: Text | None = None
 
     def cells(self, context: OperationContext) -> Cells:
-        of, source = context.find(self.of).name, None
+        names = tuple(context.find(name).name for name in names_in(self.of))
         if self.map is None:
-            if self.table is None:
-                raise ActionError("A lookup needs `map`, or `table` with `key` and `take`.")
-            source = Foreign(self.table, self.key or of, self.take or context.column.name)
-            known = context.context(self.table).columns
-            if absent := [name for name in (source.key, source.column) if name not in known]:
-                hint = suggest(absent[0], known)
-                raise ActionError(f"`{self.table}` has no column {absent[0][:60]!r}. {hint}")
-        mapping = {key: value for key, value in (self.map or {}).items() if value}
-        return Lookup(context.column.name, of, mapping, source).solve(
-            context.table, context.column, context.task.context
-        )
+            rule = Lookup(context.column.name, names, source=self._source(context, names))
+        else:
+            rule = Lookup(context.column.name, names, _texts(self.map, len(names)))
+        return rule.solve(context.table, context.column, context.task.context)
+
+    def _source(self, context: OperationContext, of: tuple[str, ...]) -> Foreign:
+        if self.table is None:
+            raise ActionError("A lookup needs `map`, or `table` with `key` and `take`.")
+        key, taken = names_in(self.key or of), self.take or context.column.name
+        if len(key) != len(of):
+            raise ActionError("A lookup needs one column of `key` for each column of `of`.")
+        known = context.context(self.table).columns
+        if absent := [name for name in (*key, taken) if name not in known]:
+            hint = suggest(absent[0], known)
+            raise ActionError(f"`{self.table}` has no column {absent[0][:60]!r}. {hint}")
+        return Foreign(self.table, key, taken)
+
+
+def _texts(nested: Any, depth: int) -> dict[str, Any]:
+    """Return a lookup's map with its values as text, and without the empty ones."""
+    try:
+        if depth == 1:
+            return {key: text for key, text in _TEXT_MAP.validate_python(nested).items() if text}
+        return {key: _texts(inner, depth - 1) for key, inner in nested.items()}
+    except (ValidationError, AttributeError):
+        raise ActionError("A lookup's `map` has one level for each column of `of`.") from None
 
 
 class CellParams(Params):
@@ -61,9 +83,11 @@ class CellParams(Params):
 class CorrectValues(Operation):
     guide = (
         "one of map: {old: new}; pattern + replacement (RE2, \\1); "
-        'lookup: {of, map} or {of, table, key, take}; formula: "`a` * `b`"; swap_with: column; '
+        'lookup: {of, map} or {of, table, key, take}; formula: "`a` * `b` // 10"; '
+        "rule: a stated rule's kind, e.g. total, as_of, running_balance, gapless; "
+        "swap_with: column; "
         f"cells: up to {MAX_CELLS} of {{_row, column, value}}; drop_rows: [_row]. "
-        "rows: [_row] limits the first five"
+        "rows: [_row] limits the first six"
     )
 
     map: TextMap | None = None
@@ -71,6 +95,7 @@ class CorrectValues(Operation):
     replacement: Short = ""
     lookup: LookupParams | None = None
     formula: Short | None = None
+    rule: Short | None = None
     cells: Annotated[list[CellParams], Field(max_length=MAX_CELLS)] | None = None
     swap_with: Text | None = None
     drop_rows: RowIds | None = None
@@ -104,7 +129,9 @@ class CorrectValues(Operation):
             derived = self.lookup.cells(context)
         elif self.formula is not None:
             derived = by_formula(context, self.formula, where)
-        elif context.rules.derivation(context.column.name):
+        elif self.rule is not None:
+            derived = by_stated_rule(context, where, self.rule)
+        elif any(rule.kind in _BY_DEFAULT for rule in context.rules.about(context.column.name)):
             derived = by_stated_rule(context, where)
         else:
             return context.table

@@ -1,94 +1,56 @@
 """Computing a column from other columns. A row whose inputs give no result gets None."""
 
-import ast
-import re
-from collections.abc import Callable
-from decimal import Decimal
-
 import numpy as np
 
-from scrubgym.errors import ActionError
-from scrubgym.tables import numbers
+from scrubgym.errors import ActionError, suggest
+from scrubgym.tables.arithmetic import computed
+from scrubgym.tables.expressions import Expression, ExpressionError
 from scrubgym.tables.operations.base import OperationContext
-from scrubgym.tables.table import Cells, Mask
-
-Term = Callable[[int], Decimal]
-
-_OPERATORS: dict[type[ast.operator], Callable[[Decimal, Decimal], Decimal]] = {
-    ast.Add: numbers.EXACT.add,
-    ast.Sub: numbers.EXACT.subtract,
-    ast.Mult: numbers.EXACT.multiply,
-    ast.Div: numbers.EXACT.divide,
-}
-_HOW = "A formula has `column names` in backticks, numbers, + - * / and brackets."
+from scrubgym.tables.table import Cells, Mask, is_null
 
 
-def by_stated_rule(context: OperationContext, where: Mask) -> Cells:
-    """Compute the column from its stated formula or lookup.
+def by_stated_rule(context: OperationContext, where: Mask, kind: str | None = None) -> Cells:
+    """Compute the column from its own stated rules, or from any stated rule of one kind.
 
     Rows with an invalid input are skipped, so that one fault does not become two.
     """
-    rule = context.rules.derivation(context.column.name)
-    if rule is None:
-        raise ActionError(
-            f"The brief states no formula or lookup that gives `{context.column.name}`."
-        )
-    valid = [context.find(name).admitted(context.table[name]) for name in rule.inputs]
-    if formula := rule.repair(rule.column).get("formula"):
-        return by_formula(context, formula, np.logical_and.reduce([where, *valid]))
-    return rule.solve(context.table, context.column, context.task.context)
+    column, stated = context.column, context.rules
+    usable = [r for r in stated.relations if r.solves(column.name) or r.blames(column.name)]
+    usable.sort(key=lambda rule: rule.column != column.name)
+    own = [rule for rule in stated.derivations if rule.column == column.name]
+    if not (chosen := [rule for rule in usable if rule.kind == kind] if kind else own):
+        hint = f" {suggest(kind, [rule.kind for rule in usable])}" if kind else ""
+        what = f"rule {kind[:60]!r}" if kind else "formula or lookup"
+        raise ActionError(f"The brief states no {what} that gives `{column.name}`.{hint}")
+    results = np.full(len(context.table), None, object)
+    for rule in chosen:
+        rows = where & is_null(results)
+        for name in {rule.column, *rule.inputs} - {column.name}:
+            source, cells = context.find(name), context.table[name]
+            rows &= source.admitted(cells) | (is_null(cells) & source.nullable)
+        solved = rule.solve_rows(context.table, column, context.task.context, np.flatnonzero(rows))
+        results[rows] = solved
+    return _keeping_spellings(context, results)
 
 
 def by_formula(context: OperationContext, formula: str, where: Mask) -> Cells:
-    """Compute the column from a formula, rounded to the column's decimals.
-
-    The formula is parsed and interpreted here, and never passed to `eval`.
-    """
-    column, term = context.number_column(), _parsed(context, formula)
-    results = np.full(len(context.table), None, object)
-    for row in np.flatnonzero(where).tolist():
-        try:
-            result = numbers.write(term(row), column.places)
-        except ArithmeticError:
-            continue
-        if numbers.NUMBER.fullmatch(result):
-            old = context.cells[row]
-            results[row] = old if column.canonical(old) == result else result
-    return results
-
-
-def _parsed(context: OperationContext, formula: str) -> Term:
-    quoted: dict[str, str] = {}
-
-    def identifier(match: re.Match[str]) -> str:
-        quoted[name := f"_quoted{len(quoted)}"] = match[1]
-        return f" {name} "
-
-    def column(name: str) -> Term:
-        cells = context.table[context.find(quoted.get(name, name)).name]
-
-        def read(row: int) -> Decimal:
-            if (value := numbers.exact(cells[row])) is None:
-                raise ArithmeticError
-            return value
-
-        return read
-
-    def term(node: ast.expr) -> Term:
-        match node:
-            case ast.Constant(int() | float() as number) if not isinstance(number, bool):
-                return lambda row: Decimal(str(number))
-            case ast.Name(name):
-                return column(name)
-            case ast.UnaryOp(ast.USub(), operand):
-                inner = term(operand)
-                return lambda row: inner(row).copy_negate()
-            case ast.BinOp(left, operator, right) if type(operator) in _OPERATORS:
-                first, second, combine = term(left), term(right), _OPERATORS[type(operator)]
-                return lambda row: combine(first(row), second(row))
-        raise ActionError(_HOW)
-
+    """Compute the column from a formula, rounded to the column's decimals."""
+    column = context.number_column()
     try:
-        return term(ast.parse(re.sub("`([^`]*)`", identifier, formula).strip(), mode="eval").body)
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        raise ActionError(_HOW) from None
+        expression = Expression(formula)
+    except ExpressionError as error:
+        raise ActionError(str(error)) from None
+    for name in expression.kinds:
+        context.find(name)
+    results = np.full(len(context.table), None, object)
+    results[where] = computed(expression, context.table.take(where), column.places)
+    return _keeping_spellings(context, results)
+
+
+def _keeping_spellings(context: OperationContext, results: Cells) -> Cells:
+    """Leave a right number as it is written: `3.5` does not become `3.50`."""
+    canonical, old = context.column.canonical, context.cells
+    for row in np.flatnonzero((results != old) & ~is_null(results)).tolist():
+        if canonical(old[row]) == canonical(results[row]):
+            results[row] = old[row]
+    return results

@@ -73,11 +73,12 @@ class FillDates(Operation):
         column = context.column
         if not (column.is_date or self.format):
             raise ActionError(f"`{column.name}` is not a date column.")
-        stated = dates.ISO_FORMATS.get(column.type, dates.ISO_FORMATS["date"])
+        iso = dates.ISO_FORMATS.get(column.type, dates.ISO_FORMATS["date"])
+        stated = dates.ZONED_FORMAT if column.zoned else iso
         target, sources = self.format or stated, self.source_formats
         if sources is None:
             odd = [tidy(v) for v in dict.fromkeys(context.cells) if v and not column.admits(v)]
-            sources = [] if self.serials else dates.formats_in(odd, column.type)
+            sources = [] if self.serials else dates.formats_in(odd, column.date_form)
 
         def rewrite(value: str) -> str:
             if target == stated and column.is_date and column.admits(value):

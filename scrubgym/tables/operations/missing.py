@@ -9,7 +9,7 @@ from pydantic import Field, model_validator
 from scrubgym.errors import ActionError
 from scrubgym.tables import numbers
 from scrubgym.tables.columns import FillPolicy
-from scrubgym.tables.operations.base import Operation, OperationContext, Text, Texts
+from scrubgym.tables.operations.base import Operation, OperationContext, RowIds, Text, Texts
 from scrubgym.tables.operations.derivations import by_stated_rule
 from scrubgym.tables.table import Cell, Mask, Table, cells_of, floats, is_null
 from scrubgym.tables.text import looks_blank
@@ -20,12 +20,13 @@ Strategy = Literal[FillPolicy, "rule", "constant"]
 class FixMissingValues(Operation):
     guide = (
         "fills empty cells. strategy: median|mean|mode|constant (with value)|rule|empty|drop; "
-        "tokens: values to treat as empty"
+        "tokens: values to treat as empty; rows: [_row]"
     )
 
     strategy: Strategy | None = None
     value: Text | None = None
     tokens: Texts | None = None
+    rows: RowIds | None = None
 
     @model_validator(mode="after")
     def _constant_has_value(self) -> Self:
@@ -39,6 +40,8 @@ class FixMissingValues(Operation):
         if self.tokens is None:
             tokens = {v for v in set(values) if v and not column.admits(v) and looks_blank(v)}
         lost = is_null(context.cells) | np.fromiter(map(tokens.__contains__, values), np.bool_)
+        if self.rows is not None:
+            lost &= context.select(self.rows)
         strategy = self.strategy or ("constant" if self.value else _stated_strategy(context))
         return _refilled(context, lost, strategy, self.value)
 

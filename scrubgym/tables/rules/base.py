@@ -10,10 +10,11 @@ from numpy.typing import NDArray
 
 from scrubgym.core.bundle import Expectation
 from scrubgym.core.streams import Stream
-from scrubgym.tables.columns import Column
+from scrubgym.tables.columns import Column, FillPolicy
 from scrubgym.tables.rules.declaration import Declaration
 from scrubgym.tables.rules.foreign import Foreign
-from scrubgym.tables.table import Cells, Context, Indices, Mask, Table, cells_of
+from scrubgym.tables.rules.groups import Neighbourhood
+from scrubgym.tables.table import Cells, Context, Indices, Mask, Table, cells_of, is_null
 
 Aspect = Literal["labels", "patterns", "case", "lookups", "formulas", "dates"]
 """A kind of rule that a brief can leave unstated, for the agent to infer from the data."""
@@ -47,6 +48,9 @@ class Drawing(Protocol):
 
     def column_of(self, source: Foreign) -> Column:
         """Return a column of a context table, with the labels that were drawn for it."""
+
+    def sized(self, rows: int) -> "Drawing":
+        """Return the same for a part of the table that has this many rows."""
 
 
 @dataclass(frozen=True)
@@ -89,6 +93,16 @@ class Rule(ABC):
         return "tables" if self.tables else "row"
 
     @property
+    def is_conditional(self) -> bool:
+        """Whether the rule holds only where a `when` condition does."""
+        return False
+
+    @property
+    def ties_cells(self) -> bool:
+        """Whether a change to one of its cells can affect another, or depend on another."""
+        return True
+
+    @property
     def copied_from(self) -> Foreign | None:
         """The column of a context table whose values this rule's column holds, if there is one."""
         return None
@@ -106,6 +120,11 @@ class Rule(ABC):
     @abstractmethod
     def describe(self) -> str:
         """Return the rule as a sentence of the brief, without its full stop."""
+
+    @property
+    def conventions(self) -> tuple[str, ...]:
+        """Sentences that the brief needs once, such as which cell to blame if the rule fails."""
+        return ()
 
     @abstractmethod
     def broken(self, table: Table, column: Column, context: Context) -> Mask:
@@ -133,6 +152,20 @@ class Rule(ABC):
         It has the column too if an earlier rule generated it, and that rule must still hold.
         """
 
+    # Sampling from a file.
+
+    def narrowed(self, table: Table, column: Column) -> Self:
+        """Return the rule as it applies to a sample of a file's rows."""
+        return self
+
+    def consistent_rows(self, table: Table, column: Column, context: Context) -> Mask:
+        """Return the rows of a sample to keep, so that the rule holds in what is left."""
+        return ~self.broken(table, column, context)
+
+    def rows_read(self, table: Table, context: Context) -> dict[str, Mask]:
+        """Return the rows of each context table that a task on these rows needs."""
+        return {name: np.ones(len(context[name]), np.bool_) for name in self.tables}
+
     # Witnessing and repairing.
 
     def solves(self, name: str) -> bool:
@@ -149,16 +182,30 @@ class Rule(ABC):
             return self.solve(table.take(rows), column, context)
         return self.solve(table, column, context)[rows]
 
+    def neighbourhood(self, table: Table) -> Neighbourhood | None:
+        """Return which other rows `solve` reads for each row. Faults leave those intact."""
+        return None
+
     def witness_rows(self, table: Table, rows: Indices) -> Indices:
-        """Return the rows that `solve` reads for these. Other faults must leave them intact."""
-        return rows
+        """Return these rows, and their neighbourhood."""
+        return near.around(rows) if (near := self.neighbourhood(table)) else rows
+
+    def blames(self, name: str) -> bool:
+        """Whether the rule can show that a valid value of this column is wrong, and `solve` it."""
+        return name == self.column and self.solves(name)
+
+    def blamed(self, table: Table, column: Column, context: Context) -> Mask:
+        """Return the rows in which the rule shows that this column's value is wrong."""
+        return self.broken(table, column, context)
+
+    @property
+    def policy(self) -> FillPolicy | None:
+        """What the answer holds where a value that the rule requires is gone for good."""
+        return None
 
     def repair(self, name: str) -> dict[str, Any]:
-        """Return the parameters with which `correct_values` works a column out from this rule.
-
-        With none, it calls `solve` on the stated rule that gives the column.
-        """
-        return {}
+        """Return the parameters with which `correct_values` works a column out from this rule."""
+        return {"rule": self.kind}
 
     # Being left out of the brief.
 
@@ -176,6 +223,32 @@ class Rule(ABC):
     def signature(self) -> Hashable:
         """What a rule that was found in the data must share with this one to be the same rule."""
         return self.kind, self.column, frozenset(self.inputs)
+
+
+@dataclass(frozen=True)
+class ComputedRule(Rule):
+    """A rule that gives its column's values. A subclass needs only `describe` and `solve`."""
+
+    @abstractmethod
+    def solve(self, table: Table, column: Column, context: Context) -> Cells:
+        """Return the column's right value for each row, or None where the inputs give none."""
+
+    def solves(self, name: str) -> bool:
+        """It gives its own column."""
+        return name == self.column
+
+    def broken(self, table: Table, column: Column, context: Context) -> Mask:
+        """Return the rows that hold another valid value than `solve` gives, or a permitted gap."""
+        cells, right = table[self.column], self.solve(table, column, context)
+        broken: Mask = (cells != right) & ~is_null(right)
+        for row in np.flatnonzero(broken).tolist():
+            readable = column.nullable if cells[row] is None else column.admits(cells[row])
+            broken[row] = readable and column.canonical(cells[row]) != column.canonical(right[row])
+        return broken
+
+    def generate(self, table: Table, column: Column, drawing: Drawing) -> Cells:
+        """Return what `solve` gives."""
+        return self.solve(table, column, drawing.context)
 
 
 def equal_to_helper(rule: Rule, helper: str) -> Expectation:

@@ -9,6 +9,7 @@ from pydantic import PlainSerializer, PlainValidator, SerializationInfo, TypeAda
 from scrubgym.core.entry_points import built_in, by_kind, plugged_in
 from scrubgym.errors import ScrubgymError
 from scrubgym.tables.rules.base import Rule
+from scrubgym.tables.rules.conditional import Conditional
 
 ENTRY_POINTS = "scrubgym.rules"
 
@@ -34,10 +35,14 @@ def _read(stored: Any) -> Rule:
     if isinstance(stored, Rule):
         return stored
     fields = dict(stored)
-    return _adapter(fields.pop("rule", None)).validate_python(fields)
+    when = fields.pop("when", None)
+    rule = _adapter(fields.pop("rule", None)).validate_python(fields)
+    return Conditional.around(rule, when) if when else rule
 
 
 def _write(rule: Rule, info: SerializationInfo) -> dict[str, Any]:
+    if isinstance(rule, Conditional):
+        return {**_write(rule.then, info), "when": rule.when}
     fields = _adapter(rule.kind).dump_python(rule, mode="json", exclude_none=info.exclude_none)
     return {**fields, "rule": rule.kind}
 

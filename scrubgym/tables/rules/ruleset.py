@@ -58,19 +58,49 @@ class Rules:
 
     def witness(self, name: str) -> Rule | None:
         """Return the rule that can recover this column's value from other cells, if any."""
-        solving = (rule for rule in self.derivations if rule.solves(name))
-        return self.derivation(name) or next(solving, None)
+        return next(iter(self.witnesses(name)), None)
+
+    def witnesses(self, name: str) -> list[Rule]:
+        """Return every such rule, the column's own first. One may cover only some of the rows."""
+        solving = [rule for rule in self.derivations if rule.solves(name)]
+        return sorted(solving, key=lambda rule: rule.column != name)
+
+    @cached_property
+    def is_ordered(self) -> bool:
+        """Whether a rule depends on the order of the rows."""
+        return any(rule.scope == "series" for rule in self.relations)
+
+    @cached_property
+    def compares_rows(self) -> bool:
+        """Whether a rule compares rows, so that removing one could affect others."""
+        return any(rule.scope in ("group", "series") for rule in self.relations)
+
+    @cached_property
+    def conventions(self) -> tuple[str, ...]:
+        """What a brief must say, beside the rules themselves, for there to be one right answer."""
+        order = ["The rows are in the order of `_row`"] if self.is_ordered else []
+        sentences = (sentence for rule in self.relations for sentence in rule.conventions)
+        return tuple(dict.fromkeys((*order, *sentences)))
+
+    @cached_property
+    def witnessing(self) -> tuple[Rule, ...]:
+        """The rules by which some cells can show what is wrong with others."""
+        return tuple(
+            rule
+            for rule in self.relations
+            if rule.ties_cells and (rule.blames(rule.column) or rule.is_conditional)
+        )
 
     def is_free(self, name: str) -> bool:
         """Whether a value of this column can change with no effect on any other cell."""
-        involved = any(name in (rule.column, *rule.inputs) for rule in self.relations)
+        involved = any(r.ties_cells and name in (r.column, *r.inputs) for r in self.relations)
         return not (involved or name in self.key or self[name].unique)
 
     def linked(self, name: str) -> list[str]:
-        """Return this column and every column that derivations tie to it, even indirectly."""
+        """Return this column and every column that witnesses tie to it, even indirectly."""
         found = [name]
         for member in found:
-            for rule in self.derivations:
+            for rule in self.witnessing:
                 if member in (terms := (rule.column, *rule.inputs)):
                     found += [term for term in terms if term not in found]
         return found

@@ -9,6 +9,7 @@ from pydantic import Field
 
 from scrubgym.core.bundle import Expectation
 from scrubgym.tables import dates
+from scrubgym.tables.arithmetic import instants
 from scrubgym.tables.columns import Column
 from scrubgym.tables.rules.base import Aspect, Drawing, Rule
 from scrubgym.tables.rules.declaration import Declaration, Schema
@@ -38,12 +39,16 @@ class AfterDeclaration(Declaration):
             raise ValueError(f"{column.name!r} is not a date column.")
         if not start.is_date or (start.type, column.type) == ("date", "datetime"):
             raise ValueError(f"{self.after!r} is not a {column.type} column.")
+        if column.type == "datetime" and column.zoned != start.zoned:
+            raise ValueError(f"give a `zone` to both this and {self.after!r}, or to neither.")
         rule = After(column.name, other, source, self.within)
         return rule, self._with_range(column, start) if schema.is_drawn else column
 
     def _with_range(self, column: Column, start: Column) -> Column:
         if column.max is None:
             raise ValueError("give `max`, so that values can be drawn.")
+        if start.min is None or start.max is None:
+            raise ValueError(f"give {self.after!r} `min` and `max`, so that values can be drawn.")
         width = len(str(column.max))
         if str(column.max) < str(start.max)[:width]:
             raise ValueError(f"{self.after!r} can be as late as {start.max}; raise `max`.")
@@ -72,9 +77,11 @@ class After(Rule):
         return f"`{self.column}` is not before {start}"
 
     def earliest(self, table: Table, context: Context) -> Cells:
-        return self.source.at(table[self.other], context) if self.source else table[self.other]
+        return self.source.at(table, self.other, context) if self.source else table[self.other]
 
     def broken(self, table: Table, column: Column, context: Context) -> Mask:
+        if column.zoned:
+            return instants(table[self.column]) < instants(self.earliest(table, context))
         pairs = zip(table[self.column].tolist(), self.earliest(table, context), strict=True)
         return np.fromiter(
             (
@@ -100,7 +107,13 @@ class After(Rule):
     def helper_values(self, table: Table, column: Column, context: Context) -> NDArray[Any]:
         width = len("YYYY-MM-DD") if column.type == "date" else None
         starts = self.earliest(table, context)
+        if column.zoned:  # The output's times are read on their own clocks, so these must be too.
+            early = instants(starts) - instants(table[self.column])
+            return np.asarray(column.parsed(table[self.column]) + early.astype("timedelta64[s]"))
         return column.parsed(cells_of(cell and cell[:width] for cell in starts))
+
+    def rows_read(self, table: Table, context: Context) -> dict[str, Mask]:
+        return self.source.rows_read(table, self.other, context) if self.source else {}
 
     def generate(self, table: Table, column: Column, drawing: Drawing) -> Cells:
         drawn = drawing.dates_from(self.earliest(table, drawing.context), self.within)

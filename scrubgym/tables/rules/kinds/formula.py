@@ -1,12 +1,11 @@
-"""A number that is worked out from others in its row."""
+"""A number that is worked out from other cells of its row."""
 
 import math
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
-from functools import reduce
 from itertools import product
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,31 +13,51 @@ from pydantic import Field
 
 from scrubgym.core.bundle import Expectation
 from scrubgym.tables import numbers
+from scrubgym.tables.arithmetic import Floats, computed, evaluated, parsed
 from scrubgym.tables.columns import Column, bound_of
-from scrubgym.tables.rules.base import Aspect, Drawing, Rule
-from scrubgym.tables.rules.declaration import Declaration, Schema, refuse_fill_policy
-from scrubgym.tables.table import Cell, Cells, Context, Mask, Table, cells_of, floats
+from scrubgym.tables.expressions import Expression
+from scrubgym.tables.rules.base import Aspect, ComputedRule, Names, Rule
+from scrubgym.tables.rules.declaration import Declaration, FormulaText, Schema, require_numbers
+from scrubgym.tables.table import Cells, Context, Mask, Table, floats, is_null
 
 ROUNDING = 0.501
 """The largest `Formula.difference` that rounding explains."""
 
+_NOTATION = {
+    "//": "`//` divides and rounds down",
+    "%": "`%` is the remainder after dividing and rounding down",
+    "round(": "round() takes halves away from zero",
+    "weekday(": "weekday() is 1 on Monday and 7 on Sunday",
+    **{
+        f"{unit}(": f"{unit}(a, b) is the time from a to b in {unit}"
+        for unit in ("days", "hours", "minutes", "seconds")
+    },
+}
+
 
 class FormulaDeclaration(Declaration):
+    allows_empty_inputs = True
+
+    formula: FormulaText | None = Field(None, description="Such as `price * (1 - discount)`.")
     sum: tuple[str, ...] = Field((), description="The column is the sum of these.")
     product: tuple[str, ...] = Field((), description="The column is the product of these.")
 
     def needs(self, schema: Schema) -> tuple[str, ...]:
-        return self.sum or self.product
+        return tuple(parsed(self.formula).kinds) if self.formula else self.sum or self.product
 
     def declare(self, column: Column, schema: Schema) -> tuple[Rule, Column]:
-        refuse_fill_policy(column)
-        if bool(self.sum) == bool(self.product):
-            raise ValueError("give either `sum` or `product`.")
-        operands = [schema.columns[name] for name in self.needs(schema)]
-        if other := [term.name for term in (*operands, column) if not term.is_number]:
-            raise ValueError(f"{other[0]!r} is not a number column.")
+        inputs = [schema.columns[name] for name in self.needs(schema)]
+        self.refuse_fill_policy(column, may_be_empty=schema.may_leave_empty(inputs))
+        if sum(map(bool, (self.formula, self.sum, self.product))) != 1:
+            raise ValueError("give one of `formula`, `sum` and `product`.")
+        require_numbers(column)
+        if self.formula:
+            schema.check_inputs(parsed(self.formula))
+            return Formula.of(column.name, self.formula), column
+        require_numbers(*inputs)
         rule = Formula(column.name, "+" if self.sum else "*", self.needs(schema))
-        return rule, self._with_range(column, operands) if schema.is_drawn else column
+        ranged = schema.is_drawn and all(None not in (c.min, c.max) for c in inputs)
+        return rule, self._with_range(column, inputs) if ranged and not self.when else column
 
     def _with_range(self, column: Column, operands: Sequence[Column]) -> Column:
         corners = product(*((Decimal(str(c.min)), Decimal(str(c.max))) for c in operands))
@@ -54,34 +73,56 @@ class FormulaDeclaration(Declaration):
 
 
 @dataclass(frozen=True)
-class Formula(Rule):
-    """The value is the sum or the product of other columns, rounded to its own decimals."""
+class Formula(ComputedRule):
+    """The value is a formula's, rounded to the column's decimals.
+
+    A plain sum or product has an `operator`, and an agent can be left to find it in the data.
+    """
 
     kind = "formula"
     declaration = FormulaDeclaration
     input_fields = ("operands",)
 
-    operator: Literal["+", "*"]
-    operands: tuple[str, ...]
+    operator: Literal["+", "*"] | None = None
+    operands: tuple[str, ...] = ()
+    formula: str | None = None
 
-    def expression(self, name: str) -> str:
-        """Return the arithmetic that gives one of the formula's columns from the others."""
+    @classmethod
+    def of(cls, column: str, formula: str) -> Self:
+        """Return the rule that a column is given by a formula of any form."""
+        return cls(column, None, tuple(parsed(formula).kinds), parsed(formula).text())
+
+    @property
+    def expression(self) -> Expression:
+        return parsed(str(self.formula_for(self.column)))
+
+    def formula_for(self, name: str) -> str | None:
+        """Return the formula that gives one of the rule's columns from the others, if any does."""
         if name == self.column:
-            return f" {self.operator} ".join(f"`{operand}`" for operand in self.operands)
+            return self.formula or f" {self.operator} ".join(f"`{n}`" for n in self.operands)
+        if self.operator is None:
+            return self.expression.solved_for(name, self.column)
         inverse = {"+": " - ", "*": " / "}[self.operator]
         return inverse.join(f"`{term}`" for term in (self.column, *self.operands) if term != name)
 
-    def describe(self) -> str:
-        return f"`{self.column}` = {self.expression(self.column)}"
+    def renamed(self, names: Names) -> Self:
+        return replace(super().renamed(names), formula=self.formula and self.expression.text(names))
 
-    def difference(self, table: Table, column: Column) -> NDArray[np.float64]:
+    def describe(self) -> str:
+        return f"`{self.column}` = {self.formula_for(self.column)}"
+
+    @property
+    def conventions(self) -> tuple[str, ...]:
+        bare = self.expression.text(dict.fromkeys(self.operands, ""))
+        return tuple(f"In a formula, {words}" for sign, words in _NOTATION.items() if sign in bare)
+
+    def difference(self, table: Table, column: Column) -> Floats:
         """Return how far each row is from holding, in units of the last decimal, or NaN."""
-        combine = np.add if self.operator == "+" else np.multiply
-        with np.errstate(all="ignore"):
-            result = combine.reduce([floats(table[name]) for name in self.operands])
-            # The second term allows for the error of floats themselves on very large numbers.
-            unit = 10.0**-column.places + np.abs(result) * 1e-12
-            difference: NDArray[np.float64] = (floats(table[self.column]) - result) / unit
+        result, cells = evaluated(self.expression, table), table[self.column]
+        # The second term allows for the error of floats themselves on very large numbers.
+        difference = (floats(cells) - result) / (10.0**-column.places + np.abs(result) * 1e-12)
+        if column.nullable:
+            difference[is_null(cells) & ~np.isnan(result)] = 1
         return difference
 
     def broken(self, table: Table, column: Column, context: Context) -> Mask:
@@ -94,35 +135,18 @@ class Formula(Rule):
     def helper_values(self, table: Table, column: Column, context: Context) -> NDArray[Any]:
         return self.difference(table, column)
 
-    def generate(self, table: Table, column: Column, drawing: Drawing) -> Cells:
-        return self.solve(table, column, drawing.context)
-
     def solves(self, name: str) -> bool:
-        return name in (self.column, *self.operands)
+        return name == self.column or (name in self.operands and bool(self.formula_for(name)))
 
     def solve(self, table: Table, column: Column, context: Context) -> Cells:
-        others = [term for term in (self.column, *self.operands) if term != column.name]
-        return cells_of(self._solved(column, row) for row in table.tuples(others))
-
-    def _solved(self, column: Column, others: Sequence[Cell]) -> Cell:
-        known = [value for value in map(numbers.exact, others) if value is not None]
-        if len(known) < len(others):
-            return None
-        exact, forward = numbers.EXACT, column.name == self.column
-        if self.operator == "+":
-            step = exact.add if forward else exact.subtract
-        elif forward or all(known[1:]):
-            step = exact.multiply if forward else exact.divide
-        else:
-            return None
-        return numbers.write(reduce(step, known), column.places)
+        return computed(parsed(str(self.formula_for(column.name))), table, column.places)
 
     def repair(self, name: str) -> dict[str, Any]:
-        return {"formula": self.expression(name)}
+        return {"formula": self.formula_for(name)}
 
     @property
-    def aspect(self) -> Aspect:
-        return "formulas"
+    def aspect(self) -> Aspect | None:
+        return "formulas" if self.operator else None
 
     @property
     def signature(self) -> Hashable:

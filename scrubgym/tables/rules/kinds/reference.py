@@ -26,6 +26,8 @@ class ReferenceDeclaration(Declaration):
             raise ValueError(f"the table {self.to!r} needs a key of one column.")
         if not schema.is_drawn and self.to not in schema.sourced:
             raise ValueError(f"this table has a `source`, so {self.to!r} needs one too.")
+        if self.when:
+            raise ValueError("a reference takes no `when`. An empty cell refers to nothing.")
         (key,) = parent.key
         inherited = replace(parent[key], name=column.name, unique=False, if_lost=column.if_lost)
         return Reference(column.name, self.to, key), inherited
@@ -50,7 +52,7 @@ class Reference(Rule):
         return Foreign(self.table, self.key, self.key)
 
     def describe(self) -> str:
-        return f"`{self.column}` is a `{self.key}` of the table `{self.table}`"
+        return f"Every `{self.column}` is in the column `{self.key}` of the table `{self.table}`"
 
     def broken(self, table: Table, column: Column, context: Context) -> Mask:
         return is_null(self._found(table, context)) & ~is_null(table[self.column])
@@ -65,5 +67,8 @@ class Reference(Rule):
         keys = drawing.context[self.table][self.key]
         return drawing.gather(lambda size: drawing.rng.numpy.choice(keys, size))
 
+    def rows_read(self, table: Table, context: Context) -> dict[str, Mask]:
+        return self.copied_from.rows_read(table, self.column, context)
+
     def _found(self, table: Table, context: Context) -> Cells:
-        return self.copied_from.at(table[self.column], context)
+        return self.copied_from.at(table, self.column, context)
