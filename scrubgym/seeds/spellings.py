@@ -106,5 +106,5 @@ def read_date(cell: str, layouts: Sequence[str], kind: str) -> str | None:
     moment = dates.read_any(cell, layouts)
     if moment is None:
         return None
-    text = moment.isoformat(" ")
+    text = dates.plain(moment)
     return text[: len("YYYY-MM-DD")] if kind == "date" else text

@@ -57,8 +57,8 @@ def order(found, name, split="train", index=0):
 def test_keys_are_taken_and_what_is_skipped_is_explained(found):
     assert found.rules("Line_Items").key == ("id",)
     assert found.relations("Line_Items") == [
-        "`what` is a `code` of the table `parts`",
-        "`kind` is a `id` of the table `kinds`",
+        "Every `what` is in the column `code` of the table `parts`",
+        "Every `kind` is in the column `id` of the table `kinds`",
     ]
     for reason in ("unused is empty", "kinds has 2 distinct rows", "'photo' is left out"):
         assert reason in found.notes

@@ -204,8 +204,8 @@ def test_related_files_get_their_references_and_copied_columns(tmp_path):
         write_csv(tmp_path / "products.csv", ["id", "title", "price"], products),
     )
     assert found.relations("lines") == [
-        "`product_id` is a `id` of the table `products`",
-        "`charged` is the `price` of the row of `products` whose `id` is `product_id`",
+        "Every `product_id` is in the column `id` of the table `products`",
+        "`charged` is the `price` of the row of `products` whose `id` is this row's `product_id`",
     ]
     assert "products.csv has 12 distinct rows" in found.notes
 
