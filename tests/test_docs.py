@@ -15,8 +15,10 @@ from scrubgym.envs.tabular.spec import TabularSpec
 from scrubgym.recipes import columns
 from scrubgym.recipes.table_tasks import CorruptionSpec
 from scrubgym.recipes.tables import TableSpec
+from scrubgym.tables.expressions import FUNCTIONS
 from scrubgym.tables.inspection import Inspect
 from scrubgym.tables.operations import OPERATIONS
+from scrubgym.tables.rules.registry import rule_kinds
 from tests.manual import ROOT, code_blocks, page
 
 PAGES = ["README.md", "CONTRIBUTING.md", *sorted(f"docs/{p.name}" for p in ROOT.glob("docs/*.md"))]
@@ -55,7 +57,12 @@ def test_every_operation_parameter_and_reset_option_is_documented():
 def test_every_key_of_a_table_recipe_is_documented():
     specs = [TableSpec, TabularSpec, CorruptionSpec, *columns.ColumnSpec.__subclasses__()]
     keys = {key for spec in specs for key in spec.model_fields}
-    assert unmentioned(keys, "docs/recipes.md", "docs/own-data.md") == []
+    assert unmentioned(keys, "docs/recipes.md", "docs/own-data.md", "docs/rules.md") == []
+
+
+def test_every_rule_its_keys_and_every_function_of_a_formula_are_documented():
+    keys = {key for kind in rule_kinds().values() for key in kind.declaration.model_fields}
+    assert unmentioned([*rule_kinds(), *keys, *FUNCTIONS], "docs/rules.md") == []
 
 
 @pytest.mark.parametrize("name", PAGES)
