@@ -11,9 +11,12 @@ import dagster as dg
 from scrubgym.core.results import Evaluation, mean_score
 from scrubgym.corpus import preview, shards
 from scrubgym.corpus.corpus import Corpus
+from scrubgym.pipeline.submissions import History
 from scrubgym.report.leaderboard import Leaderboard
 
 Metadata = dict[str, Any]
+
+_DECIMALS = 3
 
 
 def of_damage(corpus: Corpus) -> Metadata:
@@ -22,9 +25,9 @@ def of_damage(corpus: Corpus) -> Metadata:
         "tasks": corpus.manifest.size,
         "faults": sum(kind.faults for kind in usage.values()),
         "redraws": sum(kind.redraws for kind in usage.values()),
-        "rows, dirty and clean": _table(preview.row_preview(corpus)),
-        "by corruption": _table({"corruption": k, **v.model_dump()} for k, v in usage.items()),
-        "faults, dirty and clean": _table(preview.fault_preview(corpus)),
+        "one row": _table(preview.row_preview(corpus)),
+        "each kind": _table(preview.fault_preview(corpus)),
+        "totals": _table({"corruption": k, **v.model_dump()} for k, v in usage.items()),
     }
 
 
@@ -46,8 +49,8 @@ def of_corpus(corpus: Corpus) -> Metadata:
 
 def of_evaluation(graded: Evaluation) -> Metadata:
     return {
-        "score": graded.score,
-        "anchor score": graded.anchor_score,
+        "score": _rounded(graded.score),
+        "anchor score": _rounded(graded.anchor_score),
         "self-reported": graded.self_reported,
         "passed": sum(result.passed for result in graded.tasks),
         "not graded": sum(result.status != "graded" for result in graded.tasks),
@@ -60,6 +63,16 @@ def of_evaluation(graded: Evaluation) -> Metadata:
                 "errored": sum(result.status == "errored" for result in results),
             }
             for name, results in graded.by_task().items()
+        ),
+    }
+
+
+def of_history(history: History) -> Metadata:
+    return {
+        "version": len(history.versions),
+        "versions": _table(
+            {"version": number, "score": v.score, "graded (UTC)": f"{v.graded_at:%Y-%m-%d %H:%M}"}
+            for number, v in enumerate(history.versions, 1)
         ),
     }
 
@@ -81,7 +94,7 @@ def of_leaderboard(board: Leaderboard) -> Metadata:
         for e in standings.entrants
     )
     plotted = {
-        f"{e.agent} {what}": figures.score
+        f"{e.agent} {what}": _rounded(figures.score)
         for e in board.entrants
         for what, figures in (("score", e), ("anchor score", e.anchors))
         if figures and figures.score is not None and not e.self_reported
@@ -90,8 +103,12 @@ def of_leaderboard(board: Leaderboard) -> Metadata:
     return {"ranking": _table(ranking), "paired differences": differences, **plotted}
 
 
+def _rounded(value: Any) -> Any:
+    return round(value, _DECIMALS) if isinstance(value, float) else value
+
+
 def _table(rows: Iterable[Mapping[str, Any]]) -> dg.MetadataValue[Any]:
-    records = [dg.TableRecord(dict(row)) for row in rows]
+    records = [dg.TableRecord({k: _rounded(v) for k, v in row.items()}) for row in rows]
     if not records:
         return dg.MetadataValue.null()
     schema = dg.TableSchema([dg.TableColumn(name) for name in records[0].data])

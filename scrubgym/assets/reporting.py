@@ -10,7 +10,7 @@ from pydantic import Field
 
 from scrubgym.assets import metadata
 from scrubgym.assets.evaluating import evaluation
-from scrubgym.assets.resources import Catalog, releases
+from scrubgym.assets.resources import PARTIAL, Catalog, releases
 from scrubgym.corpus.corpus import Corpus
 from scrubgym.corpus.folders import write_whole
 from scrubgym.corpus.outputs import Outputs
@@ -36,7 +36,7 @@ def leaderboard(
     corpus = Corpus.open(catalog.corpus(release))
     corpus.require_private("the leaderboard")
     with _without_cycle_collection():
-        cards = list(_scorecards(catalog, release, corpus))
+        cards = _scorecards(catalog, release, corpus)
     if not cards:
         raise ScrubgymError(
             f"Nothing has been graded on {corpus.path} as it is now. `scrubgym grade` comes first."
@@ -55,15 +55,21 @@ def leaderboard(
     return dg.MaterializeResult(metadata={**metadata.of_leaderboard(board), **paths})
 
 
-def _scorecards(catalog: Catalog, release: str, corpus: Corpus) -> Iterator[Scorecard]:
-    """Yield a scorecard for each evaluation, skipping those of an earlier corpus in the same
-    folder.
+def _scorecards(catalog: Catalog, release: str, corpus: Corpus) -> list[Scorecard]:
+    """Return a scorecard for each agent. A partial run counts only if it has no whole one.
+
+    Evaluations of an earlier corpus in the same folder are skipped.
     """
+    cards, whole = {}, set()
     for agent, graded in catalog.evaluations(release):
-        if graded.corpus == corpus.manifest.fingerprint:
-            folder = catalog.outputs(release, agent)
-            yield Scorecard.of(graded, Outputs(folder, None, submitted=graded.self_reported))
+        name = agent.removeprefix(PARTIAL)
+        if graded.corpus == corpus.manifest.fingerprint and name not in whole:
+            outputs = Outputs(catalog.outputs(release, agent), None, graded.self_reported)
+            cards[name] = Scorecard.of(graded, outputs)
+            if graded.selection is None:
+                whole.add(name)
         del graded  # Free it before reading the next, since each can take hundreds of megabytes.
+    return list(cards.values())
 
 
 @contextmanager

@@ -3,13 +3,14 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from pathlib import Path
 
 import dagster as dg
 from pydantic import Field
 
 from scrubgym.core.results import Evaluation
-from scrubgym.corpus.corpus import Corpus
+from scrubgym.corpus.corpus import PRIVATE, Corpus
 from scrubgym.corpus.folders import claimed, write_whole
 from scrubgym.corpus.manifest import MANIFEST, read_stored
 from scrubgym.corpus.outputs import Outputs
@@ -23,6 +24,8 @@ releases_by_agent = dg.MultiPartitionsDefinition({"release": releases, "agent": 
 
 SUBMITTED = "inbox:"
 """The prefix of a submission's agent key, so that a submission cannot replace a baseline."""
+PARTIAL = "partial:"
+"""The prefix of a partial run's agent key, so that it cannot replace a whole run."""
 
 
 class WorkerResource(dg.ConfigurableResource[None]):
@@ -42,12 +45,30 @@ class Catalog(dg.ConfigurableResource[None]):
     recipe: str = Field("starter", description="What a release is made from.")
     count: int | None = Field(None, description="Tasks for each entry of the recipe.")
     anchors: float = Field(0.0, description="The share of tasks that carries over.")
+    replace: bool = Field(False, description="Set by `scrubgym build`, which may replace a corpus.")
 
     def corpus(self, release: str) -> Path:
         return _followed(self._folder(release) / "corpus")
 
+    def finished(self, release: str) -> Corpus | None:
+        """Return the release's corpus if a run must keep it, or None if the run is to build it."""
+        if self.replace:
+            return None
+        if ((path := self.corpus(release)) / MANIFEST).is_file():
+            return Corpus.open(path)
+        if self._is_linked(release):
+            raise ScrubgymError(
+                f"{path} belongs to a `scrubgym build` command, and has no corpus now. "
+                "Run that command again."
+            )
+        return None
+
     def outputs(self, release: str, agent: str) -> Path:
-        return _followed(self._by_agent(release, "outputs", agent))
+        return _followed(self.own_outputs(release, agent))
+
+    def own_outputs(self, release: str, agent: str) -> Path:
+        """Return the folder in the release for an agent's outputs, even if a link overrides it."""
+        return self._by_agent(release, "outputs", agent)
 
     def handed_in(self, release: str, agent: str) -> Outputs:
         path = self.outputs(release, agent)
@@ -59,11 +80,22 @@ class Catalog(dg.ConfigurableResource[None]):
     def all_results(self, release: str) -> list[Path]:
         return sorted((self._folder(release) / "results").rglob("*.json"))
 
+    def has_whole_results(self, release: str, agent: str) -> bool:
+        path = self.results(release, agent)
+        return path.exists() and _is_whole(path, path.stat().st_mtime_ns)
+
     def evaluations(self, release: str) -> Iterator[tuple[str, Evaluation]]:
-        """Yield each agent's key and its evaluation."""
-        for path in self.all_results(release):
-            agent = SUBMITTED + path.stem if path.parent.name == "inbox" else path.stem
-            yield agent, read_stored(Evaluation, path)
+        """Yield each agent's key and its evaluation. Those with a prefix come last."""
+        folder = self._folder(release) / "results"
+        for path in sorted(self.all_results(release), key=lambda path: path.parent != folder):
+            prefix = "" if path.parent == folder else f"{path.parent.name}:"
+            yield prefix + path.stem, read_stored(Evaluation, path)
+
+    def history(self, release: str, agent: str) -> Path:
+        return self._by_agent(release, "versions", f"{agent}.json")
+
+    def all_histories(self, release: str) -> list[Path]:
+        return sorted((self._folder(release) / "versions").rglob("*.json"))
 
     def leaderboard(self, release: str) -> Path:
         return self._folder(release) / "leaderboard.json"
@@ -76,6 +108,11 @@ class Catalog(dg.ConfigurableResource[None]):
         return sorted(
             path.parent.parent.name for path in Path(self.root).glob(f"*/corpus/{MANIFEST}")
         )
+
+    def with_answers(self) -> list[str]:
+        """List the releases and the linked corpora that are on disk with their private half."""
+        names = sorted(path.name for path in Path(self.root).glob("[!.]*") if path.is_dir())
+        return [name for name in names if (self.corpus(name) / PRIVATE).is_dir()]
 
     def earlier(self, release: str) -> list[Corpus]:
         """The releases that a new one must not repeat."""
@@ -94,14 +131,18 @@ class Catalog(dg.ConfigurableResource[None]):
             write_whole(_link(self._folder(release) / "corpus"), bytes(path))
 
     def link_outputs(self, release: str, agent: str, path: Path) -> None:
-        write_whole(_link(self._by_agent(release, "outputs", agent)), bytes(path))
+        if path == (own := self.own_outputs(release, agent)):
+            _link(own).unlink(missing_ok=True)
+        else:
+            write_whole(_link(own), bytes(path))
 
     def _is_linked(self, release: str) -> bool:
         return _link(self._folder(release) / "corpus").is_file()
 
     def _by_agent(self, release: str, part: str, agent: str) -> Path:
-        folder = self._folder(release) / part / ("inbox" if agent.startswith(SUBMITTED) else "")
-        return folder / _one_name(agent.removeprefix(SUBMITTED))
+        prefix = next((prefix for prefix in (SUBMITTED, PARTIAL) if agent.startswith(prefix)), "")
+        folder = self._folder(release) / part / prefix.removesuffix(":")
+        return folder / _one_name(agent.removeprefix(prefix))
 
     def _folder(self, release: str) -> Path:
         return Path(self.root) / _one_name(release)
@@ -117,6 +158,14 @@ class Claim(dg.ConfigurableResource[None]):
         assert context.run is not None
         with claimed(self.catalog.corpus(context.run.tags["dagster/partition"])):
             yield
+
+
+@lru_cache(maxsize=4096)  # Sensors ask every few seconds, and results can be very large.
+def _is_whole(results: Path, modified: int) -> bool:
+    try:
+        return read_stored(Evaluation, results).selection is None
+    except ScrubgymError:  # A damaged file is worth no more than a missing one.
+        return False
 
 
 def _one_name(key: str) -> str:

@@ -13,11 +13,14 @@ from pathlib import Path
 import dagster as dg
 from filelock import FileLock
 
+from scrubgym.corpus.folders import write_whole
 from scrubgym.definitions.jobs import definitions
 from scrubgym.errors import ScrubgymError
 from scrubgym.pipeline.project import INSTANCE_SETTINGS, Project
 
 _SECONDS_TO_STOP = 30
+# Version 0.1.0 wrote this limit, which counts the runs of commands too.
+_OLD_LIMIT = "    max_concurrent_runs: 1  # Each run uses every core already.\n"
 # Dagster's commands are public, and the modules behind them are not. They may not be on the PATH.
 _RUN_CONSOLE_SCRIPT = """\
 import sys
@@ -32,7 +35,16 @@ def open_instance(home: Path) -> dg.DagsterInstance:
     with FileLock(home / "instance.lock"):  # Two first runs would race to create its tables.
         if not (home / INSTANCE_SETTINGS.name).exists():
             shutil.copy(INSTANCE_SETTINGS, home)
+        _upgrade_limit(home / INSTANCE_SETTINGS.name)
         return dg.DagsterInstance.from_config(str(home))
+
+
+def _upgrade_limit(settings: Path) -> None:
+    """Replace the old limit on runs with the present one, unless the user has set their own."""
+    text = settings.read_text("utf-8", "surrogateescape")
+    if _OLD_LIMIT in text and "tag_concurrency_limits" not in text:
+        _, _, limit = INSTANCE_SETTINGS.read_text("utf-8").partition("  runs:\n")
+        write_whole(settings, text.replace(_OLD_LIMIT, limit).encode("utf-8", "surrogateescape"))
 
 
 def serve_ui(project: Project, host: str, port: int) -> None:

@@ -1,7 +1,9 @@
 """Materializing the assets from Python, for folders anywhere on disk."""
 
+import logging
 import re
 import signal
+import socket
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
@@ -12,10 +14,13 @@ from uuid import uuid4
 import dagster as dg
 from filelock import FileLock
 
-from scrubgym.assets.resources import Catalog, WorkerResource
+from scrubgym.assets.resources import PARTIAL, Catalog, WorkerResource
 from scrubgym.core.results import Evaluation
+from scrubgym.corpus.corpus import Corpus
 from scrubgym.corpus.folders import claimed, clear_staging
 from scrubgym.corpus.manifest import checksum, read_stored
+from scrubgym.corpus.outputs import Outputs, Run
+from scrubgym.definitions.dead_runs import HOST_TAG
 from scrubgym.definitions.instance import open_instance
 from scrubgym.definitions.jobs import catalog_of, definitions
 from scrubgym.errors import ScrubgymError
@@ -24,6 +29,8 @@ from scrubgym.pipeline.plan import is_worth_resuming
 from scrubgym.pipeline.project import Project
 from scrubgym.pipeline.workers import Workers
 from scrubgym.report.leaderboard import Leaderboard
+
+_log = logging.getLogger(__name__)
 
 # The run's events are all in the instance. On a terminal they would bury the progress bars.
 _QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
@@ -61,13 +68,13 @@ class Launcher:
         """Run an agent. The assignment is passed as a resource, because Dagster stores run config
         and a command may contain a key.
         """
-        agent = _key(assignment.name)
+        agent = (PARTIAL if assignment.selection else "") + _key(assignment.name)
         with self._lock(agent):
             self.catalog.link_outputs(self.release, agent, out)
             self._launch("run", agent, resources={"scrubgym_assignment": assignment})
 
     def grade(self, agent: str, outputs: Path) -> Evaluation:
-        agent = _key(agent)
+        agent = self._key_to_grade(_key(agent), Outputs.open(outputs).run)
         with self._lock(agent):
             self.catalog.link_outputs(self.release, agent, outputs)
             self._launch("grade", agent)
@@ -79,9 +86,32 @@ class Launcher:
         board = read_stored(Leaderboard, self.catalog.leaderboard(self.release))
         return board, self.catalog.report(self.release).read_bytes()
 
+    def _key_to_grade(self, agent: str, run: Run | None) -> str:
+        """Return the key under which a run's results are kept.
+
+        A run of some of the tasks has a key of its own. So has a run with errored episodes, if it
+        would replace one with fewer.
+        """
+        if run is None or not (run.selection or run.errored):
+            return agent
+        whole = self._whole_results(agent)
+        if whole and (run.selection or len(run.errored) > whole.errored):
+            _log.warning(
+                f"This run is partial, so the leaderboard keeps the whole run of {agent}. "
+                "To rank both, give this one another --name."
+            )
+            return PARTIAL + agent
+        return PARTIAL + agent if run.selection else agent
+
+    def _whole_results(self, agent: str) -> Evaluation | None:
+        if not self.catalog.has_whole_results(self.release, agent):
+            return None
+        stored = read_stored(Evaluation, self.catalog.results(self.release, agent))
+        return stored if stored.corpus == Corpus.open(self.corpus).manifest.fingerprint else None
+
     def _lock(self, name: str) -> FileLock:
         """Two commands on the same release and agent run one after the other."""
-        return FileLock(self.project.home / "locks" / f"{self.release}.{name}.lock")
+        return FileLock(self.project.home / "locks" / f"{self.release}.{_key(name)}.lock")
 
     def _launch(
         self,
@@ -106,6 +136,7 @@ class Launcher:
                     instance,
                     partition_key=dg.MultiPartitionKey(keys) if agent else self.release,
                     run_id=run_id,
+                    tags={HOST_TAG: socket.gethostname()},
                     resources=resources,
                 )
             except dg.DagsterExecutionInterruptedError:

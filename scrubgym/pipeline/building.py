@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from scrubgym.core.bundle import Bundle
 from scrubgym.corpus import shards
@@ -74,7 +75,7 @@ def _corrupt_shard(build: Build, job: ShardJob) -> ShardReport:
         redraws.update(certified.redraws)
         contents[certified.bundle.task.id] = seed.fingerprint
     extended = {entry.spec.name for entry in build.recipe.entries if entry.spec.expectations}
-    uncertified += _answers_that_fail([b for b in bundles if b.task.name in extended])
+    uncertified += answers_that_fail([b for b in bundles if b.task.name in extended])
 
     halves = [(bundle.task.id, bundle.private) for bundle in bundles if bundle.private]
     files = {
@@ -88,7 +89,7 @@ def _corrupt_shard(build: Build, job: ShardJob) -> ShardReport:
     return report
 
 
-def _answers_that_fail(bundles: Sequence[Bundle]) -> list[str]:
+def answers_that_fail(bundles: Sequence[Bundle]) -> list[str]:
     """Report answers that fail the recipe's extra expectations, since no output could then pass."""
 
     def answer(bundle: Bundle) -> bytes | None:
@@ -106,21 +107,33 @@ def uncertified_tasks(build: Build) -> list[str]:
     return [problem for job in build.jobs for problem in _report(build, job).uncertified]
 
 
-def shared_contents(build: Build) -> Iterator[str]:
-    first: dict[str, tuple[str, str]] = {}
+class Content(NamedTuple):
+    task_id: str
+    split: str
+    fingerprint: str
+    """The fingerprint of the task's clean data."""
+
+
+def drawn_contents(build: Build) -> Iterator[Content]:
+    """Yield the content of each task that the build drew. Copied anchors are not among them."""
     for job in build.jobs:
-        for task_id, content in _report(build, job).contents.items():
-            other, split = first.setdefault(content, (task_id, job.split))
-            if split != job.split:
-                yield f"{other} ({split}) and {task_id} ({job.split}) have the same clean data."
+        for task_id, fingerprint in _report(build, job).contents.items():
+            yield Content(task_id, job.split, fingerprint)
 
 
-def repeated_contents(build: Build, earlier: Iterable[Corpus]) -> Iterator[str]:
-    """Report new tasks whose clean data was in an earlier release.
+def shared_between_splits(tasks: Iterable[Content]) -> Iterator[str]:
+    first: dict[str, Content] = {}
+    for task in tasks:
+        if (other := first.setdefault(task.fingerprint, task)).split != task.split:
+            yield (
+                f"{other.task_id} ({other.split}) and {task.task_id} ({task.split}) "
+                "have the same clean data."
+            )
 
-    Copied anchors are not checked.
-    """
-    new = {c: task for job in build.jobs for task, c in _report(build, job).contents.items()}
+
+def repeated_from(tasks: Iterable[Content], earlier: Iterable[Corpus]) -> Iterator[str]:
+    """Report the tasks whose clean data was in an earlier release."""
+    new = {task.fingerprint: task.task_id for task in tasks}
     for corpus in earlier:
         for old, content in contents_of(corpus).items():
             if content in new:

@@ -1,6 +1,7 @@
 import pytest
 
 import scrubgym
+from scrubgym.definitions.instance import open_instance
 from tests.drawing import people
 
 
@@ -14,6 +15,12 @@ def project(tmp_path, monkeypatch):
     settings.write_text(settings.read_text().replace("anchors: 0.1", "anchors: 0.2"))
     monkeypatch.chdir(folder)
     return folder
+
+
+@pytest.fixture
+def instance(project):
+    with open_instance(project / "instance") as instance:
+        yield instance
 
 
 @pytest.fixture(scope="session")

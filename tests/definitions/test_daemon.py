@@ -2,11 +2,21 @@
 
 import json
 import shutil
+import sys
 import urllib.request
 
 import scrubgym
 from scrubgym.corpus.corpus import Corpus
 from tests.processes import descendants, free_port, is_alive, running, wait_for
+
+OLD_INSTANCE_SETTINGS = """\
+telemetry:
+  enabled: false
+
+concurrency:
+  runs:
+    max_concurrent_runs: 1  # Each run uses every core already.
+"""
 
 
 def ask(port, query):
@@ -55,15 +65,30 @@ def test_the_daemon_runs_baselines_and_grades_the_inbox_and_the_ui_shows_it(proj
         query = '{assetNodeOrError(assetKey:{path:["task_bundles"]}){...on AssetNode{staleStatus(partition:"one")}}}'  # noqa: E501
         return ask(port, query)["assetNodeOrError"]["staleStatus"]
 
-    with running("scrubgym", "ui", "--port", port, log=tmp_path / "ui.log") as ui:
+    def statuses(job):
+        runs = ask(port, "{runsOrError{...on Runs{results{jobName status}}}}")["runsOrError"]
+        return [run["status"] for run in runs["results"] if run["jobName"] == f"scrubgym_{job}"]
+
+    # A command that never ends is under way throughout, in an instance that version 0.1.0 set up.
+    (project / "instance" / "dagster.yaml").write_text(OLD_INSTANCE_SETTINGS)
+    endless = f"{sys.executable} -c 'import time; time.sleep(600)'"
+    options = ["--agent-command", endless, "--out", tmp_path / "endless", "--workers", 1]
+    with (
+        running("scrubgym", "run", corpus, *options, log=tmp_path / "run.log") as command,
+        running("scrubgym", "ui", "--port", port, log=tmp_path / "ui.log") as ui,
+    ):
         wait_for(lambda: ask(port, "{version}"), pause=0.5)
+        wait_for(lambda: "STARTED" in statuses("run"), pause=0.5)
         submit("d-good")
         wait_for(lambda: len(ranking()) == 3, pause=0.5)
         assert ranking() == [("unchanged", False, 0), ("d-good", True, 1), ("a-bad", True, 0)]
 
-        runs = ask(port, "{runsOrError{...on Runs{results{jobName}}}}")["runsOrError"]["results"]
-        jobs = [run["jobName"].removeprefix("scrubgym_") for run in runs]
-        assert [jobs.count(job) for job in ("build", "run", "baseline", "grade")] == [1, 1, 1, 2]
+        assert [len(statuses(job)) for job in ("build", "baseline", "grade")] == [1, 1, 2]
+        assert statuses("run") == ["STARTED", "SUCCESS"]
+        for process in (command, *descendants(command)):
+            process.kill()
+        wait_for(lambda: statuses("run") == ["FAILURE", "SUCCESS"], pause=0.5)
+        wait_for(lambda: statuses("bad_submission") == ["FAILURE"], pause=0.5)
 
         assert staleness() == "FRESH"
         recipe = project / "recipe.yaml"

@@ -1,6 +1,7 @@
 """A project's schedule, sensors and assets, run in this process on its real instance."""
 
 import json
+import shutil
 from datetime import UTC, datetime
 
 import dagster as dg
@@ -8,17 +9,10 @@ import pytest
 
 import scrubgym
 from scrubgym.corpus.corpus import Corpus
-from scrubgym.definitions.instance import open_instance
 from scrubgym.generation.certification import draw_task
 from scrubgym.generation.plan import TaskPlan
 from tests.drawing import recipe_of
 from tests.processes import contents
-
-
-@pytest.fixture
-def instance(project):
-    with open_instance(project / "instance") as instance:
-        yield instance
 
 
 def tick(project, instance, month):
@@ -38,6 +32,11 @@ def build(project, instance, release, **config):
     job = scrubgym.dagster_definitions(project).resolve_job_def("scrubgym_build")
     run_config = {"ops": {"clean_seeds": {"config": config}}}
     return job.execute_in_process(run_config, instance, release, raise_on_error=False)
+
+
+def failure(run):
+    (event,) = run.get_step_failure_events()
+    return event.step_failure_data.error.to_string()
 
 
 def release(project, name):
@@ -69,14 +68,59 @@ def test_a_release_is_made_once_and_never_changes(project, instance):
     corpus = release(project, "2027-01-01").path
     before = contents(corpus.parent)
     assert tick(project, instance, 1) == []
-    assert not build(project, instance, "2027-01-01").success
+    made_from = release(project, "2027-01-01").manifest.recipe_fingerprint
+    recipe = project / "recipe.yaml"
+    recipe.write_text(recipe.read_text("utf-8").replace("max: 210", "max: 220"), "utf-8")
+    again = build(project, instance, "2027-01-01")
+    assert [check.passed for check in again.get_asset_check_evaluations()] == [True] * 5
+    (bundles,) = again.asset_materializations_for_node("task_bundles")
+    assert bundles.metadata["files verified"].value == len(before) - 1
+    assert made_from.startswith(bundles.tags["dagster/code_version"])
+    assert "another seed" in failure(build(project, instance, "2027-01-01", seed=1))
     with pytest.raises(scrubgym.ScrubgymError, match="a release never changes"):
         scrubgym.build("tabular", corpus)
     assert contents(corpus.parent) == before
+    (corpus / "private" / "recipe.yaml").write_text("edited")
+    assert "is damaged" in failure(build(project, instance, "2027-01-01"))
+
+
+def test_a_commands_corpus_is_never_replaced_from_the_ui(project, instance, tmp_path):
+    scrubgym.build("tabular", mine := tmp_path / "mine", count=1, seed=3, workers=1)
+    (key,), before = instance.get_dynamic_partitions("release"), contents(mine)
+    job = scrubgym.dagster_definitions(project).resolve_job_def("scrubgym_build")
+    alone = [dg.AssetKey("corrupted_data")]
+    assert job.execute_in_process(None, instance, key, asset_selection=alone).success
+    assert build(project, instance, key).success
+    refused = build(project, instance, key, recipe="starter", count=2)
+    assert "another recipe and count" in failure(refused)
+    assert contents(mine) == before
+
+    mine.rename(tmp_path / "moved")
+    assert "Run that command again" in failure(build(project, instance, key))
+    assert not mine.exists()
+
+
+def test_the_checks_alone_check_every_finished_corpus(project, instance):
+    defs = scrubgym.dagster_definitions(project)
+    only_checks = dg.define_asset_job("checks", dg.AssetSelection.all_asset_checks())
+    job = dg.Definitions.merge(defs, dg.Definitions(jobs=[only_checks])).resolve_job_def("checks")
+
+    def failed():
+        run = job.execute_in_process(instance=instance, raise_on_error=False)
+        checks = run.get_asset_check_evaluations()
+        return {check.check_name: check.description for check in checks if not check.passed}
+
+    assert set(failed().values()) == {"There is no corpus to check yet."}
+    tick(project, instance, 1)
+    assert failed() == {}
+    first = release(project, "2027-01-01").path
+    shutil.copytree(first, project / "releases" / "copy" / "corpus")
+    assert list(failed()) == ["no_release_is_repeated"]
 
 
 def test_a_release_that_repeats_an_earlier_one_is_refused_with_the_tasks(project, instance):
-    assert build(project, instance, "first", seed="5").success
+    assert build(project, instance, "first", seed=5).success
+    assert "a whole number, not 1.5" in failure(build(project, instance, "second", seed=1.5))
     run = build(project, instance, "second", seed="5")
     (failed,) = (check for check in run.get_asset_check_evaluations() if not check.passed)
     assert (failed.check_name, failed.metadata["problems"].value) == ("no_release_is_repeated", 8)
@@ -102,11 +146,14 @@ def test_the_assets_show_what_was_made(project, instance):
         run.asset_materializations_for_node(name)[0].metadata
         for name in ("corrupted_data", "task_bundles")
     )
-    dirty, clean, *_ = (record.data for record in damage["rows, dirty and clean"].records)
-    faults = sum(len(list(b.private.ledger.faults())) for b in release(project, "2027-01-01"))
-    assert dirty["_row"] == clean["_row"]
-    assert list(dirty.values())[1:] != list(clean.values())[1:]
-    assert sum(record.data["faults"] for record in damage["by corruption"].records) == faults
+    faults = [f for b in release(project, "2027-01-01") for f in b.private.ledger.faults()]
+    cells, kinds = ([r.data for r in damage[name].records] for name in ("one row", "each kind"))
+    marked = [cell for cell in cells if cell["damage"]]
+    assert 0 < len(marked) < len(cells)
+    assert all(cell["clean"] not in ("", cell["dirty"]) for cell in marked)
+    assert len({kind["corruption"] for kind in kinds}) == len(kinds) > 1
+    assert all(kind["dirty"] != kind["clean"] for kind in kinds)
+    assert sum(record.data["faults"] for record in damage["totals"].records) == len(faults)
     assert corpus["dagster/row_count"].value == 10
     specs = scrubgym.dagster_definitions(project).resolve_all_asset_specs()
     assert [bool(spec.description and spec.group_name) for spec in specs] == [True] * 6
