@@ -51,6 +51,7 @@ def of_evaluation(graded: Evaluation) -> Metadata:
     return {
         "score": _rounded(graded.score),
         "anchor score": _rounded(graded.anchor_score),
+        "scoring version": graded.scoring,
         "self-reported": graded.self_reported,
         "passed": sum(result.passed for result in graded.tasks),
         "not graded": sum(result.status != "graded" for result in graded.tasks),

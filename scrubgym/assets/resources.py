@@ -9,7 +9,7 @@ from pathlib import Path
 import dagster as dg
 from pydantic import Field
 
-from scrubgym.core.results import Evaluation
+from scrubgym.core.results import SCORING_VERSION, Evaluation
 from scrubgym.corpus.corpus import PRIVATE, Corpus
 from scrubgym.corpus.folders import claimed, write_whole
 from scrubgym.corpus.manifest import MANIFEST, read_stored
@@ -80,9 +80,10 @@ class Catalog(dg.ConfigurableResource[None]):
     def all_results(self, release: str) -> list[Path]:
         return sorted((self._folder(release) / "results").rglob("*.json"))
 
-    def has_whole_results(self, release: str, agent: str) -> bool:
+    def is_graded(self, release: str, agent: str) -> bool:
+        """Whether the agent has results for a whole run, under the present scoring."""
         path = self.results(release, agent)
-        return path.exists() and _is_whole(path, path.stat().st_mtime_ns)
+        return path.exists() and _is_current(path, path.stat().st_mtime_ns)
 
     def evaluations(self, release: str) -> Iterator[tuple[str, Evaluation]]:
         """Yield each agent's key and its evaluation. Those with a prefix come last."""
@@ -161,11 +162,12 @@ class Claim(dg.ConfigurableResource[None]):
 
 
 @lru_cache(maxsize=4096)  # Sensors ask every few seconds, and results can be very large.
-def _is_whole(results: Path, modified: int) -> bool:
+def _is_current(results: Path, modified: int) -> bool:
     try:
-        return read_stored(Evaluation, results).selection is None
+        graded = read_stored(Evaluation, results)
     except ScrubgymError:  # A damaged file is worth no more than a missing one.
         return False
+    return graded.selection is None and graded.scoring >= SCORING_VERSION
 
 
 def _one_name(key: str) -> str:

@@ -79,7 +79,7 @@ def sensors(
         requests = []
         for release in catalog.published():
             for agent in project.settings.baselines:
-                if not catalog.has_whole_results(release, agent):
+                if not catalog.is_graded(release, agent):
                     stamp = _stamp([catalog.results(release, agent)])
                     requests += _request(context, "baseline", release, agent, stamp)
         return _with_partitions(requests)
@@ -143,7 +143,7 @@ def _failed_release(instance: dg.DagsterInstance, catalog: Catalog) -> list[dg.R
 def _grading(context: Context, catalog: Catalog, submission: Submission) -> list[dg.RunRequest]:
     release, agent = submission.release, SUBMITTED + submission.folder.name
     graded = History.read(catalog.history(release, agent)).stamp == submission.stamp
-    if graded and catalog.has_whole_results(release, agent):
+    if graded and catalog.is_graded(release, agent):
         return []
     stamp = f"{submission.stamp} {_stamp([catalog.results(release, agent)])}"
     if requests := _request(context, "grade", release, agent, stamp):

@@ -104,10 +104,12 @@ class Launcher:
         return PARTIAL + agent if run.selection else agent
 
     def _whole_results(self, agent: str) -> Evaluation | None:
-        if not self.catalog.has_whole_results(self.release, agent):
+        try:
+            stored = read_stored(Evaluation, self.catalog.results(self.release, agent))
+        except (FileNotFoundError, ScrubgymError):
             return None
-        stored = read_stored(Evaluation, self.catalog.results(self.release, agent))
-        return stored if stored.corpus == Corpus.open(self.corpus).manifest.fingerprint else None
+        same_corpus = stored.corpus == Corpus.open(self.corpus).manifest.fingerprint
+        return stored if same_corpus and stored.selection is None else None
 
     def _lock(self, name: str) -> FileLock:
         """Two commands on the same release and agent run one after the other."""

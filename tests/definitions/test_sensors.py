@@ -30,7 +30,10 @@ def tick(project, instance):
     def evaluate(name):
         defs = scrubgym.dagster_definitions(project)
         sensor = defs.resolve_sensor_def(f"scrubgym_{name}")
-        data = sensor.evaluate_tick(dg.build_sensor_context(instance, definitions=defs))
+        context = dg.build_sensor_context(
+            instance, instance_ref=instance.get_ref(), definitions=defs
+        )
+        data = sensor.evaluate_tick(context)
         for addition in data.dynamic_partitions_requests:
             instance.add_dynamic_partitions(addition.partitions_def_name, addition.partition_keys)
         return [launch(defs, r.job_name or sensor.job_name, r, instance) for r in data.run_requests]
@@ -150,6 +153,10 @@ def test_a_partial_run_never_replaces_a_whole_one(project, corpus, tick, caplog)
     results = corpus.parent / "results"
     scrubgym.grade(corpus, trial, workers=1)
     (results / "partial" / "reference.json").replace(results / "reference.json")
+    assert succeeded(tick("baselines")) == [True]
+
+    stored = json.loads((results / "reference.json").read_text())
+    (results / "reference.json").write_text(json.dumps({**stored, "scoring": 1}))
     assert succeeded(tick("baselines")) == [True]
 
 
