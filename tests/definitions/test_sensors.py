@@ -10,9 +10,13 @@ import dagster as dg
 import pytest
 
 import scrubgym
+from scrubgym.corpus.corpus import Corpus
 from scrubgym.definitions import retries
 from scrubgym.definitions.dead_runs import HOST_TAG, fail_dead_runs
 from scrubgym.pipeline.submissions import Inbox
+
+# Dagster warns of the tags that it adds to a request for two partitions.
+pytestmark = pytest.mark.filterwarnings("ignore:Non-compliant tag keys")
 
 
 @pytest.fixture
@@ -63,7 +67,9 @@ def test_a_submission_is_retried_after_a_failure_and_regraded_after_a_correction
     project, corpus, tick
 ):
     folder = scrubgym.run(corpus, "reference", project / "inbox" / "one" / "team", workers=1)
-    last = max(folder.glob("*.csv"))
+    opened = Corpus.open(corpus)
+    fresh = next(shard for shard in opened.manifest.shards if not shard.anchor)
+    last = folder / f"{opened.task_headers(fresh)[0].id}.csv"
     right = last.read_bytes()
     last.write_text("wrong")
     (folder / "COMPLETE").touch()
