@@ -12,7 +12,7 @@ from scrubgym.core.results import Evaluation, mean_score
 from scrubgym.corpus import preview, shards
 from scrubgym.corpus.corpus import Corpus
 from scrubgym.pipeline.submissions import History
-from scrubgym.report.leaderboard import Leaderboard
+from scrubgym.report.leaderboard import GradedAgent, Leaderboard
 
 Metadata = dict[str, Any]
 
@@ -82,14 +82,14 @@ def of_leaderboard(board: Leaderboard) -> Metadata:
     """Return the ranking, and a score for each agent that is not self-reported, for the UI
     to plot.
     """
-    fields = {"score", "low", "high", "tasks", "errored", "pass_rate"}
     ranking = (
         {
             "agent": e.agent,
-            "self_reported": e.self_reported,
-            "certified": certified,
-            **e.model_dump(include=fields),
-            "anchor_score": e.anchors and e.anchors.score,
+            "score": e.score,
+            "95% interval": _interval(e.low, e.high),
+            "tasks": e.tasks,
+            "anchors": e.anchors and e.anchors.score,
+            "note": _note(e, certified),
         }
         for certified, standings in board.parts()
         for e in standings.entrants
@@ -100,8 +100,30 @@ def of_leaderboard(board: Leaderboard) -> Metadata:
         for what, figures in (("score", e), ("anchor score", e.anchors))
         if figures and figures.score is not None and not e.self_reported
     }
-    differences = _table(pair.model_dump() for pair in board.differences)
+    differences = _table(
+        {
+            "pair": f"{pair.agent} vs {pair.other}",
+            "difference": pair.difference,
+            "95% interval": _interval(pair.low, pair.high),
+            "won, tied, lost": f"{pair.wins}, {pair.ties}, {pair.losses}",
+        }
+        for pair in board.differences
+    )
     return {"ranking": _table(ranking), "paired differences": differences, **plotted}
+
+
+def _interval(low: float | None, high: float | None) -> str:
+    return "" if low is None or high is None else f"{low:.{_DECIMALS}f} to {high:.{_DECIMALS}f}"
+
+
+def _note(entrant: GradedAgent, certified: bool) -> str:
+    notes = {
+        "self-reported": entrant.self_reported,
+        f"version {entrant.version}": entrant.version > 1,
+        "real errors": not certified,
+        f"{entrant.errored} errored": entrant.errored,
+    }
+    return ", ".join(note for note, applies in notes.items() if applies)
 
 
 def _rounded(value: Any) -> Any:

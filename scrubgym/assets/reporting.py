@@ -3,6 +3,7 @@
 import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 import dagster as dg
@@ -15,6 +16,7 @@ from scrubgym.corpus.corpus import Corpus
 from scrubgym.corpus.folders import write_whole
 from scrubgym.corpus.outputs import Outputs
 from scrubgym.errors import ScrubgymError
+from scrubgym.pipeline.submissions import History
 from scrubgym.report.data_docs import write_data_docs
 from scrubgym.report.html import render
 from scrubgym.report.leaderboard import Leaderboard
@@ -65,7 +67,8 @@ def _scorecards(catalog: Catalog, release: str, corpus: Corpus) -> list[Scorecar
         name = agent.removeprefix(PARTIAL)
         if graded.corpus == corpus.manifest.fingerprint and name not in whole:
             outputs = Outputs(catalog.outputs(release, agent), None, graded.self_reported)
-            cards[name] = Scorecard.of(graded, outputs)
+            versions = History.read(catalog.history(release, agent)).versions
+            cards[name] = replace(Scorecard.of(graded, outputs), version=len(versions) or 1)
             if graded.selection is None:
                 whole.add(name)
         del graded  # Free it before reading the next, since each can take hundreds of megabytes.

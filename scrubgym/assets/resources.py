@@ -45,15 +45,12 @@ class Catalog(dg.ConfigurableResource[None]):
     recipe: str = Field("starter", description="What a release is made from.")
     count: int | None = Field(None, description="Tasks for each entry of the recipe.")
     anchors: float = Field(0.0, description="The share of tasks that carries over.")
-    replace: bool = Field(False, description="Set by `scrubgym build`, which may replace a corpus.")
 
     def corpus(self, release: str) -> Path:
         return _followed(self._folder(release) / "corpus")
 
     def finished(self, release: str) -> Corpus | None:
         """Return the release's corpus if a run must keep it, or None if the run is to build it."""
-        if self.replace:
-            return None
         if ((path := self.corpus(release)) / MANIFEST).is_file():
             return Corpus.open(path)
         if self._is_linked(release):
@@ -147,6 +144,13 @@ class Catalog(dg.ConfigurableResource[None]):
 
     def _folder(self, release: str) -> Path:
         return Path(self.root) / _one_name(release)
+
+
+class CommandCatalog(Catalog):
+    """The catalog of a command. `scrubgym build` may replace a corpus that is not a release."""
+
+    def finished(self, release: str) -> Corpus | None:
+        return None
 
 
 class Claim(dg.ConfigurableResource[None]):

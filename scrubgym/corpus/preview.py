@@ -7,7 +7,7 @@ from itertools import takewhile
 from scrubgym.core.bundle import Bundle
 from scrubgym.core.ledger import Fault
 from scrubgym.corpus.corpus import Corpus
-from scrubgym.tables.task import ANSWER, INPUT
+from scrubgym.tables.task import INPUT
 
 _MAX_CHARS = 18
 _CHARS_BEFORE_A_DIFFERENCE = 6
@@ -15,51 +15,44 @@ _CHARS_BEFORE_A_DIFFERENCE = 6
 
 def fault_preview(corpus: Corpus) -> list[dict[str, str]]:
     """Return one fault of each kind in the first shard, with its dirty and clean values."""
-    rows: dict[str, dict[str, str]] = {}
+    examples: dict[str, Fault] = {}
     for bundle in _first_shard(corpus):
         for fault in _faults(bundle):
-            if fault.kind not in rows:
-                added = fault.at is None and isinstance(fault.place, int)
-                dirty, clean = ("(an added row)", "") if added else _pair(fault.dirty, fault.clean)
-                place = f"row {fault.place}" if isinstance(fault.place, int) else fault.place
-                where = " ".join(_cut(part) for part in (bundle.task.id, fault.at, place) if part)
-                rows[fault.kind] = {
-                    "corruption": fault.kind,
-                    "dirty": dirty,
-                    "clean": clean,
-                    "where": where,
-                }
-    return list(rows.values())
+            examples.setdefault(fault.kind, fault)
+    return [_example(fault) for fault in examples.values()]
 
 
 def row_preview(corpus: Corpus) -> list[dict[str, str]]:
-    """Return the row of a table task that has the most kinds of fault, with a line for each cell.
+    """Return the table row that has the most kinds of fault, with a line for each of its cells.
 
-    A damaged cell is marked with its corruption, and is shown beside the answer's value.
+    A damaged cell is marked with its corruptions, and is shown beside its clean value.
     """
-    for_each_row: dict[tuple[str, str], dict[str, str]] = {}
-    bundles = {b.task.id: b for b in _first_shard(corpus) if INPUT in b.task.files}
-    for task_id, bundle in bundles.items():
+    tables = {b.task.id: b for b in _first_shard(corpus) if INPUT in b.task.files}
+    by_row: dict[tuple[str, str], list[Fault]] = {}
+    for task_id, bundle in tables.items():
         for fault in _faults(bundle):
             if fault.at:
-                for_each_row.setdefault((task_id, str(fault.place)), {})[fault.at] = fault.kind
-    most_varied = sorted(for_each_row.items(), key=lambda item: -len(set(item[1].values())))
-    for (task_id, row), kinds in most_varied:
-        task, private = bundles[task_id].task, bundles[task_id].private
-        assert private is not None
-        given, answer = _row(task.files[INPUT], row), _row(private.files[ANSWER], row)
-        if given and answer:
-            return [_cell(name, given[name], answer.get(name), kinds.get(name)) for name in given]
+                by_row.setdefault((task_id, str(fault.place)), []).append(fault)
+    most_varied = sorted(by_row.items(), key=lambda item: -len({f.kind for f in item[1]}))
+    for (task_id, row_id), faults in most_varied:
+        if row := _row(tables[task_id].task.files[INPUT], row_id):
+            return [_cell(name, row[name], [f for f in faults if f.at == name]) for name in row]
     return []
 
 
-def _cell(column: str, given: str, answer: str | None, kind: str | None) -> dict[str, str]:
-    dirty, clean = _pair(given or None, answer or None)
+def _example(fault: Fault) -> dict[str, str]:
+    added = fault.at is None and isinstance(fault.place, int)
+    dirty, clean = ("(an added row)", "") if added else _pair(fault.dirty, fault.clean)
+    return {"corruption": fault.kind, "dirty": dirty, "clean": clean, "in": _cut(fault.at or "")}
+
+
+def _cell(column: str, value: str, faults: list[Fault]) -> dict[str, str]:
+    dirty, clean = _pair(value or None, faults[0].clean if faults else value or None)
     return {
         "column": _cut(column),
         "dirty": dirty,
-        "clean": clean if kind or given != answer else "",
-        "damage": f"✗ {kind}" if kind else "",
+        "clean": clean if faults else "",
+        "damage": " ".join(f"✗{fault.kind}" for fault in faults),
     }
 
 
@@ -85,7 +78,11 @@ def _row(table: bytes, row_id: str) -> dict[str, str] | None:
 
 
 def _faults(bundle: Bundle) -> list[Fault]:
-    return list(bundle.private.ledger.faults()) if bundle.private else []
+    """Return a task's faults in the order they were made, without requested transforms."""
+    if bundle.private is None:
+        return []
+    kinds = bundle.private.ledger.kinds
+    return [fault for fault in bundle.private.ledger.faults() if fault.kind in kinds]
 
 
 def _first_shard(corpus: Corpus) -> list[Bundle]:

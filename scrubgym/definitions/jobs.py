@@ -8,7 +8,7 @@ import dagster as dg
 from scrubgym.assets import building, checks
 from scrubgym.assets.evaluating import agent_outputs, evaluation
 from scrubgym.assets.reporting import leaderboard
-from scrubgym.assets.resources import Catalog, Claim, WorkerResource
+from scrubgym.assets.resources import Catalog, Claim, CommandCatalog, WorkerResource
 from scrubgym.definitions import automation
 from scrubgym.pipeline.project import Project
 from scrubgym.recipes.recipe import load_recipe
@@ -33,14 +33,13 @@ def scrubgym_bad_submission() -> None:
     scrubgym_refuse()
 
 
-def catalog_of(project: Project, *, replace: bool = False) -> Catalog:
+def catalog_of(project: Project, kind: type[Catalog] = Catalog) -> Catalog:
     settings = project.settings
-    return Catalog(
+    return kind(
         root=str(project.releases),
         recipe=project.recipe,
         count=settings.count,
         anchors=settings.anchors,
-        replace=replace,
     )
 
 
@@ -52,7 +51,7 @@ def definitions(
     With `pool`, they serve a single command: they have no schedule or sensors, and use `recipe`
     instead of the project's, and their build may replace a corpus that is not a release.
     """
-    catalog, settings = catalog_of(project, replace=pool is not None), project.settings
+    catalog, settings = catalog_of(project, CommandCatalog if pool else Catalog), project.settings
     maintained = project.own and pool is None
     recipe = project.recipe if maintained else recipe
     jobs = [

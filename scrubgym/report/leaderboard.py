@@ -23,6 +23,8 @@ class GradedAgent(Figures):
     """The scoring version that gave its results."""
     ceiling: bool
     """Whether this is the reference solver with a perfect score on certified tasks."""
+    version: int = 1
+    """How many different sets of outputs were graded under this name, if it is a submission."""
     covered: int
     """The number of tasks that the run was given, including anchors and those that errored."""
     anchors: Figures | None
@@ -132,6 +134,7 @@ def _ranked(card: Scorecard, certified: bool) -> _Ranked:
         self_reported=card.self_reported,
         scoring=card.scoring,
         ceiling=certified and is_reference and figures.score == 1,
+        version=card.version,
         covered=given["id"].nunique(),
         anchors=Figures.of(anchors) if len(anchors) else None,
         by_difficulty=by("difficulty"),

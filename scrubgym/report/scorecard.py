@@ -48,6 +48,8 @@ class Scorecard:
     """The missing and unreadable outputs that `by_kind` omits, as an older version graded them."""
     scoring: int
     """The scoring version that gave the results."""
+    version: int = 1
+    """How many different sets of outputs were graded under this name, if it is a submission."""
 
     @classmethod
     def of(cls, evaluation: Evaluation, outputs: Outputs) -> "Scorecard":

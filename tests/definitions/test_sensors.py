@@ -92,7 +92,8 @@ def test_a_submission_is_retried_after_a_failure_and_regraded_after_a_correction
         assert succeeded(tick("submissions")) == [True]
         assert versions() == [7 / 8, 1]
     assert succeeded(tick("leaderboard")) == [True]
-    assert [(e["agent"], e["score"]) for e in entrants(corpus)] == [("team", 1)]
+    assert [(e["agent"], e["score"], e["version"]) for e in entrants(corpus)] == [("team", 1, 2)]
+    assert "version 2</span>" in (corpus.parent / "report.html").read_text("utf-8")
 
 
 def test_a_misplaced_submission_is_named_once_and_never_scored(project, corpus, tick):
