@@ -13,7 +13,7 @@ _COLUMNS = (
     *("agent", "self_reported", "certified", "by", "group", "value", "low", "high", "tasks"),
     *("episodes", "missing", "unreadable", "errored", "pass_rate", "spoilt", "rows_lost"),
     *("prompt_tokens", "completion_tokens", "fixed", "of", "wins", "ties", "losses"),
-    *("corpus", "format", "scoring"),
+    *("corpus", "format", "scoring", "version"),
 )
 # Where the comma is the decimal mark, a spreadsheet starts a cell at a semicolon, quoted or not.
 _FORMULA = re.compile(r"""(?:^|(?<=[;\t\r\n]))(?=[\s"]*[=+\-@＝＋－＠])""")
@@ -41,7 +41,7 @@ def _rows(board: Leaderboard) -> Iterator[CsvRow]:
     for certified, standings in board.parts():
         for entrant in standings.entrants:
             who = {"agent": entrant.agent, "self_reported": entrant.self_reported}
-            who["scoring"] = entrant.scoring
+            who |= {"scoring": entrant.scoring, "version": entrant.version}
             yield from ({**who, "certified": certified, **row} for row in _rows_of(entrant))
         for pair in standings.differences:
             what = {"by": "difference", "group": pair.other, "value": pair.difference}
