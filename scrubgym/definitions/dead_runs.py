@@ -8,7 +8,7 @@ import socket
 import time
 
 import dagster as dg
-import psutil
+import psutil  # type: ignore[import-untyped]
 
 HOST_TAG = "scrubgym/host"
 """The machine on which a command ran. Its process can be looked for only there."""
