@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, ClassVar, Literal, get_args
 
-from pydantic import Field, WithJsonSchema
+from pydantic import Field, ValidatorFunctionWrapHandler, WrapValidator
 
 from scrubgym.core.actions import Action
 
@@ -23,7 +23,7 @@ ActionType = Literal[
     "submit",
 ]
 ACTION_TYPES: tuple[ActionType, ...] = get_args(ActionType)
-LegacyActionType = Literal[
+LEGACY_ACTION_TYPES = (
     "drop_nulls",
     "fill_nulls",
     "filter_rows",
@@ -33,13 +33,17 @@ LegacyActionType = Literal[
     "outlier_removal",
     "normalize",
     "revert",
-]
+)
 """The actions of AutoClean-Ai. They are accepted, but are in no schema that a model reads."""
 
 MAX_CELLS = 20
 """How many single cells one action can set."""
 MAX_ITEMS = 1000
 """How many entries a map, or a list of rows, can have."""
+
+
+def _or_legacy(name: Any, validate: ValidatorFunctionWrapHandler) -> Any:
+    return name if name in LEGACY_ACTION_TYPES else validate(name)
 
 
 class TableAction(Action):
@@ -62,10 +66,7 @@ class TableAction(Action):
         "reasoning": "Never graded.",
     }
 
-    action_type: Annotated[
-        Literal[ActionType, LegacyActionType],
-        WithJsonSchema({"enum": list(ACTION_TYPES), "type": "string"}),
-    ]
+    action_type: Annotated[ActionType, WrapValidator(_or_legacy)]
     column_index: int | None = Field(None, description="A position in `column_info`.")
     column: str | None = Field(None, description="A column's name. It wins over `column_index`.")
     params: dict[str, Any] | None = None

@@ -59,5 +59,8 @@ def test_an_episode_goes_on_without_a_column_or_any_row_and_earns_nothing():
     assert "one column" in env.step(wrecks[0] | {"params": {"columns": names}}).error
 
 
-def test_a_model_is_not_offered_them():
-    assert "drop_nulls" not in str(TableAction.model_json_schema())
+@pytest.mark.filterwarnings("error")
+def test_a_model_is_not_offered_them_and_they_serialize():
+    annotation = TableAction.model_fields["action_type"].annotation  # TRL reads this.
+    assert "revert" not in f"{TableAction.model_json_schema()} {annotation}"
+    assert '"revert"' in TableAction(action_type="revert").model_dump_json()
