@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.tables.test_operations import DATE, NUMBER, TEXT, after, editor
+from tests.tables.test_operations import DATE, MONEY, NUMBER, TEXT, after, editor
 
 CELLS = ["10", "9", "", "ten", "9.0", "100"]
 
@@ -90,3 +90,12 @@ def test_a_null_does_not_look_like_any_text():
 )
 def test_mojibake_and_entities_are_repaired_and_right_text_stays(dirty, clean):
     assert after(editor({TEXT: [dirty]}), "repair_text") == [clean]
+
+
+def test_a_conversion_says_what_it_left():
+    env = editor({MONEY: ["$1.50", "648.11QQQ", "648.11QQQ", ""]})
+    action = {"action_type": "correct_types", "column": "c"}
+    said = env.step(action).feedback
+    assert 'Left 2 cells that could not be read as numbers: "648.11QQQ".' in said
+    assert env.step(action | {"params": {"units": ["QQQ"]}}).feedback == "Changed 2 cells in `c`."
+    assert '"soon"' in editor({DATE: ["soon", "2020-01-01"]}).step(action).feedback

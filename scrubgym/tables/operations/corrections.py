@@ -87,7 +87,7 @@ class CorrectValues(Operation):
         "rule: a stated rule's kind, e.g. total, as_of, running_balance, gapless; "
         "swap_with: column; "
         f"cells: up to {MAX_CELLS} of {{_row, column, value}}; drop_rows: [_row]. "
-        "rows: [_row] limits the first six"
+        "rows: [_row] limits the first six. cells and drop_rows need no column"
     )
 
     map: TextMap | None = None

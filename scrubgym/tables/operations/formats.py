@@ -1,5 +1,6 @@
 """Operations that change a value's format but not its meaning."""
 
+import json
 from collections.abc import Callable
 from typing import Annotated, Literal
 
@@ -13,6 +14,7 @@ from scrubgym.tables.text import fold, tidy
 
 DateLayout = Annotated[str, Field(max_length=40), AfterValidator(dates.check_format)]
 
+_MAX_EXAMPLES, _MAX_EXAMPLE_CHARS = 3, 40
 _BOOLEANS = {
     **dict.fromkeys(("true", "t", "yes", "y", "1", "on"), "true"),
     **dict.fromkeys(("false", "f", "no", "n", "0", "off"), "false"),
@@ -40,8 +42,7 @@ class CorrectTypes(Operation):
     units: Texts = Field(default_factory=list)
 
     def apply(self, context: OperationContext) -> Table:
-        column = context.column
-        target = self.to or ("number" if column.is_number else column.type)
+        column, target = context.column, self._target(context)
         if target == "bool":
             return context.rewritten(lambda value: _BOOLEANS.get(fold(value), value))
         if target == "number":
@@ -49,6 +50,20 @@ class CorrectTypes(Operation):
         if column.is_date:
             return FillDates().apply(context)
         return context.table
+
+    def remark(self, context: OperationContext) -> str:
+        target = self._target(context)
+        if target == "bool":
+            return _left(context, lambda value: value in ("true", "false"), "true or false")
+        if target == "number":
+            left = _left(context, numbers.NUMBER.fullmatch, "numbers")
+            return left and f"{left} `units` and `decimal` may help."
+        if context.column.is_date:
+            return FillDates().remark(context)
+        return f"`{context.column.name}` is a text column. Give `to` to convert it."
+
+    def _target(self, context: OperationContext) -> str:
+        return self.to or ("number" if context.column.is_number else context.column.type)
 
     def _number(self, value: str) -> str:
         if numbers.NUMBER.fullmatch(value):
@@ -89,3 +104,23 @@ class FillDates(Operation):
             return dates.write(moment, target) if moment else value
 
         return context.rewritten(rewrite)
+
+    def remark(self, context: OperationContext) -> str:
+        return "" if self.format else _left(context, context.column.is_typed, "dates")
+
+
+def _left(context: OperationContext, is_converted: Callable[[str], object], what: str) -> str:
+    """Count the cells that an operation could not convert, and quote the first few values."""
+    values = context.cells.tolist()
+    left = dict.fromkeys(v for v in dict.fromkeys(values) if v and not is_converted(v))
+    if not left:
+        return ""
+    count = sum(map(left.__contains__, values))
+    examples = ", ".join(
+        json.dumps(value[:_MAX_EXAMPLE_CHARS], ensure_ascii=False)
+        for value in list(left)[:_MAX_EXAMPLES]
+    )
+    more = " and others" * (len(left) > _MAX_EXAMPLES)
+    return (
+        f"Left {count} cell{'s' * (count > 1)} that could not be read as {what}: {examples}{more}."
+    )
