@@ -29,14 +29,13 @@ function field(given, value, context) {
     const parse = (text) => text.split(/[\s,]+/).filter(Boolean).map((part) => number(part, context));
     return typed(value?.join(", "), parse, "3, 7, 12", context);
   }
-  if (items) return rows(value ?? [], (item) => field(items, item, context));
+  if (items) return { ...rows(value ?? [], (item) => field(items, item, context)), folds: "properties" in items };
   const example = schema.default || schema.examples?.[0] || "";
   if (["integer", "number"].includes(schema.type)) {
     return typed(value, (text) => number(text, context), example || "a number", context);
   }
   // Text is sent as it is, since a stray space may be the very fault.
-  if (schema.type === "string") return typed(value, (text) => text, example, context);
-  const isText = schema.anyOf?.some(({ type }) => type === "string");
+  const isText = (schema.anyOf ?? [schema]).some(({ type }) => type === "string");
   if (isText) return typed(value, (text) => text, example, context);
   return typed(JSON.stringify(value), (text) => json(text, context), "JSON", context);
 }
@@ -77,8 +76,9 @@ function record(schema, value, context) {
     return { key, name, nullable, description, ...field(member, value?.[key], { ...context, name }) };
   });
   const titled = ({ key, node, description, group, folds }) => {
-    if (!folds) return element(group ? "div" : "label", { class: "field", title: description }, key, node);
-    const folded = element("details", { class: "field" }, element("summary", {}, key), node);
+    const attributes = { class: "field", title: description };
+    if (!folds) return element(group ? "div" : "label", attributes, key, node);
+    const folded = element("details", attributes, element("summary", {}, key), node);
     return Object.assign(folded, { open: value?.[key] !== undefined });
   };
   return {
