@@ -7,17 +7,19 @@ from functools import cached_property, lru_cache, partial
 from itertools import islice
 from typing import Any, NamedTuple
 
+from jsonschema.validators import validator_for
 from referencing import Registry
 from referencing.exceptions import Unresolvable
 from referencing.jsonschema import specification_with
 
+from scrubgym.core.regexes import ecma_regex
+from scrubgym.documents.keywords import MAX_VIOLATIONS, TooCostlyError, Validation
 from scrubgym.documents.shapes import ANYTHING, NOTHING, Clause, Shape
 from scrubgym.documents.strict import parse
-from scrubgym.documents.validators import FORMATS, compiled, draft_of
+from scrubgym.documents.validators import draft_of, normalized
 from scrubgym.documents.values import JsonValue, Path, place_of
 from scrubgym.errors import UnreadableError
 
-_MAX_VIOLATIONS = 1000
 _MAX_MESSAGE_LENGTH = 160
 _NOT_VALIDATED = ("default", "then", "else")
 
@@ -39,17 +41,21 @@ class Schema:
             raise UnreadableError("a schema is a JSON object")
         self._draft = draft_of(root)
         self._specification = specification_with(self._draft.META_SCHEMA["$schema"])
-        # jsonschema drops our keywords if it meets `$schema` again, as through `"$ref": "#"`.
-        self._root = {key: value for key, value in root.items() if key != "$schema"}
-        self._validator = self._draft(self._root, registry=Registry(), format_checker=FORMATS)
+        self._root = normalized(root)
+        self._validator = self._draft(self._root, registry=Registry())
+        # Where a reference is dynamic, a value's errors depend on the way that led to it.
+        self._is_static = b"$dynamicRef" not in text and b"$recursiveRef" not in text
         resource = self._specification.create_resource(self._root)
         self._resolver = Registry().resolver_with_root(resource)
         self._shapes: dict[int, Shape] = {}
 
     def violations(self, document: JsonValue) -> list[SchemaViolation]:
-        errors = islice(self._validator.iter_errors(document), _MAX_VIOLATIONS)
+        validator = self._validator.evolve(format_checker=Validation(remembers=self._is_static))
+        errors = islice(validator.iter_errors(document), MAX_VIOLATIONS)
         try:
             found = [SchemaViolation(tuple(e.absolute_path), _shortened(e.message)) for e in errors]
+        except TooCostlyError as error:
+            return [SchemaViolation((), str(error))]
         except RecursionError:
             return [
                 SchemaViolation((), "the schema refers to itself too many times over to be checked")
@@ -69,22 +75,20 @@ class Schema:
                 f"the $ref {error.ref!r} leads nowhere in this file. No other file or address "
                 "is ever read, so copy what it names into `$defs`"
             ) from None
-        except re.error as error:
-            raise UnreadableError(f"the pattern {error.pattern!r} is refused: {error}") from None
 
     def _check_part(self, resolver: Any, part: JsonValue, seen: set[int]) -> None:
         """Check a schema and its subschemas, and then any other part that they refer to."""
         if not isinstance(part, dict) or id(part) in seen:
             return
-        for error in self._draft(self._draft.META_SCHEMA).iter_errors(part):
+        meta_schema = self._draft.META_SCHEMA
+        for error in validator_for(meta_schema)(meta_schema).iter_errors(part):
             violation = SchemaViolation(tuple(error.absolute_path), _shortened(error.message))
             raise UnreadableError(f"it is not a valid schema at {violation}")
         within = list(self._within(resolver, part))
         seen.update(id(schema) for _, schema in within)
         for scope, schema in within:
-            compiled(schema.get("pattern", ""))
-            for pattern in schema.get("patternProperties", ()):
-                re.compile(pattern)
+            for pattern in (schema.get("pattern", ""), *schema.get("patternProperties", ())):
+                _check_pattern(pattern)
             for keyword in ("$ref", "$dynamicRef"):
                 if keyword in schema:
                     target = scope.lookup(str(schema[keyword]))
@@ -144,6 +148,13 @@ def checked(schema: Schema, output: bytes) -> CheckedDocument:
     """Parse an output and validate it. Raises UnreadableError if it is not strict JSON."""
     document = parse(output)
     return CheckedDocument(document, schema.violations(document))
+
+
+def _check_pattern(pattern: str) -> None:
+    try:
+        ecma_regex(pattern)
+    except ValueError as error:
+        raise UnreadableError(f"the pattern {pattern[:100]!r} is refused: {error}") from None
 
 
 def _shortened(message: str) -> str:

@@ -4,18 +4,18 @@ A validator says that a value is wrong, whereas a shape says what belongs there.
 more than the schema does, but whatever a shape rules out, the schema rules out too.
 """
 
-import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+from scrubgym.core.regexes import ecma_regex
 from scrubgym.documents.values import ABSENT, JsonValue, PathStep, canonical, type_of
 
 TYPES = frozenset({"object", "array", "string", "integer", "number", "boolean", "null"})
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Clause:
     """One schema object's own keywords, and a function that gives the shapes of its subschemas."""
 
@@ -38,7 +38,9 @@ class Clause:
         """Return the subschemas that match this key, by name or by pattern."""
         named = self.keywords.get("properties", {})
         patterns = self.keywords.get("patternProperties", {})
-        matching = [schema for pattern, schema in patterns.items() if re.search(pattern, key)]
+        matching = [
+            schema for pattern, schema in patterns.items() if ecma_regex(pattern).search(key)
+        ]
         return [named[key], *matching] if key in named else matching
 
     def inside(self, step: PathStep) -> Iterator["Shape"]:
@@ -58,14 +60,17 @@ class Shape:
     clauses: tuple[Clause, ...] = ()
     forks: tuple[tuple["Shape", ...], ...] = ()
     _inside: dict[PathStep, "Shape"] = field(default_factory=dict, repr=False)
+    _expected: dict[str, bool] = field(default_factory=dict, repr=False)
 
     @staticmethod
     def all_of(shapes: Iterable["Shape"]) -> "Shape":
         parts = [shape for shape in shapes if shape is not ANYTHING]
         if len(parts) <= 1:
             return parts[0] if parts else ANYTHING
-        clauses = tuple(clause for part in parts for clause in part.clauses)
-        return Shape(clauses, tuple(fork for part in parts for fork in part.forks))
+        # Repeats are dropped, since each reference to a shared part could double them.
+        clauses = dict.fromkeys(clause for part in parts for clause in part.clauses)
+        forks = dict.fromkeys(fork for part in parts for fork in part.forks)
+        return Shape(tuple(clauses), tuple(forks))
 
     @staticmethod
     def any_of(shapes: Iterable["Shape"]) -> "Shape":
@@ -118,10 +123,12 @@ class Shape:
 
     def expects(self, key: str) -> bool:
         """Whether the schema describes this key, as opposed to merely not forbidding it."""
-        return any(
-            clause.naming(key) or isinstance(clause.keywords.get("additionalProperties"), dict)
-            for clause in self.clauses
-        ) or any(branch.expects(key) for fork in self.forks for branch in fork)
+        if key not in self._expected:
+            self._expected[key] = any(
+                clause.naming(key) or isinstance(clause.keywords.get("additionalProperties"), dict)
+                for clause in self.clauses
+            ) or any(branch.expects(key) for fork in self.forks for branch in fork)
+        return self._expected[key]
 
     def forbids(self, key: str) -> bool:
         return not self[key].types

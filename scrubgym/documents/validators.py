@@ -1,27 +1,29 @@
-"""Extends jsonschema's validators to be exact with decimals and fast on any output."""
+"""jsonschema's validator for each draft, with our own keywords."""
 
 import re
-from collections.abc import Iterator
-from fractions import Fraction
-from functools import cache, lru_cache
+from functools import cache
 from typing import Any
 
 import jsonschema
-import re2
-from jsonschema import FormatChecker, ValidationError
 
-from scrubgym.documents.values import JsonValue, canonical, type_of
+from scrubgym.documents import keywords
+from scrubgym.documents.values import JsonValue, type_of
 from scrubgym.errors import UnreadableError
 
-# The formats are listed, so that no result depends on which optional packages are installed.
-FORMATS = FormatChecker(
-    [
-        *("date", "date-time", "email", "hostname", "ipv4", "ipv6"),
-        *("json-pointer", "uri", "uri-reference", "uri-template", "uuid"),
-    ]
+_KEYWORDS: dict[str, keywords.Keyword] = {
+    "additionalProperties": keywords.additional_properties,
+    "multipleOf": keywords.multiple_of,
+    "pattern": keywords.pattern,
+    "patternProperties": keywords.pattern_properties,
+    "unevaluatedProperties": keywords.unevaluated_properties,
+    "uniqueItems": keywords.unique_items,
+}
+_REFERENCES = ("$ref", "$dynamicRef", "$recursiveRef")
+_HOLD_VALUES = ("const", "default", "enum", "examples")
+_HOLD_NAMES = (
+    *("$defs", "definitions", "dependencies", "dependentRequired", "dependentSchemas"),
+    *("patternProperties", "properties"),
 )
-FORMATS.checkers["time"] = jsonschema.Draft202012Validator.FORMAT_CHECKER.checkers["time"]
-
 _DRAFTS = {
     "draft-04": jsonschema.Draft4Validator,
     "draft-06": jsonschema.Draft6Validator,
@@ -41,50 +43,36 @@ def draft_of(schema: dict[str, JsonValue]) -> Any:
     return _exact(match[1] or _LATEST)
 
 
-@lru_cache(maxsize=1024)
-def compiled(pattern: str) -> Any:
-    """Compile a pattern with RE2 if possible, and otherwise with `re`.
+def normalized(schema: JsonValue, *, named: bool = False) -> JsonValue:
+    """Copy a schema without any `$schema`, and with `2.0` as `2`.
 
-    RE2 runs in linear time and supports `\\p{L}`, but only `re` has lookaround and backreferences.
+    jsonschema changes to its own validator wherever it meets `$schema`. That would drop our
+    keywords, and is also why the meta-schemas do not take a Decimal for an integer. With `named`,
+    the keys are the user's names and not keywords.
     """
-    options = re2.Options()
-    options.log_errors = False
-    try:
-        return re2.compile(pattern, options)
-    except re2.error:
-        return re.compile(pattern)
+    if isinstance(schema, list):
+        return list(map(normalized, schema))
+    if not isinstance(schema, dict):
+        return int(schema) if type_of(schema) == "integer" else schema
+    if named:
+        return {name: normalized(part) for name, part in schema.items()}
+    return {
+        key: part if key in _HOLD_VALUES else normalized(part, named=key in _HOLD_NAMES)
+        for key, part in schema.items()
+        if key != "$schema"
+    }
 
 
 @cache
 def _exact(draft: str) -> Any:
     base: Any = _DRAFTS[draft]
-    keywords = {"multipleOf": _multiple_of, "pattern": _pattern, "uniqueItems": _unique_items}
+    known = base.VALIDATORS
+    own = {name: keyword for name, keyword in _KEYWORDS.items() if name in known}
+    own |= {name: keywords.following(known[name]) for name in _REFERENCES if name in known}
     types = base.TYPE_CHECKER.redefine("integer", lambda _, value: _is_integer(base, value))
     extend: Any = jsonschema.validators.extend
-    return extend(base, keywords, type_checker=types)
+    return extend(base, own, type_checker=types)
 
 
 def _is_integer(base: Any, value: JsonValue) -> bool:
     return base.TYPE_CHECKER.is_type(value, "number") and type_of(value) == "integer"
-
-
-def _multiple_of(
-    validator: Any, step: JsonValue, value: JsonValue, _: JsonValue
-) -> Iterator[ValidationError]:
-    if validator.is_type(value, "number") and Fraction(value) % Fraction(step):
-        yield ValidationError(f"{value} is not a multiple of {step}")
-
-
-def _pattern(
-    validator: Any, pattern: str, value: JsonValue, _: JsonValue
-) -> Iterator[ValidationError]:
-    if isinstance(value, str) and not compiled(pattern).search(value):
-        yield ValidationError(f"{value!r} does not match {pattern!r}")
-
-
-def _unique_items(
-    validator: Any, asked: bool, value: JsonValue, _: JsonValue
-) -> Iterator[ValidationError]:
-    """Check `uniqueItems` by hashing, since jsonschema compares every pair of objects."""
-    if asked and isinstance(value, list) and len(set(map(canonical, value))) < len(value):
-        yield ValidationError("two items are the same")

@@ -12,6 +12,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from scrubgym.core.bundle import Expectation
+from scrubgym.core.regexes import python_regex
 from scrubgym.errors import ScrubgymError
 
 # Great Expectations reads this while it is imported.
@@ -21,7 +22,17 @@ import great_expectations as gx
 from great_expectations.core import ExpectationSuiteValidationResult, ExpectationValidationResult
 from great_expectations.data_context.types.base import ProgressBarsConfig
 from great_expectations.exceptions.exceptions import GreatExpectationsError
+from great_expectations.execution_engine.pandas_execution_engine import PandasExecutionEngine
+from great_expectations.expectations.core.expect_column_values_to_match_regex import (
+    ExpectColumnValuesToMatchRegex,
+)
 from great_expectations.expectations.expectation_configuration import ExpectationConfiguration
+from great_expectations.expectations.metrics.map_metric_provider.column_condition_partial import (
+    column_condition_partial,
+)
+from great_expectations.expectations.metrics.map_metric_provider.column_map_metric_provider import (
+    ColumnMapMetricProvider,
+)
 from great_expectations.render.renderer.page_renderer import ValidationResultsPageRenderer
 from great_expectations.render.view.view import DefaultJinjaPageView
 from great_expectations.validator.exception_info import ExceptionInfo
@@ -35,6 +46,30 @@ _RESULT_FORMAT = {
 }
 _MAX_ERROR_LENGTH = 300
 _LOOK_ALIKES = str.maketrans('<>"', "‹›”")
+
+
+class _MatchesInBoundedTime(ColumnMapMetricProvider):
+    condition_metric_name = "column_values.match_regex_in_bounded_time"
+    condition_value_keys = ("regex",)
+
+    @column_condition_partial(engine=PandasExecutionEngine)
+    def _pandas(cls, column: Any, regex: str, **kwargs: Any) -> Any:
+        search, texts = python_regex(regex).search, column.astype(str).tolist()
+        found = {text: bool(search(text)) for text in set(texts)}
+        return pd.Series(map(found.get, texts), column.index, bool)
+
+
+class ExpectColumnValuesToMatchRegexInBoundedTime(ExpectColumnValuesToMatchRegex):
+    """Stands in for its parent, whose backtracking engine one cell of an output could stall."""
+
+    map_metric = _MatchesInBoundedTime.condition_metric_name
+
+
+_STAND_INS = {
+    ExpectColumnValuesToMatchRegex.expectation_type: (
+        ExpectColumnValuesToMatchRegexInBoundedTime.expectation_type
+    )
+}
 
 
 @dataclass(frozen=True)
@@ -149,7 +184,7 @@ def _escaped(found: Any) -> Any:
 def _built(rule: Expectation, position: int) -> Any:
     try:
         configuration = ExpectationConfiguration(
-            rule.type, dict(rule.kwargs), {"position": position}
+            _STAND_INS.get(rule.type, rule.type), dict(rule.kwargs), {"position": position}
         )
         return configuration.to_domain_obj()
     except (GreatExpectationsError, ValueError) as error:

@@ -1,6 +1,5 @@
 """How a recipe declares a column: its rules, and how its clean values are drawn."""
 
-import re
 from dataclasses import replace
 from datetime import date, datetime, time
 from decimal import Decimal
@@ -8,6 +7,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, WithJsonSchema, model_validator
 
+from scrubgym.core.regexes import python_regex
 from scrubgym.recipes.spec import Label, OneOrMore, Spec, SpecError, doc
 from scrubgym.tables import dates
 from scrubgym.tables.columns import Column, Entry, FillPolicy, bound_of
@@ -19,6 +19,7 @@ from scrubgym.tables.rules.kinds.reference import ReferenceDeclaration
 from scrubgym.tables.text import fold
 
 MAX_LABELS = 200
+_MAX_WEIGHT = 1e300  # The sum of larger ones could overflow.
 _ENTRY = "How labels are entered. Typed ones get only keyboard typos, and picked ones none."
 
 # These are the providers whose values depend on neither the clock nor the time zone.
@@ -32,9 +33,9 @@ Fake = Literal[
 
 def _regex(pattern: str) -> str:
     try:
-        re.compile(pattern)
-    except re.error as error:
-        raise ValueError(f"this is not a regular expression: {error}") from None
+        python_regex(pattern)
+    except ValueError as error:
+        raise ValueError(f"this is not a regular expression that can be used: {error}") from None
     return pattern
 
 
@@ -133,7 +134,7 @@ class TextSpec(ColumnSpec):
 class ChoiceSpec(ColumnSpec):
     type: Literal["choice"]
     values: tuple[Label, ...] = doc("The labels.", (), max_length=MAX_LABELS)
-    weights: tuple[Annotated[float, Field(gt=0, allow_inf_nan=False)], ...] = doc(
+    weights: tuple[Annotated[float, Field(gt=0, le=_MAX_WEIGHT)], ...] = doc(
         "How common each label is.", ()
     )
     fake: Fake | None = doc("Draw each task's labels from this Faker provider.")

@@ -204,13 +204,13 @@ class Column:
         return test
 
     def _text_test(self) -> Callable[[str], bool]:
-        matches = re.compile(self.pattern).fullmatch if self.pattern else None
+        matches = patterns.whole_match(self.pattern) if self.pattern else None
         recase = getattr(str, self.case) if self.case else None
         if matches is None and recase is None:
             return text.is_plain
         return lambda cell: (
             text.is_plain(cell)
-            and (matches is None or matches(cell) is not None)
+            and (matches is None or bool(matches(cell)))
             and (recase is None or recase(cell) == cell)
         )
 

@@ -12,6 +12,7 @@ from functools import lru_cache
 
 _EXTRA_REPEATS = 8
 """How far beyond its minimum an open-ended repeat, such as `+`, is drawn."""
+_MAX_LENGTH = 10_000
 _LIST_THEM = "list the characters that are allowed, as in [a-z]"
 _KEEP_IT_SIMPLE = "use only literals, [classes], \\d, \\w, groups, | and repeats"
 _CATEGORIES = {
@@ -85,7 +86,21 @@ def pieces_of(pattern: str) -> Pieces:
     Raises `re.error` for bad syntax, and ValueError if values cannot be generated from it.
     """
     verbose = bool(re.compile(pattern).flags & re.VERBOSE)
-    return _pieces(_Parser(pattern).group(verbose))
+    pieces = _pieces(_Parser(pattern).group(verbose))
+    if _longest(pieces) > _MAX_LENGTH:
+        raise ValueError(f"keep them to {_MAX_LENGTH:,} characters")
+    return pieces
+
+
+def _longest(pieces: Pieces) -> int:
+    """Count the positions that drawing a value goes through, in every option of a choice."""
+
+    def length(piece: str | Repeat | Either) -> int:
+        if isinstance(piece, Repeat):
+            return piece.most * _longest(piece.pieces)
+        return sum(map(_longest, piece.options)) if isinstance(piece, Either) else 1
+
+    return max(1, sum(map(length, pieces)))
 
 
 class _Parser:

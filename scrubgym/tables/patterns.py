@@ -5,11 +5,14 @@ A shape writes each digit as `9`, each capital as `A` and each other letter as `
 
 import re
 import string
+from collections.abc import Callable
 from functools import lru_cache
 from itertools import groupby
 
+from scrubgym.core.regexes import python_regex
 from scrubgym.tables.pattern_parser import Either, Pieces, Repeat, pieces_of
 
+_LEADING_FLAGS = re.compile(r"\A(?:\(\?[a-zA-Z]+\))+")
 _CLASSES = {"9": r"\d", "A": "[A-Z]", "a": "[a-z]"}
 _ASCII_SHAPES = str.maketrans(
     string.digits + string.ascii_uppercase + string.ascii_lowercase, "9" * 10 + "A" * 26 + "a" * 26
@@ -23,6 +26,18 @@ def shape(text: str) -> str:
         "9" if c in string.digits else "A" if c.isupper() else "a" if c.isalpha() else c
         for c in text
     )
+
+
+def whole_match(pattern: str) -> Callable[[str], object]:
+    """Return a test of whether a whole text matches the pattern, which no text can stall."""
+    return python_regex(anchored(pattern)).search
+
+
+def anchored(pattern: str) -> str:
+    """Return a pattern that matches only whole texts. Flags such as `(?i)` must stay in front."""
+    flags = "".join(_LEADING_FLAGS.findall(pattern))
+    end = "\n" if "x" in flags else ""  # A verbose pattern may end in a comment.
+    return rf"{flags}\A(?:{pattern.removeprefix(flags)}{end})\Z" if flags else rf"^(?:{pattern})\Z"
 
 
 @lru_cache(maxsize=1024)

@@ -76,6 +76,9 @@ def test_every_draft_is_exact_with_decimals_even_through_a_reference_to_the_root
         ("date-time", "2024-02-29T10:00:00Z", "2024-02-29 10:00"),
         ("time", "10:00:00Z", "25:00:00Z"),
         ("email", "a@example.com", "example.com"),
+        ("email", "o'neil+1@mail.example.com", "@"),
+        ("email", "a@[127.0.0.1]", "a@[127.0.0.300]"),
+        ("email", "a.b@example.com", "a..b@example.com"),
         ("uri", "https://example.com/a", "no scheme"),
         ("hostname", "example.com", "-a-"),
         ("uuid", "123e4567-e89b-12d3-a456-426614174000", "123"),
@@ -90,6 +93,40 @@ def test_patterns_know_unicode_classes_and_lookahead_and_do_not_backtrack():
     assert accepts({"pattern": r"^\p{L}+$"}, '"Łódź"')
     assert not accepts({"pattern": r"^(?!x)\w+$"}, '"xy"')
     assert not accepts({"pattern": "^(a+)+$"}, f'"{"a" * 5000}!"')
+
+
+@pytest.mark.parametrize("closer", ["additionalProperties", "unevaluatedProperties"])
+def test_keys_are_matched_as_values_are(closer):
+    target = {"patternProperties": {r"^\p{L}+$": WHOLE}, closer: False}
+    schema(target).check()
+    assert accepts(target, '{"Łódź": 1}')
+    assert not accepts(target, '{"Łódź": "1"}')
+    assert not accepts(target, '{"Łódź\\n": 1}')
+    assert schema(target).shape["Łódź"].types == {"integer"}
+
+
+def test_a_key_is_evaluated_only_by_the_subschemas_that_apply():
+    target = {
+        "$defs": {"base": {"properties": {"id": WHOLE}}},
+        "allOf": [{"$ref": "#/$defs/base"}],
+        "anyOf": [{"properties": {"a": WHOLE}}, {"properties": {"b": WHOLE}}],
+        "if": {"required": ["id"]},
+        "then": {"properties": {"name": TEXT}},
+        "unevaluatedProperties": False,
+    }
+    assert accepts(target, '{"id": 1, "name": "x", "a": 1, "b": 2}')
+    assert not accepts(target, '{"a": 1, "b": "2"}')
+    assert not accepts(target, '{"name": "x"}')
+
+
+@pytest.mark.parametrize("draft", DRAFTS)
+def test_a_nested_dollar_schema_changes_nothing_and_a_count_may_have_a_point(draft):
+    name = {"$schema": draft, "pattern": r"^\p{L}+$", "maxLength": 2.0}
+    target = {"$schema": draft, "properties": {"default": name, "$schema": WHOLE}}
+    schema(target).check()
+    assert accepts(target, '{"default": "Łó", "$schema": 1}')
+    assert not accepts(target, '{"default": "Łód"}')
+    assert not accepts(target, '{"$schema": "x"}')
 
 
 def test_unique_items_tells_true_from_one_and_not_one_from_one_point_zero():
