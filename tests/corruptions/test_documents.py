@@ -116,6 +116,8 @@ def _parses(text):
         ("python_literal", "true", "True"),
         ("code_fence", RIGHT, f"```json\n{RIGHT}\n```"),
         ("prose", RIGHT, f"Here you go:\n{RIGHT}\n\nAnything else?"),
+        ("thinking_block", RIGHT, f'<think>\nIs it {{"city": "Bergen"}}? No.\n</think>\n{RIGHT}'),
+        ("escaped_underscore", "zip_code", "zip\\_code"),
         ("jsonp", RIGHT, f"show({RIGHT});"),
         ("byte_order_mark", RIGHT, f"\ufeff{RIGHT}"),
         ("double_encoding", RIGHT, json.dumps(RIGHT)),
@@ -156,6 +158,18 @@ def test_a_missing_closer_is_placed_by_the_schema_and_refused_without_one():
         repaired(text, {})
 
 
+@pytest.mark.parametrize(
+    ("text", "meant", "kind"),
+    [
+        (r'"Anna\'s \"hut\""', 'Anna\'s "hut"', "escaped_apostrophe"),
+        (r'"a\_b\'s \\_"', "a_b's \\_", "escaped_underscore"),
+        (r'"C:\data\_old"', r"C:\data\_old", "lone_backslash"),
+    ],
+)
+def test_an_escape_is_needless_unless_the_string_has_another_bad_one(text, meant, kind):
+    assert repaired(f"[{text}]", {}) == ([meant], {kind})
+
+
 def test_conflicting_duplicate_keys_have_no_parse():
     with pytest.raises(UnreadableError, match="twice"):
         repaired('{"a": 1, "a": 2}', closed(a=WHOLE))
@@ -176,7 +190,7 @@ def test_content_is_left_alone_where_the_schema_shows_no_single_repair(document,
     assert repaired(json.dumps(document), target) == (document, set())
 
 
-AWKWARD = st.text(st.sampled_from("ab 1,:'\"\\\n{}[]/#“é\f"), max_size=8)
+AWKWARD = st.text(st.sampled_from("ab_ 1,:'\"\\\n{}[]/#“é\f"), max_size=8)
 DOCUMENTS = st.dictionaries(
     AWKWARD,
     st.recursive(

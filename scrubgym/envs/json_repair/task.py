@@ -31,9 +31,9 @@ _CLOSING = (
 )
 _RULES = """\
 - Nothing has been cut off. Keep every value, and change only what is wrong.
-- Comments, and any text around the document, are not part of it.
+- Comments, a model's thinking, and any other text around the document are not part of it.
 - `\\b` and `\\f` are never escapes here. In a string that has one, or any other bad escape, every \
-backslash is a literal one.
+backslash is a literal one. But if its only bad escapes are `\\'` and `\\_`, they mean `'` and `_`.
 - A value of the wrong type or letter case is converted. A comma in a number groups thousands.
 - A misspelt or misplaced key is put right, and an extra wrapper is taken off. Any other key that \
 the schema forbids is removed.

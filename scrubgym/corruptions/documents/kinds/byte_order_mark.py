@@ -7,7 +7,7 @@ class ByteOrderMark(EnvelopeCorruption):
 
     kind = "byte_order_mark"
     witness = "the mark itself"
-    layer = 5
+    layer = 6
 
     def wrap(self, text: str, rng: Stream) -> str:
         return f"\ufeff{text}"

@@ -3,7 +3,8 @@ from collections.abc import Iterator
 
 from scrubgym.core.streams import Stream
 from scrubgym.corruptions.documents.base import SyntaxCorruption
-from scrubgym.corruptions.documents.grammar import STRING, Expects
+from scrubgym.corruptions.documents.escaping import OVERESCAPED
+from scrubgym.corruptions.documents.grammar import Expects
 from scrubgym.documents.values import quoted
 from scrubgym.documents.writing import Token
 
@@ -16,7 +17,7 @@ class LoneBackslash(SyntaxCorruption):
     kind = "lone_backslash"
     witness = "an escape that JSON lacks, or `\\b` or `\\f`, which the brief rules out"
     expects = (Expects.VALUE,)
-    pattern = re.compile(f"(?!{STRING.pattern}){_RAW}")
+    pattern = re.compile(f"(?!{OVERESCAPED}){_RAW}")
 
     def corrupt(self, token: Token, following: Token, rng: Stream) -> str | None:
         if token.role != "value" or "\\" not in token.string:
