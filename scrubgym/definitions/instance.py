@@ -19,6 +19,14 @@ from scrubgym.errors import ScrubgymError
 from scrubgym.pipeline.project import INSTANCE_SETTINGS, Project
 
 _SECONDS_TO_STOP = 30
+# A command's output goes straight to its terminal. To capture it, Dagster would start processes of
+# its own for each step, and each of those prints a traceback on Ctrl-C.
+_NO_CAPTURE = {
+    "compute_logs": {
+        "module": "dagster._core.storage.noop_compute_log_manager",
+        "class": "NoOpComputeLogManager",
+    }
+}
 # Version 0.1.0 wrote this limit, which counts the runs of commands too.
 _OLD_LIMIT = "    max_concurrent_runs: 1  # Each run uses every core already.\n"
 # Dagster's commands are public, and the modules behind them are not. They may not be on the PATH.
@@ -36,7 +44,7 @@ def open_instance(home: Path) -> dg.DagsterInstance:
         if not (home / INSTANCE_SETTINGS.name).exists():
             shutil.copy(INSTANCE_SETTINGS, home)
         _upgrade_limit(home / INSTANCE_SETTINGS.name)
-        return dg.DagsterInstance.from_config(str(home))
+        return dg.DagsterInstance.local_temp(str(home), overrides=_NO_CAPTURE)
 
 
 def _upgrade_limit(settings: Path) -> None:
