@@ -8,6 +8,7 @@ from scrubgym.api.arguments import PathLike
 from scrubgym.api.drafting import reading_for
 from scrubgym.drafting.formats import DateOrder, DecimalMark
 from scrubgym.errors import ScrubgymError
+from scrubgym.tables.files.options import Quoting, file_options
 
 if TYPE_CHECKING:
     from scrubgym.pipeline.cleaning import CleaningLog
@@ -26,6 +27,10 @@ def clean(
     table: str | None = None,
     dates: DateOrder | None = None,
     decimal: DecimalMark | None = None,
+    encoding: str | None = None,
+    delimiter: str | None = None,
+    quoting: Quoting | None = None,
+    header_row: int | str | None = None,
     force: bool = False,
 ) -> "CleaningLog":
     """Have an agent clean a table, write the copy to `out` as CSV, and return the log of changes.
@@ -33,6 +38,7 @@ def clean(
     The log is also written beside `out`, as `NAME.log.json`. `file` is never changed. `agent` is
     anything that `run` accepts. The rules come from `recipe`, or else are drafted from the file, in
     which case `dates` and `decimal` work as in `draft`. `table` picks one of several tables.
+    `encoding`, `delimiter`, `quoting` and `header_row` say how the file was saved, as in `draft`.
     Existing outputs are replaced only with `force`.
     """
     from scrubgym.corpus.folders import write_whole
@@ -54,7 +60,8 @@ def clean(
 
     cleaner = agent_for(agent, _FAMILY)
     loaded = None if recipe is None else load_recipe(recipe)
-    dirty = read_dirty(source, table, loaded, reading_for("cleaning", dates, decimal))
+    saved = file_options(encoding, delimiter, quoting, header_row)
+    dirty = read_dirty(source, table, loaded, reading_for("cleaning", dates, decimal, saved))
     for doubt in dirty.doubts:
         _log.warning(doubt)
     cleaned = clean_table(dirty, cleaner, _FAMILY)

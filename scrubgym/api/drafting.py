@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, get_args
 from scrubgym.api.arguments import PathLike
 from scrubgym.drafting.formats import DateOrder, DecimalMark
 from scrubgym.errors import ScrubgymError, suggest
+from scrubgym.tables.files.options import FileOptions, Quoting, file_options, in_recipe_terms
 
 if TYPE_CHECKING:
     from scrubgym.drafting.outline import Purpose, ReadingOptions
@@ -29,6 +30,10 @@ def draft(
     keep_personal: bool = False,
     dates: DateOrder | None = None,
     decimal: DecimalMark | None = None,
+    encoding: str | None = None,
+    delimiter: str | None = None,
+    quoting: Quoting | None = None,
+    header_row: int | str | None = None,
     force: bool = False,
 ) -> Path:
     """Write a recipe to `out` that makes tasks from your own files, and return its path.
@@ -38,6 +43,9 @@ def draft(
     version. `whole` keeps each table as one task. `synthetic` keeps only the rules and
     distributions, and no rows. `keep_personal` keeps the names, emails and other personal values
     that would otherwise be replaced.
+
+    `encoding`, `delimiter`, `quoting` and `header_row` say how the files were saved. Each that is
+    not given is detected, logged if it is not the usual one, and recorded in the recipe.
 
     `dates` and `decimal` say how to read the columns in which every value is ambiguous. Cells that
     are already dirty are listed beside the recipe, in `NAME.dirt.json`. An existing recipe that
@@ -57,8 +65,9 @@ def draft(
     if pair and synthetic:
         raise ScrubgymError("A pair's values are never replaced, so --synthetic cannot apply.")
     names = [tables] if isinstance(tables, str) else tables
+    saved = file_options(encoding, delimiter, quoting, header_row)
     options = DraftOptions(
-        reading_for("tasks", dates, decimal), names, whole, synthetic, keep_personal
+        reading_for("tasks", dates, decimal, saved), names, whole, synthetic, keep_personal
     )
     drafted = _drafted(paths, recipe, options, pair=pair)
 
@@ -86,28 +95,34 @@ def _drafted(paths: list[Path], out: Path, options: "DraftOptions", *, pair: boo
         return (draft_table_pair if pair else draft_tables)(paths, out, options, refusal)
     if options.tables or options.synthetic or (options.whole and not pair):
         raise ScrubgymError("--table, --synthetic and --whole are for tables, and this is JSON.")
+    if given := options.reading.file.keys:
+        raise ScrubgymError(f"--{min(given).replace('_', '-')} is for tables, and this is JSON.")
     return draft_json_pair(paths, out, refusal) if pair else draft_json(paths, out)
 
 
 def reading_for(
-    purpose: "Purpose", dates: DateOrder | None, decimal: DecimalMark | None
+    purpose: "Purpose", dates: DateOrder | None, decimal: DecimalMark | None, file: FileOptions
 ) -> "ReadingOptions":
     from scrubgym.drafting.outline import ReadingOptions
 
     for option, given, kind in (("dates", dates, DateOrder), ("decimal", decimal, DecimalMark)):
         if given is not None and given not in get_args(kind):
             raise ScrubgymError(f"--{option} cannot be {given!r}. {suggest(given, get_args(kind))}")
-    return ReadingOptions(purpose, dates, decimal)
+    return ReadingOptions(purpose, dates, decimal, file)
 
 
 def load_and_warn(recipe: PathLike) -> None:
     """Load a recipe to raise its errors before any slow work, and warn of skipped source rows."""
     from scrubgym.recipes.recipe import load_recipe
     from scrubgym.seeds.pairs import load_pair
+    from scrubgym.seeds.source_files import read_source
     from scrubgym.seeds.sources import source_rows
 
     for file in {id(entry.file): entry.file for entry in load_recipe(recipe).entries}.values():
         for name, table in file.tables.items():
+            for path in filter(None, (table.source, table.dirty)):
+                for note in read_source(table, path).notes:
+                    _log.warning(f"{table.source_table or path.name}: {in_recipe_terms(note)}.")
             if table.dirty:
                 load_pair(file, name)
             elif table.source:

@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 import scrubgym
 from scrubgym.api.cleaning import log_path
-from scrubgym.cli.drafting import Dates, Decimal
+from scrubgym.cli.drafting import Dates, Decimal, Delimiter, Encoding, HeaderRow, Quotes
 
 _MAX_RULES_SHOWN = 10
 
@@ -26,11 +26,26 @@ def clean(
     ] = None,
     dates: Dates = None,
     decimal: Decimal = None,
+    encoding: Encoding = None,
+    delimiter: Delimiter = None,
+    quoting: Quotes = None,
+    header_row: HeaderRow = None,
     force: Annotated[bool, Option("--force", help="Replace the copy and its log.")] = False,
 ) -> None:
     """Have an agent clean a copy of a table, and log every change."""
     log = scrubgym.clean(
-        file, agent, out, recipe=recipe, table=table, dates=dates, decimal=decimal, force=force
+        file,
+        agent,
+        out,
+        recipe=recipe,
+        table=table,
+        dates=dates,
+        decimal=decimal,
+        encoding=encoding,
+        delimiter=delimiter,
+        quoting=quoting,
+        header_row=header_row,
+        force=force,
     )
     print(
         f"Cells changed: {len(log.changes):,}. Rows dropped: {len(log.dropped):,} of {log.rows:,}."

@@ -7,9 +7,20 @@ from typer import Argument, Option
 
 import scrubgym
 from scrubgym.drafting.formats import DateOrder, DecimalMark
+from scrubgym.tables.files.options import Quoting
 
 Dates = Annotated[DateOrder | None, Option(help="For columns in which every date fits both.")]
 Decimal = Annotated[DecimalMark | None, Option(help="For columns in which every number fits both.")]
+Encoding = Annotated[
+    str | None, Option(metavar="NAME", help="Such as utf-8 or cp1252. By default it is detected.")
+]
+Delimiter = Annotated[
+    str | None, Option(metavar="CHARACTER", help="Such as ';' or tab. By default it is detected.")
+]
+Quotes = Annotated[Quoting | None, Option(help="How a quote is written inside a value.")]
+HeaderRow = Annotated[
+    str | None, Option(metavar="LINE", help="The header's line, such as 4 or 1-2, or 0 for none.")
+]
 
 
 def draft(
@@ -37,6 +48,10 @@ def draft(
     ] = False,
     dates: Dates = None,
     decimal: Decimal = None,
+    encoding: Encoding = None,
+    delimiter: Delimiter = None,
+    quoting: Quotes = None,
+    header_row: HeaderRow = None,
     force: Annotated[bool, Option("--force", help="Replace the recipe if it exists.")] = False,
 ) -> None:
     """Write a recipe that makes tasks from your own data."""
@@ -50,6 +65,10 @@ def draft(
         keep_personal=keep_personal,
         dates=dates,
         decimal=decimal,
+        encoding=encoding,
+        delimiter=delimiter,
+        quoting=quoting,
+        header_row=header_row,
         force=force,
     )
     print(f"Wrote {recipe}. Read it, then build it.")

@@ -14,6 +14,7 @@ from scrubgym.errors import ScrubgymError, suggest
 from scrubgym.recipes.dataset import Dataset
 from scrubgym.recipes.recipe import Recipe
 from scrubgym.seeds.sources import in_plain_form, referred_to, stored_columns
+from scrubgym.tables.files.options import DETECT, FileOptions
 from scrubgym.tables.rules import Rules
 from scrubgym.tables.table import Context, Table
 
@@ -35,7 +36,8 @@ class DirtyTable:
 def read_dirty(
     path: Path, table: str | None, recipe: Recipe | None, reading: ReadingOptions
 ) -> DirtyTable:
-    outlines = outlines_of([path], [table] if table else [])
+    options = reading.file.over(_recorded_options(recipe, path, table)) if recipe else reading.file
+    outlines = outlines_of([path], [table] if table else [], options)
     named = [
         o
         for o in outlines.values()
@@ -51,6 +53,7 @@ def read_dirty(
         raise ScrubgymError(f"{outline.label} has no rows to clean.")
     if recipe:
         dataset, name = _declaration(recipe, outline)
+        stored = repaired = outline.stored.unformatted(dataset.tables[name].bare_numbers)
         outline.dropped = dict.fromkeys(outline.stored.binary, "it holds blobs")
     else:
         proposals = spilt_values(stored)
@@ -75,6 +78,13 @@ def read_dirty(
     doubts = tuple(writing.doubts_about(outline))
     context = dict(referred_to(rules, plain, context))
     return DirtyTable(stored, plain, proposals, recipe is None, rules, context, doubts)
+
+
+def _recorded_options(recipe: Recipe, path: Path, table: str | None) -> FileOptions:
+    """Return how the recipe reads this very file, if it is one of its sources."""
+    specs = (spec for entry in recipe.entries for spec in entry.file.tables.values())
+    own = (s for s in specs if path.resolve() in (s.source, s.dirty) and s.source_table == table)
+    return next((spec.file_options for spec in own), DETECT)
 
 
 def _declaration(recipe: Recipe, outline: Outline) -> tuple[Dataset, str]:

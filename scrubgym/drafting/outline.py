@@ -7,6 +7,7 @@ from typing import Literal
 from scrubgym.drafting.formats import DateOrder, DecimalMark
 from scrubgym.drafting.text import SpecKeys
 from scrubgym.tables.files.base import StoredTable
+from scrubgym.tables.files.options import DETECT, FileOptions
 from scrubgym.tables.table import Cells
 
 Purpose = Literal["tasks", "pair", "cleaning"]
@@ -21,6 +22,7 @@ class ReadingOptions:
     purpose: Purpose = "tasks"
     dates: DateOrder | None = None
     decimal: DecimalMark | None = None
+    file: FileOptions = DETECT
 
     @property
     def min_type_share(self) -> float:

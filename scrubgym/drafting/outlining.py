@@ -11,11 +11,21 @@ from scrubgym.drafting.privacy import protect
 from scrubgym.drafting.profiling import profile_table
 from scrubgym.drafting.text import safe_name
 from scrubgym.errors import ScrubgymError, suggest
+from scrubgym.tables.files.base import StoredTable
 from scrubgym.tables.files.opening import format_of, read_stored, tables_in
+from scrubgym.tables.files.options import DETECT, FileOptions
 
 
-def outlines_of(paths: Sequence[Path], wanted: Collection[str]) -> dict[str, Outline]:
+def outlines_of(
+    paths: Sequence[Path], wanted: Collection[str], options: FileOptions = DETECT
+) -> dict[str, Outline]:
     """Read the wanted tables, or all if none is named, and the tables that they may refer to."""
+
+    def read(path: Path, table: str | None) -> StoredTable:
+        # Among several files, an option is for those whose format takes it.
+        own = options.for_format(format_of(path)) if len(paths) > 1 else options
+        return read_stored(path, table, own)
+
     places: list[tuple[Path, str | None]] = []
     for path in dict.fromkeys(paths):
         places += [(path, table) for table in tables_in(path)] or [(path, None)]
@@ -27,7 +37,7 @@ def outlines_of(paths: Sequence[Path], wanted: Collection[str]) -> dict[str, Out
     needed += [path.stem.casefold() for path, table in places if table is None]
     for name in needed:
         for path, table in (place for place in places if (place[1] or "").casefold() == name):
-            parents = (parent for parent, _ in read_stored(path, table).references.values())
+            parents = (parent for parent, _ in read(path, table).references.values())
             needed += [parent for parent in map(str.casefold, parents) if parent not in needed]
 
     outlines: dict[str, Outline] = {}
@@ -37,7 +47,7 @@ def outlines_of(paths: Sequence[Path], wanted: Collection[str]) -> dict[str, Out
             lone_sheet = not (in_database or wanted) and len(tables_in(path)) == 1
             name = _unused(safe_name(path.stem if lone_sheet else name, "table"), outlines)
             table = None if lone_sheet else table
-            outlines[name] = Outline(name, path, table, read_stored(path, table), in_database)
+            outlines[name] = Outline(name, path, table, read(path, table), in_database)
     return outlines
 
 

@@ -1,6 +1,7 @@
 """Drafts a recipe from a pair: data with real errors, and the same data with the right values."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from scrubgym.drafting import writing
@@ -11,6 +12,9 @@ from scrubgym.drafting.tables import DraftOptions, SpecCheck
 from scrubgym.drafting.text import Draft, SpecKeys, as_loaded, from_folder, safe_name
 from scrubgym.errors import ScrubgymError
 from scrubgym.seeds.pairs import load_pair
+from scrubgym.seeds.source_files import DEFAULT_CODE_PAGE, is_code_page
+from scrubgym.tables.files.opening import read_stored
+from scrubgym.tables.files.options import FileOptions
 
 _OPENING = (
     "The errors are real, so nothing shows that they can all be mended from what an agent sees: "
@@ -26,11 +30,21 @@ def draft_table_pair(
     if len(paths) != 2:
         raise ScrubgymError("--pair takes two tables: the dirty one, and then the clean one.")
     dirty, clean = paths
-    outlines = outlines_of([clean], options.tables)
+    outlines = outlines_of([clean], options.tables, options.reading.file)
     if len(outlines) > 1:
         raise ScrubgymError(f"A pair is one table, and {clean} has several. Name one with --table.")
     (outline,) = outlines.values()
     outline.name = name = _name_of(clean)
+    other = read_stored(dirty, outline.source_table, options.reading.file)
+    # A recipe's keys are for both files, so a choice on which they differ is made again each time.
+    shared = FileOptions(**dict(outline.stored.options.keys.items() & other.options.keys.items()))
+    encodings = [stored.options.encoding for stored in (other, outline.stored)]
+    if not shared.encoding and set(filter(is_code_page, encodings)) - {DEFAULT_CODE_PAGE}:
+        raise ScrubgymError(
+            f"{dirty.name} seems to be in {encodings[0] or 'UTF-8'}, and {clean.name} in "
+            f"{encodings[1] or 'UTF-8'}. Save both as UTF-8, or name their one --encoding."
+        )
+    outline.stored = replace(outline.stored, options=shared)
     find_rules({name: outline}, ReadingOptions("pair"))
     table = {"dirty": str(dirty.resolve())} | writing.table_keys(outline)
     pair = load_pair(writing.dataset_of({name: table}), name)
@@ -38,7 +52,9 @@ def draft_table_pair(
     task: SpecKeys = {"name": f"{name}_real", "env": "tabular", "difficulty": "hard"}
     sampled = task | {"rows": min(writing.ROWS_IN_A_TASK, outline.rows * 3 // 5), "count": 20}
     recipe = {"recipe": 1, "name": name, "tables": {name: table}, "splits": writing.SPLITS}
-    doubts = [f"{pair.wrong.sum():,} cells of {dirty.name} differ from {clean.name}."]
+    sides = ((dirty, other), (clean, outline.stored))
+    doubts = [f"{path.name}: {note}." for path, stored in sides for note in stored.notes]
+    doubts += [f"{pair.wrong.sum():,} cells of {dirty.name} differ from {clean.name}."]
     whole = options.whole or outline.rows < writing.MIN_ROWS_TO_SPLIT
     if not whole and (reason := refusal(as_loaded(recipe | {"tasks": [sampled]}))):
         whole = True

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 
@@ -53,6 +54,9 @@ def profile_table(outline: Outline, reading: ReadingOptions) -> None:
 def _follow_neighbours(outline: Outline, table: Table, reading: ReadingOptions) -> None:
     """Parse ambiguous columns with the date order and decimal mark of the other columns."""
     style = with_shared_formats((found.keys for found in outline.profiles.values()), reading)
+    # Spreadsheets split at semicolons where the comma is the decimal mark.
+    by_delimiter = style.decimal is None and outline.stored.options.separator == ";"
+    style = replace(style, decimal="comma") if by_delimiter else style
     if style == reading or reading.purpose == "pair":
         return
     for name, found in outline.profiles.items():
@@ -61,9 +65,10 @@ def _follow_neighbours(outline: Outline, table: Table, reading: ReadingOptions) 
             settled = _profile(table, name, style)
             if settled.keys != found.keys:
                 option = "--decimal" if settled.type in ("int", "float") else "--dates"
-                settled.remark = (
-                    f"it has two readings, and follows the other columns; {option} overrules that"
-                )
+                reason = "follows the other columns"
+                if by_delimiter and option == "--decimal":
+                    reason = "takes a decimal comma, as files with semicolons do"
+                settled.remark = f"it has two readings, and {reason}; {option} overrules that"
                 settled.doubt = True
                 outline.profiles[name] = settled
 

@@ -51,7 +51,7 @@ class DraftOptions:
 def draft_tables(
     paths: Sequence[Path], out: Path, options: DraftOptions, refusal: SpecCheck
 ) -> Draft:
-    outlines = outlines_of(paths, options.tables)
+    outlines = outlines_of(paths, options.tables, options.reading.file)
     find_rules(outlines, options.reading, private=not options.keep_personal)
     for outline in outlines.values() if options.impute else ():
         add_policies(outline)

@@ -22,6 +22,7 @@ def table_keys(outline: Outline, rows: int | None = None) -> SpecKeys:
     keys = {
         "source": str(outline.path.resolve()),
         "source_table": outline.source_table,
+        **outline.stored.options.keys,
         "shared": bool(outline.shared),
         "rows": rows,
         "key": outline.key[0] if len(outline.key) == 1 else list(outline.key),
@@ -85,6 +86,8 @@ def recipe_text(
 
 
 def doubts_about(outline: Outline) -> Iterator[str]:
+    # These may quote a cell, so unlike the outline's own notes they are not put in the recipe.
+    yield from (f"{outline.label}: {note}." for note in outline.stored.notes)
     yield from (f"{outline.label}: {note}." for note in outline.notes)
     for name, found in outline.profiles.items():
         if found.doubt:

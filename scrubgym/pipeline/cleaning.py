@@ -13,10 +13,10 @@ from scrubgym.corpus.manifest import StoredFile
 from scrubgym.drafting.dirty import DirtyTable
 from scrubgym.drafting.evidence.vetting import accepted
 from scrubgym.errors import ScrubgymError, UnreadableError
-from scrubgym.expectations.tables.alignment import read_output
 from scrubgym.seeds.sources import short
 from scrubgym.tables.brief import write_brief
 from scrubgym.tables.checking import Checker
+from scrubgym.tables.files.outputs import read_output
 from scrubgym.tables.table import Indices, Table
 from scrubgym.tables.task import INPUT, context_files
 
@@ -115,7 +115,7 @@ def _checked(agent: Agent, output: bytes | None, given: Table) -> Table:
     try:
         if output is None:
             raise UnreadableError("it handed in nothing")
-        table = read_output(output)
+        table = read_output(output, len(given))
         if changed := table.columns.keys() ^ given.columns.keys():
             raise UnreadableError(f"it dropped or added the column {min(changed)!r}")
         if len(np.intersect1d(table.ids, given.ids)) < len(table):

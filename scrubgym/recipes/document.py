@@ -3,6 +3,7 @@
 Every scalar stays text until a recipe's types convert it, so `NO`, `on` and `007` are preserved.
 """
 
+import logging
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -15,11 +16,12 @@ from pydantic_core import ErrorDetails
 
 from scrubgym.errors import ScrubgymError, UnreadableError, suggest
 from scrubgym.recipes.spec import Key, SpecError
-from scrubgym.tables.files.delimited import decoded
+from scrubgym.tables.files.decoding import decode
 
 MAX_BYTES = 1 << 20
 _MAX_NODES = 100_000
 _MAX_DEPTH = 40
+_log = logging.getLogger("scrubgym")
 
 M = TypeVar("M", bound=BaseModel)
 
@@ -111,7 +113,10 @@ def _text_of(path: Path) -> str:
             data = file.read(MAX_BYTES + 1)
         if len(data) > MAX_BYTES:
             raise ScrubgymError(f"{path}: a recipe may be {MAX_BYTES >> 20} MB at most.")
-        return decoded(data)
+        decoded = decode(data)
+        if decoded.detected and not decoded.detected.startswith("utf"):
+            _log.warning(f"{path} is read as {decoded.detected}, by a guess. Save it as UTF-8.")
+        return decoded.text
     except OSError as error:
         raise ScrubgymError(f"{path}: {error.strerror}.") from None
     except UnreadableError as error:

@@ -15,10 +15,11 @@ from pydantic import (
 )
 
 from scrubgym.core.limits import MAX_COLUMNS, MAX_ROWS
-from scrubgym.errors import suggest
-from scrubgym.recipes.columns import AnyColumn, IdSpec, RefSpec
+from scrubgym.errors import ScrubgymError, suggest
+from scrubgym.recipes.columns import AnyColumn, IdSpec, NumberSpec, RefSpec
 from scrubgym.recipes.rules import RuleSpec
 from scrubgym.recipes.spec import Key, Label, OneOrMore, Spec, SpecError, doc
+from scrubgym.tables.files.options import FileOptions, Quoting
 from scrubgym.tables.rules.declaration import Declaration, Schema
 from scrubgym.tables.table import ROW
 
@@ -53,6 +54,8 @@ def _beside_recipe(path: Path, info: ValidationInfo) -> Path:
 
 
 SourceFile = Annotated[Path, AfterValidator(_beside_recipe)]
+HeaderRow = Annotated[str, WithJsonSchema({"type": ["integer", "string"]})]
+_FILE_KEYS = ("encoding", "delimiter", "quoting", "header_row")
 
 
 class TableSpec(Spec):
@@ -62,12 +65,21 @@ class TableSpec(Spec):
     rules: tuple[RuleSpec, ...] = doc("Rules between cells, beside those in `columns`.", ())
     source: SourceFile | None = doc("A file whose rows are sampled, instead of drawing values.")
     source_table: str | None = doc("Which table or sheet of `source`, if it has several.")
+    encoding: str | None = doc("The code page of `source`. By default, cp1252 if not Unicode.")
+    delimiter: str | None = doc("The character between its fields, or `tab`. By default, detected.")
+    quoting: Quoting | None = doc("How it writes a quote inside a value. By default, detected.")
+    header_row: HeaderRow | None = doc("Its header's line, such as 4 or 1-2, or 0 if it has none.")
     shared: bool = doc("Every split may see this `source`'s rows as context.", False)
     dirty: SourceFile | None = doc("The same rows as `source`, with their real errors.")
 
     @model_validator(mode="after")
     def _check_source(self) -> Self:
-        for key in ("source_table", "shared", "dirty"):
+        for key in _FILE_KEYS:
+            try:
+                FileOptions(**{key: getattr(self, key)})
+            except ScrubgymError as error:
+                raise SpecError(str(error), key) from None
+        for key in ("source_table", "shared", "dirty", *_FILE_KEYS):
             if getattr(self, key) and not self.source:
                 raise SpecError(f"`{key}` goes with `source`, which is missing.", key)
         for name, column in self.columns.items() if self.dirty else ():
@@ -94,6 +106,16 @@ class TableSpec(Spec):
                 hint = suggest(name, self.columns)
                 raise SpecError(f"there is no column {name!r}. {hint}", "rules", position, "column")
         return self
+
+    @property
+    def file_options(self) -> FileOptions:
+        return FileOptions(**{key: getattr(self, key) for key in _FILE_KEYS})
+
+    @property
+    def bare_numbers(self) -> list[str]:
+        """The number columns with no unit. They take a workbook's 0.125, and not its `12.5%`."""
+        specs = self.columns.items()
+        return [name for name, spec in specs if isinstance(spec, NumberSpec) and not spec.unit]
 
     @cached_property
     def key_columns(self) -> tuple[str, ...]:

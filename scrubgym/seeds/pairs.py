@@ -12,11 +12,11 @@ from scrubgym.core.cache import SizedCache
 from scrubgym.core.streams import Stream
 from scrubgym.errors import ScrubgymError
 from scrubgym.recipes.dataset import Dataset
+from scrubgym.seeds.source_files import read_source
 from scrubgym.seeds.sources import Portion, short, stored_columns, version_of
 from scrubgym.tables.checking import Checker, repeats
 from scrubgym.tables.columns import Column
 from scrubgym.tables.files.base import MAX_CACHED_BYTES
-from scrubgym.tables.files.opening import read_stored
 from scrubgym.tables.rules import Rules
 from scrubgym.tables.table import Cells, Indices, Mask, Table
 
@@ -74,7 +74,7 @@ def load_pair(dataset: Dataset, name: str) -> Pair:
 def _load(dataset: Dataset, name: str) -> Pair:
     spec = dataset.tables[name]
     dirty_path, clean_path = Path(spec.dirty or ""), Path(spec.source or "")
-    dirty, whole = (read_stored(path, spec.source_table).table for path in (dirty_path, clean_path))
+    dirty, whole = (read_source(spec, path).table for path in (dirty_path, clean_path))
     sizes = [f"{len(table):,} rows and {len(table.columns)} columns" for table in (dirty, whole)]
     if sizes[0] != sizes[1]:
         raise ScrubgymError(

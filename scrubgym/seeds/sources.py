@@ -16,11 +16,11 @@ from scrubgym.errors import ScrubgymError, suggest
 from scrubgym.recipes.columns import AnyColumn, TextSpec
 from scrubgym.recipes.dataset import Dataset
 from scrubgym.recipes.tables import TableSpec
+from scrubgym.seeds.source_files import read_source
 from scrubgym.seeds.spellings import plain_cells
 from scrubgym.seeds.substitutes import Substitutes
 from scrubgym.tables.checking import Breach, Checker
 from scrubgym.tables.files.base import MAX_CACHED_BYTES
-from scrubgym.tables.files.opening import read_stored
 from scrubgym.tables.rules import Rules
 from scrubgym.tables.rules.kinds.reference import Reference
 from scrubgym.tables.table import Cell, Cells, Context, Indices, Mask, Table, is_null
@@ -156,7 +156,7 @@ def referred_to(rules: Rules, table: Table, context: Context) -> Context:
 
 def stored_columns(spec: TableSpec, path: Path) -> Table:
     """Read the declared columns, exactly as they are in the file."""
-    stored = read_stored(path, spec.source_table).table
+    stored = read_source(spec, path).table
     for column in spec.columns:
         if column not in stored.columns:
             hint = suggest(column, stored.columns)

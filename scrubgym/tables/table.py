@@ -5,6 +5,7 @@ import io
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,6 +23,12 @@ Indices = NDArray[np.int64]
 def cells_of(values: Iterable[Cell]) -> Cells:
     """Return the values, each text or None, as an array that can be a table's column."""
     return np.fromiter(values, dtype=object)
+
+
+def csv_reader(lines: Iterable[str], **dialect: Any) -> Any:
+    """Return a `csv.reader` that takes a cell of any length, and not only 131,072 characters."""
+    csv.field_size_limit(2**31 - 1)  # The limit belongs to the module, and not to a reader.
+    return csv.reader(lines, **dialect)
 
 
 def is_null(cells: Cells) -> Mask:
@@ -78,7 +85,7 @@ class Table:
     @classmethod
     def from_csv(cls, data: bytes) -> "Table":
         """Read what `to_csv` wrote. Files from anywhere else go through `tables.files`."""
-        header, *rows = csv.reader(io.StringIO(data.decode(), newline=""))
+        header, *rows = csv_reader(io.StringIO(data.decode(), newline=""))
         return cls.from_rows(header, rows)
 
     def to_csv(self, *, ids: bool = True) -> bytes:

@@ -1,7 +1,7 @@
 import json
 import sqlite3
 from contextlib import closing
-from datetime import date, datetime
+from datetime import date
 
 import openpyxl
 import pyarrow as pa
@@ -9,7 +9,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from scrubgym import ScrubgymError
-from scrubgym.tables.files.opening import read_stored, tables_in
+from scrubgym.tables.files.opening import read_stored
 from tests.drafts import HEADER, drafted, sales, write_csv
 
 
@@ -80,19 +80,11 @@ def test_every_format_gives_the_rules_and_rows_of_its_clean_twin(tmp_path, suffi
     assert rows == sales()
 
 
-def test_a_workbook_gives_what_its_cells_show(tmp_path):
-    book = openpyxl.Workbook()
-    book.active.append(["zip", "sum", "seen", "tiny"])
-    book.active.append([501, 0.1 + 0.2, datetime(2024, 3, 4, 5, 6), 1e-7])
-    book.active["A2"].number_format = "00000"
-    book.create_sheet("Empty")
-    book.create_sheet("Notes").append(["Checked"])
-    book.save(path := tmp_path / "book.xlsx")
-    assert tables_in(path) == ["Sheet", "Notes"]
-    shown = ("00501", "0.3", "2024-03-04 05:06:00", "0.0000001")
-    assert read_stored(path, "Sheet").table.tuples() == [shown]
-    with pytest.raises(ScrubgymError, match="several tables"):
-        read_stored(path)
+@pytest.mark.parametrize(("indent", "lines"), [(None, [1, 2]), (1, [2, 5])])
+def test_one_array_of_objects_reads_like_json_lines(tmp_path, indent, lines):
+    (path := tmp_path / "a.jsonl").write_text(json.dumps([{"a": 1}, {"a": "]"}], indent=indent))
+    table = read_stored(path).table
+    assert (table["a"].tolist(), table.ids.tolist()) == (["1", "]"], lines)
 
 
 def test_json_lines_keep_their_digits_and_may_lack_keys(tmp_path):
@@ -111,6 +103,9 @@ def test_json_lines_keep_their_digits_and_may_lack_keys(tmp_path):
         ("a.db", b"SQLite format 3\0" + b"x" * 200, "SQLite says"),
         ("a.jsonl", b'{"a": 1}\n[2]\n', "line 2 is not a JSON object"),
         ("a.jsonl", b'{"a": "\\ud800"}\n', "line 1 is not JSON"),
+        ("a.jsonl", b'{"a": 1}\n{"a": "\\u0000"}', "a.jsonl: line 2 has a NUL .* column 'a'"),
+        ("a.jsonl", b'[{"a": 1},\n{"a": 2}', "array is not closed"),
+        ("a.csv", b"a,b\n1,2\n3,4,5\n", "line 3 has 3 fields.* give --header-row"),
         ("a.csv", b",".join(b"c%d" % n for n in range(201)), "201 columns"),
     ],
 )

@@ -11,8 +11,8 @@ from scrubgym.core.environment import Observation, validated
 from scrubgym.core.views import MAX_SHOWN_ROWS, FamilyView, TableView
 from scrubgym.envs.tabular.env.observation import TableObservation
 from scrubgym.errors import UnreadableError
-from scrubgym.expectations.tables.alignment import read_output
 from scrubgym.tables.actions import TableAction
+from scrubgym.tables.files.outputs import read_output
 from scrubgym.tables.inspection import Inspect, shown
 from scrubgym.tables.operations import OPERATIONS
 from scrubgym.tables.operations.base import OperationContext, Params

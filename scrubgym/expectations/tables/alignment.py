@@ -8,7 +8,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scrubgym.core.bundle import Private, Task
-from scrubgym.errors import UnreadableError
 from scrubgym.expectations.alignment import Alignment, Units
 from scrubgym.expectations.tables.key import AlignedTable, AnswerKey, covers_up
 from scrubgym.expectations.tables.spelling import by_value, without_index
@@ -21,39 +20,18 @@ from scrubgym.expectations.tables.suite import (
     final_columns,
     suite_values,
 )
-from scrubgym.tables import numbers
 from scrubgym.tables.columns import Column
-from scrubgym.tables.files.delimited import read_sheet
-from scrubgym.tables.table import ROW, Cells, Indices, Table, cells_of, is_null
+from scrubgym.tables.files.outputs import read_output
+from scrubgym.tables.table import Cells, Indices, Table, cells_of, is_null
 from scrubgym.tables.task import TableTask
 
-_MAX_ROW_ID = 10**18
 _PRESENT = "present"
 _NULL, _EMPTY = cells_of([None]), cells_of([""])
 
 
-def read_output(data: bytes) -> Table:
-    """Parse an output.
-
-    A `_row` that is not a whole number becomes 0, so the row counts as surplus.
-    """
-    sheet = read_sheet(data)
-    if ROW not in sheet.header:
-        raise UnreadableError(f"its header has no {ROW} column, which an output must keep")
-    at = sheet.header.index(ROW)
-    for row in sheet.rows:
-        row[at] = _row_id(row[at].strip())
-    return Table.from_rows(sheet.header, sheet.rows)
-
-
-def _row_id(text: str) -> str:
-    number = numbers.exact(text)
-    is_id = number is not None and 0 <= number < _MAX_ROW_ID and number == int(number)
-    return str(int(number)) if number and is_id else "0"
-
-
 def align(task: Task, private: Private, output: bytes) -> Alignment:
-    return aligned(AnswerKey(TableTask.opened(task), private), read_output(output))
+    opened = TableTask.opened(task)
+    return aligned(AnswerKey(opened, private), read_output(output, len(opened.input)))
 
 
 def aligned(key: AnswerKey, output: Table) -> Alignment:

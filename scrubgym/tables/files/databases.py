@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from scrubgym.errors import UnreadableError
-from scrubgym.tables.files.base import StoredTable, check_size, column_name, from_values
+from scrubgym.tables.files.base import StoredTable, column_name, from_values
+from scrubgym.tables.files.grids import TABLE_LIMITS
 from scrubgym.tables.sql import quoted
 
 if TYPE_CHECKING:
@@ -34,7 +35,7 @@ def read_table(path: Path, name: str) -> StoredTable:
         ((count,),) = db.execute(f"SELECT count(*) FROM {quoted(name)}")
         cursor = db.execute(f"SELECT * FROM {quoted(name)}")
         names = [column[0] for column in cursor.description]
-        check_size(count, len(names))
+        TABLE_LIMITS.check(count, len(names))
         rows = cursor.fetchall()
         key = db.execute("SELECT name FROM pragma_table_info(?) WHERE pk ORDER BY pk", [name])
         links = db.execute(

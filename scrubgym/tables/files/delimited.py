@@ -4,139 +4,163 @@ Differences in encoding and layout are tolerated, but no value is trimmed, parse
 null.
 """
 
-import codecs
 import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from itertools import islice
 
 from scrubgym.errors import UnreadableError
+from scrubgym.tables.files.decoding import decode
+from scrubgym.tables.files.grids import TABLE_LIMITS, GridLimits, RawTable, collected, divided
+from scrubgym.tables.files.headers import SAMPLE_ROWS, Row
+from scrubgym.tables.files.options import (
+    DELIMITER_NAMES,
+    DETECT,
+    AmbiguousError,
+    FileOptions,
+    Quoting,
+)
+from scrubgym.tables.table import csv_reader
 
-_DELIMITERS = ",;\t|"
-_SAMPLE_ROWS = 200
+# A tie goes to the earlier one, since a comma is the likeliest to be part of a value.
+_DELIMITERS = "\t;|,"
+_NAMES = {character: name for name, character in DELIMITER_NAMES.items()}
 _SAMPLE_CHARACTERS = 1 << 16
-_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-    codecs.BOM_UTF8: "utf-8-sig",
-}
-_NOT_WESTERN = re.compile(rb"[\xc0-\xff\x81-\x90]{4}")
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?[\r\n]')
+_LINE_END = re.compile(r"\r\n?|\n")
+_BACKSLASHES = "a backslash is read as escaping a quote or a delimiter; --quoting overrules that"
 
-Numbered = tuple[int, list[str]]
-"""A row, and the line of the file on which it ends."""
+
+def read_sheet(data: bytes, options: FileOptions = DETECT) -> RawTable:
+    decoded = decode(data, options.encoding)
+    sheet = sheet_in(decoded.text, options, TABLE_LIMITS)
+    chosen = sheet.options.over(FileOptions(encoding=decoded.detected))
+    return replace(sheet, options=chosen, notes=(*decoded.notes, *sheet.notes))
+
+
+def sheet_in(text: str, options: FileOptions, limits: GridLimits) -> RawTable:
+    hint, header = _EXCEL_HINT.match(text), options.header_lines
+    skipped = header[0] - 1 if header else int(bool(hint))
+    if skipped:
+        *above, text = _LINE_END.split(text, skipped)
+        if len(above) < skipped:
+            raise UnreadableError(f"it has no line {skipped + 1} to be the header")
+    delimiter = options.separator or (hint[1] if hint else _delimiter(text))
+    notes = []
+    if options.delimiter is None and delimiter in _DELIMITERS and delimiter != ",":
+        name = _NAMES[delimiter]
+        options = replace(options, delimiter=name)
+        notes.append(f"it is split at each {name}; --delimiter overrules that")
+    sheet = _Splitter(text, skipped, delimiter, options, limits).read()
+    return replace(sheet, notes=(*notes, *sheet.notes))
+
+
+def _delimiter(text: str) -> str:
+    """Return the delimiter that gives the most rows one width, or a comma if none splits them."""
+
+    def rows_alike(delimiter: str) -> int:
+        widths = Counter(map(len, _first_rows(text, delimiter)))
+        count, width = max(((count, width) for width, count in widths.items()), default=(0, 0))
+        return count if width > 1 else 0
+
+    best = max(_DELIMITERS, key=rows_alike)
+    return best if rows_alike(best) else ","
+
+
+def _first_rows(text: str, delimiter: str) -> list[list[str]]:
+    lines = io.StringIO(text[:_SAMPLE_CHARACTERS], newline="")
+    rows = (row for row in csv_reader(lines, delimiter=delimiter) if "".join(row).strip())
+    sample = list(islice(rows, SAMPLE_ROWS))
+    return sample[: max(1, len(sample) - 1)] if len(text) > _SAMPLE_CHARACTERS else sample
 
 
 @dataclass(frozen=True)
-class RawTable:
-    header: list[str]
-    rows: list[list[str]]
-    lines: list[int]
-    """The line of the file on which each row ends."""
+class _Splitter:
+    text: str
+    skipped: int
+    """The number of lines that came before `text`."""
+    delimiter: str
+    options: FileOptions
+    limits: GridLimits
 
+    def read(self) -> RawTable:
+        """Read with doubled quotes, as RFC 4180 has them, unless only another quoting fits."""
+        if self.options.quoting:
+            return self._table(self.options.quoting)
+        try:
+            sheet = self._table("double")
+        except UnreadableError as error:
+            escapes = '\\"' in self.text or f"\\{self.delimiter}" in self.text
+            other = self._tried("backslash", _BACKSLASHES) if escapes else None
+            if other := other or self._unquoted(f"as quoted text, {str(error).split(';')[0]}"):
+                return other
+            raise
+        if (span := self._swallowed(sheet)) is None:
+            return sheet
+        cause = f"a quote would fold lines {span[0]} to {span[-1]} into one row"
+        note = (
+            f"quotes fold lines {span[0]} to {span[-1]} into one row, though each could be a row "
+            "of its own; --quoting none reads a quote as part of its value"
+        )
+        return self._unquoted(cause) or replace(sheet, notes=(*sheet.notes, note))
 
-def read_sheet(data: bytes) -> RawTable:
-    return sheet_of(csv_rows(data))
+    def _unquoted(self, cause: str) -> RawTable | None:
+        """Many programs write tab-separated text with no quoting at all."""
+        if self.delimiter != "\t" or self.text.startswith('"') or '"' not in self.text:
+            return None
+        note = f"a quote is read as part of its value, since {cause}; --quoting overrules that"
+        return self._tried("none", note)
 
+    def _tried(self, quoting: Quoting, note: str) -> RawTable | None:
+        try:
+            sheet = self._table(quoting)
+        except UnreadableError:
+            return None
+        options = replace(sheet.options, quoting=quoting)
+        return replace(sheet, options=options, notes=(note, *sheet.notes))
 
-def csv_rows(data: bytes) -> Iterator[Numbered]:
-    text = decoded(data)
-    sample = text[:_SAMPLE_CHARACTERS]
-    delimiter = _delimiter(sample)
-    first = [row for row in _sampled(sample, delimiter) if len(row) > 1][:1]
-    spaced = any(all(name.startswith(" ") for name in row[1:]) for row in first)
-    lines = io.StringIO(text, newline="")
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=spaced, strict=True)
-    try:
-        for row in islice(reader, 1 if _EXCEL_HINT.match(sample) else 0, None):
-            yield reader.line_num, row
-    except csv.Error as error:
-        raise UnreadableError(f"line {reader.line_num} is not CSV: {error}") from None
+    def _swallowed(self, sheet: RawTable) -> range | None:
+        """Return the lines of the first row that holds enough delimiters for a row on each."""
+        between = len(sheet.header) - 1
+        if not between or '"' not in self.text:
+            return None
+        for last, cells in zip(sheet.lines, sheet.rows, strict=True):
+            text = "\0".join(cells)
+            if "\n" in text or "\r" in text:
+                lines = _LINE_END.split(text.replace("\0", self.delimiter))
+                if all(line.count(self.delimiter) == between for line in filter(None, lines)):
+                    return range(last - len(lines) + 1, last + 1)
+        return None
 
+    def _table(self, quoting: Quoting) -> RawTable:
+        return divided(collected(self._rows(quoting), self.limits), self.options, self.limits)
 
-def sheet_of(numbered: Iterable[Numbered]) -> RawTable:
-    """Find the header and the data, skipping title rows, empty rows and unnamed empty columns."""
-    filled = [(line, row) for line, row in numbered if any(map(str.strip, row))]
-    if not filled:
-        raise UnreadableError("it is empty")
-    start = _header_position([row for _, row in filled[:_SAMPLE_ROWS]])
-    header, body = filled[start][1], filled[start + 1 :]
-    for line, row in body:
-        if len(row) < len(header) or any(row[len(header) :]):
-            if len(row) > len(header) or any(header[len(row) :]):
-                raise UnreadableError(
-                    f"line {line} has {len(row)} fields where the header has {len(header)}; "
-                    "the file may be cut short, or a value may need quotes"
-                )
-            row += [""] * (len(header) - len(row))
-    kept = [i for i, name in enumerate(header) if name or any(row[i] for _, row in body)]
-    header = [header[i] for i in kept]
-    if twice := [name for name, count in Counter(header).items() if name and count > 1]:
-        raise UnreadableError(f"the header has the column {twice[0][:60]!r} twice")
-    rows = [row if len(kept) == len(row) else [row[i] for i in kept] for _, row in body]
-    return RawTable(header, rows, [line for line, _ in body])
-
-
-def decoded(data: bytes) -> str:
-    try:
-        text = data.decode(_encoding(data))
-    except UnicodeDecodeError:
-        raise UnreadableError("it is not text in UTF-8, UTF-16 or Windows-1252") from None
-    if (position := text.find("\0")) >= 0:
-        line = text.count("\n", 0, position) + 1
-        raise UnreadableError(f"it is not text: line {line} has a NUL character")
-    return text.removesuffix("\x1a")  # Old Windows tools write this end-of-file mark.
-
-
-def _encoding(data: bytes) -> str:
-    if marked := [name for mark, name in _MARKS.items() if data.startswith(mark)]:
-        return marked[0]
-    if 0 in data[:2]:
-        return "utf-16-le" if data[0] else "utf-16-be"
-    try:
-        data.decode()
-    except UnicodeDecodeError:
-        # The detector confuses the Latin code pages, so it is used only for other scripts.
-        if not _NOT_WESTERN.search(data):
-            return "cp1252"
-        from charset_normalizer import from_bytes
-
-        if found := from_bytes(data).best():
-            return found.encoding
-    return "utf-8"
-
-
-def _delimiter(sample: str) -> str:
-    if hint := _EXCEL_HINT.match(sample):
-        return hint[1]
-    first_line = re.split("[\r\n]", sample.lstrip(), maxsplit=1)[0]
-    if len(seen := set(first_line).intersection(_DELIMITERS)) == 1:
-        (only,) = seen
-        if len({len(row) for row in _sampled(sample, only)[:-1] if row}) <= 1:
-            return only
-    from clevercsv import Detector  # It is slow to import, and most files do not need it.
-
-    whole_lines = "".join(sample.splitlines(keepends=True)[:_SAMPLE_ROWS])
-    dialect = Detector().detect(whole_lines, delimiters=_DELIMITERS)
-    return (dialect and dialect.delimiter) or max(_DELIMITERS, key=sample.count)
-
-
-def _sampled(sample: str, delimiter: str) -> list[list[str]]:
-    rows = csv.reader(io.StringIO(sample, newline=""), delimiter=delimiter)
-    return list(islice(rows, _SAMPLE_ROWS))
-
-
-def _header_position(rows: list[list[str]]) -> int:
-    """Find the header row. A title or a note fills far fewer cells than it, or is a shorter row."""
-    filled = [sum(map(bool, row)) for row in rows]
-    first = next(position for position, count in enumerate(filled) if count > max(filled) / 2)
-    for position in range(first, len(rows)):
-        if len(rows[position]) >= max(filled) or filled[position] == max(filled):
-            is_note = rows[first][0].startswith("#") or rows[first][0].endswith(":")
-            return position if is_note else first
-    return first
+    def _rows(self, quoting: Quoting) -> Iterator[Row]:
+        text = self.text
+        if quoting == "backslash":
+            # The csv module would also drop the backslashes of a path, so those are doubled.
+            escape = re.compile(rf'(\\[\\"\r\n{re.escape(self.delimiter)}])|\\')
+            text = escape.sub(lambda found: found[1] or "\\\\", text)
+        first = [row for row in _first_rows(text, self.delimiter) if len(row) > 1][:1]
+        reader = csv_reader(
+            io.StringIO(text, newline=""),
+            delimiter=self.delimiter,
+            skipinitialspace=any(all(name.startswith(" ") for name in row[1:]) for row in first),
+            escapechar="\\" if quoting == "backslash" else None,
+            quoting=csv.QUOTE_NONE if quoting == "none" else csv.QUOTE_MINIMAL,
+            strict=True,
+        )
+        last = self.skipped
+        try:
+            for cells in reader:
+                start, last = last + 1, self.skipped + reader.line_num
+                if cells:
+                    yield Row(start, last, cells)
+        except csv.Error as error:
+            raise AmbiguousError(
+                f"line {last + 1} is not CSV: {error}; a quote may be unclosed, or not doubled",
+                "--quoting none reads a quote as part of its value",
+            ) from None

@@ -4,15 +4,19 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
-from typing import Literal
 
 from scrubgym.core.cache import SizedCache
 from scrubgym.errors import ScrubgymError, UnreadableError, suggest
-from scrubgym.tables.files import databases, records, workbooks
-from scrubgym.tables.files.base import MAX_BYTES, MAX_CACHED_BYTES, StoredTable, from_grid
-from scrubgym.tables.files.delimited import csv_rows
-
-Format = Literal["csv", "jsonl", "parquet", "xlsx", "sqlite"]
+from scrubgym.tables.files import databases, json_lines, parquet, workbooks
+from scrubgym.tables.files.base import (
+    MAX_BYTES,
+    MAX_CACHED_BYTES,
+    StoredTable,
+    check_text,
+    from_grid,
+)
+from scrubgym.tables.files.delimited import read_sheet
+from scrubgym.tables.files.options import DETECT, AmbiguousError, FileOptions, Format
 
 _SIGNATURES: dict[bytes, Format] = {
     b"SQLite format 3\0": "sqlite",
@@ -23,6 +27,7 @@ _REFUSED = {
     b"\xd0\xcf\x11\xe0": "it is an old .xls file, or has a password; save it as .xlsx",
     b"\x1f\x8b": "it is compressed; unpack it first",
 }
+_JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
 _TABLES: SizedCache[StoredTable] = SizedCache(MAX_CACHED_BYTES)
 
 
@@ -34,7 +39,7 @@ def format_of(path: Path) -> Format:
             start = file.read(16)
         if reasons := [reason for mark, reason in _REFUSED.items() if start.startswith(mark)]:
             raise UnreadableError(reasons[0])
-    text: Format = "jsonl" if path.suffix.lower() in (".jsonl", ".ndjson") else "csv"
+    text: Format = "jsonl" if path.suffix.lower() in _JSON_SUFFIXES else "csv"
     return next((name for mark, name in _SIGNATURES.items() if start.startswith(mark)), text)
 
 
@@ -43,11 +48,13 @@ def tables_in(path: Path) -> list[str]:
     return list(_tables_in(path, _version(path)))
 
 
-def read_stored(path: Path, table: str | None = None) -> StoredTable:
+def read_stored(path: Path, table: str | None = None, options: FileOptions = DETECT) -> StoredTable:
     """Read one table from a file. `table` is needed only if the file has several."""
     version, path = _version(path), path.resolve()
     return _TABLES.get_or_make(
-        (path, table, version), lambda: _read(path, table), lambda stored: stored.table.nbytes
+        (path, table, options, version),
+        lambda: _read(path, table, options),
+        lambda stored: stored.table.nbytes,
     )
 
 
@@ -65,7 +72,7 @@ def _tables_in(path: Path, version: tuple[int, ...]) -> list[str]:
         return lister(path) if lister else []
 
 
-def _read(path: Path, table: str | None) -> StoredTable:
+def _read(path: Path, table: str | None, options: FileOptions) -> StoredTable:
     names = tables_in(path)
     if table is None and len(names) == 1:
         (table,) = names
@@ -74,16 +81,29 @@ def _read(path: Path, table: str | None) -> StoredTable:
         raise ScrubgymError(f"{path} has {wanted}. {suggest(table or '', names)}")
     form = format_of(path)
     with _reading(path, table):
-        match form:
-            case "csv":
-                return from_grid(csv_rows(path.read_bytes()))
-            case "jsonl":
-                return records.read_json_lines(path)
-            case "parquet":
-                return records.read_parquet(path)
-        if table is None:
-            raise UnreadableError("it has no tables")
-        return (databases.read_table if form == "sqlite" else workbooks.read_worksheet)(path, table)
+        if useless := options.keys.keys() - options.for_format(form).keys.keys():
+            raise UnreadableError(f"a file in {form} format takes no `{min(useless)}`")
+        try:
+            stored = _read_as(form, path, table, options)
+        except AmbiguousError as error:
+            raise UnreadableError(f"{error}. {error.advice}") from None
+        check_text(stored.table)
+        return stored
+
+
+def _read_as(form: Format, path: Path, table: str | None, options: FileOptions) -> StoredTable:
+    match form:
+        case "csv":
+            return from_grid(read_sheet(path.read_bytes(), options))
+        case "jsonl":
+            return json_lines.read_records(path, options)
+        case "parquet":
+            return parquet.read_table(path)
+    if table is None:
+        raise UnreadableError("it has no tables")
+    if form == "sqlite":
+        return databases.read_table(path, table)
+    return workbooks.read_worksheet(path, table, options)
 
 
 @contextmanager
