@@ -31,8 +31,8 @@ class Units:
     """The positions of each ledger entry's units, by the entry's index."""
     description: str | None = None
     """Describes their comparison with the answer, for stored suites that predate it."""
-    botched: frozenset[int] = frozenset()
-    """The ledger entries whose repair destroyed the data, so that none of their units is fixed."""
+    botched: Mapping[int, int] = field(default_factory=dict)
+    """How many of each entry's units are right only through a repair that destroyed other data."""
 
     @classmethod
     def of(

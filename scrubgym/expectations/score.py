@@ -85,8 +85,8 @@ def _tally(trial: Sequence[Units], verdicts: Verdicts) -> Tally:
     by_entry = {}
     for units in trial:
         for entry, positions in units.faults.items():
-            right = int((~verdicts[units.name][positions]).sum())
-            by_entry[entry] = 0 if kept_nothing or entry in units.botched else right, len(positions)
+            right = int((~verdicts[units.name][positions]).sum()) - units.botched.get(entry, 0)
+            by_entry[entry] = 0 if kept_nothing else right, len(positions)
     return Tally(
         wrong_before=wrong_before,
         wrong_after=wrong_after,

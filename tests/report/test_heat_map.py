@@ -7,6 +7,7 @@ import pytest
 from scrubgym.core.ledger import Ledger, LedgerEntry
 from scrubgym.generation.family import family_of
 from scrubgym.pipeline.grading import grade_outputs
+from tests import drawing
 from tests.report.agents import CORPUS
 
 BUNDLES = [bundle for shard in CORPUS.manifest.shards for bundle in CORPUS.bundles(shard)]
@@ -54,3 +55,22 @@ def test_a_syntax_fault_is_not_fixed_by_spoiling_its_value():
         "bare_key": 1,
         "code_fence": 1,
     }
+
+
+@pytest.mark.parametrize(
+    ("kind", "dropped", "fixed"),
+    [
+        ("conflicting_duplicate", {"copies"}, True),
+        ("conflicting_duplicate", {"originals"}, False),
+        ("duplicate_row", {"originals"}, True),
+        ("duplicate_row", {"copies", "originals"}, False),
+    ],
+)
+def test_a_duplicate_is_fixed_only_if_a_right_copy_stays(kind, dropped, fixed):
+    bundle = drawing.with_faults({"kind": kind})
+    (entry,) = bundle.private.ledger.entries
+    ids = {"copies": entry.places, "originals": entry.clean}
+    gone = {str(id) for which in dropped for id in ids[which]}
+    rows = [row for row in drawing.input_of(bundle) if row["_row"] not in gone]
+    units = drawing.counted(bundle, rows).by_kind(bundle.private.ledger)[kind]
+    assert (units.fixed, units.of) == (fixed * len(entry.places), len(entry.places))

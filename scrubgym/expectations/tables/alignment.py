@@ -1,5 +1,7 @@
 """Reading a table output and aligning it with the answer."""
 
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -37,9 +39,10 @@ def align(task: Task, private: Private, output: bytes) -> Alignment:
 def aligned(key: AnswerKey, output: Table) -> Alignment:
     output = without_index(output, key.rules.by_name)
     standing = key.standing(key.task.untransformed(output))
+    cells = [_cells(key, standing, column) for column in key.rules.columns]
     units = (
-        *(_cells(key, standing, column) for column in key.rules.columns),
-        _surplus_rows(key, standing),
+        *cells,
+        _surplus_rows(key, standing, cells),
         _surplus_columns(key, standing),
         _transforms(key, standing),
         _spelling(standing),
@@ -90,7 +93,7 @@ def _nulls_as_text(cells: Cells) -> Cells:
     return np.where(is_null(cells), _EMPTY, cells)
 
 
-def _surplus_rows(key: AnswerKey, standing: AlignedTable) -> Units:
+def _surplus_rows(key: AnswerKey, standing: AlignedTable, cells: Sequence[Units]) -> Units:
     """Return one unit for each surplus row of the input, and one for each row that the
     agent added.
     """
@@ -123,7 +126,20 @@ def _surplus_rows(key: AnswerKey, standing: AlignedTable) -> Units:
         ],
     )
     guessed = [standing.undropped.get(place) == 2 for place in entries] + [False] * len(new)
-    return replace(units, covers=np.array(guessed, np.bool_))
+    botched = Counter(
+        entries[place]
+        for place, slot in zip(entries, slots, strict=True)
+        if slot >= 0 and place not in remaining and _is_original_lost(standing, cells, slot, place)
+    )
+    return replace(units, covers=np.array(guessed, np.bool_), botched=botched)
+
+
+def _is_original_lost(standing: AlignedTable, cells: Sequence[Units], slot: int, copy: int) -> bool:
+    """Whether both a row and its duplicate are gone, or a worse duplicate was kept in its place."""
+    if (kept := standing.chosen[slot]) < 0:
+        return True
+    is_copy = standing.table.ids[kept] == copy
+    return bool(is_copy) and any(c.was[slot] == c.want[slot] != c.got[slot] for c in cells)
 
 
 def _surplus_columns(key: AnswerKey, standing: AlignedTable) -> Units:

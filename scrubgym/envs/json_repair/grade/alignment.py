@@ -76,7 +76,7 @@ def _syntax(ledger: Ledger, leaf_units: Units) -> Units:
         return {right for at, right in kept.items() if is_within(at, fault.place)} == {False}
 
     suspects = () if all(kept.values()) else _faults(ledger, SYNTAX)
-    botched = frozenset(fault.entry for fault in suspects if is_botched(fault))
+    botched = {fault.entry: 1 for fault in suspects if is_botched(fault)}
     return replace(units, faults={entry: np.array([0]) for entry in entries}, botched=botched)
 
 
