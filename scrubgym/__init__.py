@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from scrubgym.api.corpora import audit, build, unpack, verify
     from scrubgym.api.drafting import draft
     from scrubgym.api.exporting import export
-    from scrubgym.api.grading import demo, grade, leaderboard
+    from scrubgym.api.grading import demo, grade, leaderboard, score
     from scrubgym.api.projects import dagster_definitions, init, ui
     from scrubgym.api.running import run
     from scrubgym.api.serving import serve
@@ -42,6 +42,7 @@ __all__ = [
     "leaderboard",
     "make",
     "run",
+    "score",
     "serve",
     "ui",
     "unpack",
@@ -67,6 +68,7 @@ _HOMES = {
     "leaderboard": "api.grading",
     "make": "generation.make",
     "run": "api.running",
+    "score": "api.grading",
     "serve": "api.serving",
     "ui": "api.projects",
     "unpack": "api.corpora",

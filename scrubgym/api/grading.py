@@ -1,5 +1,6 @@
 """Grading outputs, ranking the agents, and the demo that ends in a report."""
 
+import os
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -9,7 +10,7 @@ from scrubgym.api.running import run
 from scrubgym.errors import ScrubgymError
 
 if TYPE_CHECKING:
-    from scrubgym.core.results import Evaluation
+    from scrubgym.core.results import Evaluation, Result
     from scrubgym.report.leaderboard import Leaderboard
 
 DEMO_AGENTS = ("reference", "heuristic", "unchanged")
@@ -39,6 +40,25 @@ def grade(
     if report is not None:
         leaderboard(corpus, report=report)
     return evaluation
+
+
+def score(corpus: PathLike, task_id: str, output: bytes | PathLike | None) -> "Result":
+    """Grade one output, and return the result that `grade` would give for that task.
+
+    `output` is the file's bytes, its path, or None if there is no output. A missing or unreadable
+    one scores 0. This starts no Dagster run, stores nothing, and keeps the corpus open, so later
+    calls take milliseconds.
+    """
+    from scrubgym.pipeline.scoring import score_output
+
+    # A reward function that passed a model's text by mistake would otherwise always pay 0.
+    if isinstance(output, str) and not os.path.lexists(output):
+        raise ScrubgymError(f"There is no file {output[:80]!r}. Give a file's contents as bytes.")
+    if isinstance(output, bytes | bytearray | memoryview):
+        return score_output(Path(corpus), task_id, bytes(output))
+    if not isinstance(output, str | Path | None):
+        raise ScrubgymError(f"An output is bytes or a path, not a {type(output).__name__}.")
+    return score_output(Path(corpus), task_id, None if output is None else Path(output))
 
 
 def leaderboard(

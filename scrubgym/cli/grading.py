@@ -1,4 +1,4 @@
-"""The commands `grade`, `leaderboard`, `demo`."""
+"""The commands `grade`, `score`, `leaderboard`, `demo`."""
 
 import json
 import sys
@@ -32,6 +32,20 @@ def grade(
     else:
         printing.evaluation(evaluation)
     _tell_of(report, private=True)
+
+
+def score(
+    corpus: CorpusPath,
+    task_id: Annotated[str, Argument(metavar="TASK_ID", help="The id of one of its tasks.")],
+    file: Annotated[Path, Argument(metavar="FILE", exists=True, help="The output to score.")],
+    as_json: AsJson = False,
+) -> None:
+    """Score one output against its task's hidden answer."""
+    result = scrubgym.score(corpus, task_id, file)
+    if as_json:
+        print(json.dumps(result.model_dump(mode="json")))
+    else:
+        printing.result(result)
 
 
 def leaderboard(

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 if TYPE_CHECKING:
-    from scrubgym.core.results import Evaluation, Selection
+    from scrubgym.core.results import Evaluation, Result, Selection
     from scrubgym.corpus.manifest import Manifest
     from scrubgym.corpus.outputs import Outputs
     from scrubgym.pipeline.auditing import Audit
@@ -58,6 +58,19 @@ def evaluation(graded: "Evaluation") -> None:
     print(f"Score {_score(graded.score)} on {tasks - anchors} tasks{times}{statuses}.")
     if anchors:
         print(f"Score {_score(graded.anchor_score)} on {anchors} anchor tasks.")
+
+
+def result(graded: "Result") -> None:
+    if graded.status != "graded":
+        print(f"{graded.status}: {graded.reason}")
+    else:
+        table(["fault", "fixed", "of"], [[k, n.fixed, n.of] for k, n in graded.by_kind.items()])
+        for description in graded.failed[:_MAX_REASONS]:
+            print(f"failed: {description}")
+        if (more := len(graded.failed) - _MAX_REASONS) > 0:
+            print(f"... and {more} more; --json lists them all.")
+        print(f"Wrong units: {graded.wrong_before} before, and {graded.wrong_after} after.")
+    print(f"Score {_score(graded.score)}.")
 
 
 def audit(found: "Audit") -> None:

@@ -11,7 +11,7 @@ from importlib import import_module
 from importlib.metadata import entry_points
 from typing import Any
 
-from scrubgym.core.bundle import Task
+from scrubgym.core.bundle import Private, Task
 from scrubgym.errors import ScrubgymError, suggest
 
 ENTRY_POINTS = "scrubgym.families"
@@ -50,6 +50,11 @@ class FamilyInfo:
         """The suffix of this task's output file."""
         suffix = self.output_suffix
         return suffix if isinstance(suffix, str) else suffix(task)
+
+    def plain_suite(self, task: Task, private: Private) -> dict[str, Any] | None:
+        """The `expectations` and `meta` of a suite that runs on the answer as it is, if any."""
+        restate = self._optional("grade", "plain_suite")
+        return restate(task, private) if restate else None
 
     def _required(self, module: str, name: str) -> Any:
         if (found := self._optional(module, name)) is None:

@@ -65,15 +65,18 @@ def run_contents(folder: Path) -> list[str]:
     return [RUN, *(n for n in ours if checksum(files[n].read_bytes()) == run.checksums[n])]
 
 
+def check_size(size: int, task: Task) -> None:
+    if size > (max_bytes := max_output_bytes(task)):
+        raise UnreadableError(f"it is larger than the limit of {max_bytes >> 20} MB")
+
+
 def read_output(path: Path, task: Task) -> bytes | None:
     """Read an output, or return None if it is missing. An oversized file is refused unread."""
     if not path.exists():
         return None
-    max_bytes = max_output_bytes(task)
     if not path.is_file():
         raise UnreadableError("it is not a file")
-    if path.stat().st_size > max_bytes:
-        raise UnreadableError(f"it is larger than the limit of {max_bytes >> 20} MB")
+    check_size(path.stat().st_size, task)
     try:
         return path.read_bytes()
     except OSError as error:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from scrubgym.core.bundle import Bundle
+from scrubgym.core.families import family_info
 from scrubgym.core.serial import to_json
 from scrubgym.core.task_folder import pretty_json, public_files
 from scrubgym.corpus.corpus import Corpus
@@ -39,4 +40,6 @@ def files_of(bundle: Bundle) -> Iterator[tuple[str, bytes]]:
         yield from private.files.items()
         yield "ledger.json", pretty_json({"format": 1, **json.loads(to_json(private.ledger))})
         suite = {"name": task.id, "expectations": [vars(rule) for rule in private.suite]}
-        yield "suite.json", pretty_json(suite)
+        yield "grader_suite.json", pretty_json(suite)
+        if plain := family_info(task.env).plain_suite(task, private):
+            yield "suite.json", pretty_json({"name": task.id, **plain})

@@ -6,7 +6,7 @@ rows that fail are then traced back to their tasks.
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -19,6 +19,7 @@ from scrubgym.expectations.alignment import (
     frame_columns,
     pair_columns,
 )
+from scrubgym.expectations.direct import COLUMN_ARGUMENTS, Validation
 from scrubgym.expectations.gx import Validator, frame_of
 from scrubgym.expectations.restating import (
     BETWEEN,
@@ -32,7 +33,6 @@ from scrubgym.expectations.restating import (
 )
 from scrubgym.tables.table import Indices, Mask, factorized
 
-_COLUMN_ARGUMENTS = ("column", "column_A", "column_B")
 _ROW_BY_ROW = frozenset(
     {
         BETWEEN,
@@ -46,14 +46,6 @@ _ROW_BY_ROW = frozenset(
     }
 )
 _PER_TASK_ARGUMENTS = ("mostly", "row_condition")
-
-
-@dataclass
-class Validation:
-    """The result of validating one task's suite."""
-
-    failed: list[str] = field(default_factory=list)
-    verdicts: dict[str, Mask] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -78,7 +70,7 @@ def validate_all(tasks: Sequence[tuple[Sequence[Expectation], Alignment]]) -> li
     for task, (suite, alignment) in enumerate(tasks):
         columns, alone = frame_columns(alignment), []
         for position, rule in enumerate(suite):
-            names = {key: rule.kwargs[key] for key in _COLUMN_ARGUMENTS if key in rule.kwargs}
+            names = {key: rule.kwargs[key] for key in COLUMN_ARGUMENTS if key in rule.kwargs}
             if _stacks(rule) and all(name in columns for name in names.values()):
                 arguments = {key: v for key, v in rule.kwargs.items() if key not in names}
                 whole = BoundExpectation(

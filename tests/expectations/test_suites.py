@@ -70,7 +70,7 @@ def test_an_exported_suite_run_alone_agrees_with_the_stack(agent):
     batches = asset.add_batch_definition_whole_dataframe("b")
 
     for (bundle, output), stacked in zip(pairs, graded(pairs), strict=True):
-        suite = gx.ExpectationSuite(**json.loads(dict(files_of(bundle))["suite.json"]))
+        suite = gx.ExpectationSuite(**json.loads(dict(files_of(bundle))["grader_suite.json"]))
         alignment = TABULAR.align(bundle.task, bundle.private, output)
         batch = batches.get_batch({"dataframe": corner.frame_of(frame_columns(alignment))})
         alone = batch.validate(suite, result_format="COMPLETE")

@@ -1,11 +1,14 @@
 """A JSON task's suite, and the rubric that is computed from the same alignment."""
 
+import json
 from collections.abc import Sequence
+from typing import Any
 
-from scrubgym.core.bundle import Expectation
+from scrubgym.core.bundle import Expectation, Private, Task
 from scrubgym.core.rubric import MAX_PATHS, JsonRubric
 from scrubgym.corruptions.documents.entries import LEAVES, MOVES, SYNTAX
 from scrubgym.documents.schemas import SchemaViolation
+from scrubgym.envs.json_repair.task import ANSWER, SCHEMA
 from scrubgym.expectations.alignment import Alignment, same_as_answer
 from scrubgym.tables.table import Cells, cells_of
 
@@ -23,6 +26,13 @@ SUITE = (
     same_as_answer(MOVES, "every key has its right name and level"),
     same_as_answer(LEAVES, "every leaf equals the answer's, and there are no others"),
 )
+
+
+def plain_suite(task: Task, private: Private) -> dict[str, Any]:
+    """The schema, for a table that has the text of a document in each row of `document`."""
+    arguments = {"column": "document", "json_schema": json.loads(task.files[SCHEMA])}
+    rule = Expectation("expect_column_values_to_match_json_schema", arguments, SUITE[0].description)
+    return {"expectations": [vars(rule)], "meta": {"answer": ANSWER, "left_out": []}}
 
 
 def suite_values(violations: Sequence[SchemaViolation]) -> dict[str, Cells]:
