@@ -12,8 +12,7 @@ from scrubgym.corpus.manifest import Shard
 from scrubgym.corpus.outputs import MAX_REPEATS
 from scrubgym.errors import ScrubgymError, suggest
 from scrubgym.generation.family import family_of
-from scrubgym.pipeline.external_agents import AnyAgent, ExternalAgent, external_agent
-from scrubgym.pipeline.programs import Command
+from scrubgym.pipeline.external_agents import AnyAgent, ExternalAgent, check_sandbox_is_used, external_agent
 from scrubgym.sandbox.code import Sandbox, as_sandbox
 
 
@@ -72,7 +71,8 @@ def assign(
         hint = suggest(external, ["llm", *built_in])
         raise ScrubgymError(f"There is no agent {external!r} for this corpus. {hint}")
     if sandbox is not None:
-        _check_sandbox_applies(corpus, agent, actions, as_sandbox(sandbox))
+        check_sandbox_is_used(agent, actions, (task.env for task in corpus.manifest.tasks))
+        as_sandbox(sandbox).check_hides(corpus.path)
     name = name or (external if isinstance(external, str) else external.name or out.name)
     if name in built_in and name != external:
         raise ScrubgymError(f"{name!r} is the name of a built-in agent. Give another --name.")
@@ -80,16 +80,6 @@ def assign(
     if sum(shard_slice.tasks for shard_slice in slices) < corpus.manifest.size:
         selection = Selection(split=split, limit=limit, of=corpus.manifest.size)
     return Assignment(name, external, slices, selection, repeats, restart)
-
-
-def _check_sandbox_applies(
-    corpus: Corpus, agent: AnyAgent, actions: ActionSet, sandbox: Sandbox
-) -> None:
-    """Refuse a sandbox that would hold nothing, or that would show the corpus."""
-    by_code = (not family_of(task.env).has_environment for task in corpus.manifest.tasks)
-    if not (isinstance(agent, Command) or actions == "code" or any(by_code)):
-        raise ScrubgymError("--sandbox is only for --actions code and --agent-command.")
-    sandbox.check_hides(corpus.path)
 
 
 def _built_in(corpus: Corpus) -> list[str]:

@@ -6,11 +6,15 @@ from contextlib import suppress
 from queue import Empty, SimpleQueue
 from threading import Event, Lock, Thread
 
+from scrubgym.core.agent import Agent
 from scrubgym.core.bundle import Bundle, Task
+from scrubgym.core.environment import ActionSet
 from scrubgym.core.transcripts import EpisodeRecord, Transcript
 from scrubgym.corpus.manifest import checksum
+from scrubgym.errors import ScrubgymError, suggest
 from scrubgym.generation.family import family_of
-from scrubgym.pipeline.external_agents import ExternalAgent
+from scrubgym.pipeline.external_agents import AnyAgent, ExternalAgent, check_sandbox_is_used, external_agent
+from scrubgym.sandbox.code import Sandbox
 
 Played = tuple[Task, Transcript, bytes | None]
 
@@ -65,6 +69,39 @@ def play_all(
             while True:
                 if isinstance(late := ended.get_nowait(), tuple) and not late[1].errored:
                     keep(*late)
+
+
+def agent_for(
+    agent: AnyAgent,
+    env: str,
+    actions: ActionSet = "default",
+    sandbox: Sandbox | str | None = None,
+    keep: Callable[[Task, Transcript], None] | None = None,
+) -> Agent:
+    """Return an agent for single tasks outside a run. A built-in one makes no transcript.
+
+    Its `solve` calls `keep`, and then raises if the agent failed or could not be reached.
+    """
+    external, family = external_agent(agent, actions, sandbox), family_of(env)
+    if isinstance(external, str):
+        if (built_in := family.agent(external)) is None:
+            hint = suggest(external, [*(each.name for each in family.agents), "llm"])
+            raise ScrubgymError(f"There is no agent {external!r} for {env} tasks. {hint}")
+        return built_in
+    if sandbox is not None:
+        check_sandbox_is_used(agent, actions, [env])
+
+    def solve(task: Task) -> bytes | None:
+        played = _played(external, "", Bundle(task, None), 0, Event())
+        assert played
+        _, transcript, output = played
+        if keep:
+            keep(task, transcript)
+        if trouble := transcript.errored or transcript.failed:
+            raise ScrubgymError(f"The agent did not finish. {trouble}")
+        return output
+
+    return Agent(external.name or "the command", "baseline", "A user's own.", solve)
 
 
 def _played(

@@ -1,6 +1,6 @@
 """Turning any of the ways to specify an agent into an object that runs one task."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import asdict, dataclass, replace
 from functools import partial
 from threading import Event
@@ -8,11 +8,11 @@ from typing import Any
 
 from scrubgym.agents.functions import Function, load_function, play_function
 from scrubgym.agents.llm.settings import LLM, behaviour, completed
-from scrubgym.core.agent import Agent, Attempt
+from scrubgym.core.agent import Attempt
 from scrubgym.core.bundle import Task
 from scrubgym.core.environment import ActionSet, Environment
 from scrubgym.corpus.manifest import checksum
-from scrubgym.errors import ScrubgymError, suggest
+from scrubgym.errors import ScrubgymError
 from scrubgym.generation.family import check_actions, family_of
 from scrubgym.pipeline.programs import Command, play_program, play_sandboxed
 from scrubgym.sandbox.code import Sandbox, as_sandbox, check_sandbox
@@ -82,25 +82,11 @@ def external_agent(
     )
 
 
-def agent_for(agent: AnyAgent, env: str) -> Agent:
-    """Return an agent for single tasks outside a run.
-
-    Its `solve` raises if the agent fails or cannot be reached.
-    """
-    external, family = external_agent(agent), family_of(env)
-    if isinstance(external, str):
-        if (built_in := family.agent(external)) is None:
-            hint = suggest(external, [*(each.name for each in family.agents), "llm"])
-            raise ScrubgymError(f"There is no agent {external!r} for {env} tasks. {hint}")
-        return built_in
-
-    def solve(task: Task) -> bytes | None:
-        attempt = external.play(task, Event())
-        if trouble := attempt.record.errored or attempt.record.failed:
-            raise ScrubgymError(f"The agent did not finish. {trouble}")
-        return attempt.output
-
-    return Agent(external.name or "the command", "baseline", "A user's own.", solve)
+def check_sandbox_is_used(agent: AnyAgent, actions: ActionSet, envs: Iterable[str]) -> None:
+    """Refuse a sandbox that would hold nothing, lest it be thought to hold a user's function."""
+    by_code = (not family_of(env).has_environment for env in envs)
+    if not (isinstance(agent, Command) or actions == "code" or any(by_code)):
+        raise ScrubgymError("--sandbox is only for --actions code and --agent-command.")
 
 
 def _command(command: Command, sandbox: Sandbox | str | None) -> ExternalAgent:

@@ -10,7 +10,8 @@ import pytest
 import scrubgym
 from scrubgym.agents.llm.settings import key_for
 from scrubgym.core.agent import Refused
-from scrubgym.pipeline.external_agents import agent_for, external_agent
+from scrubgym.pipeline.episodes import agent_for
+from scrubgym.pipeline.external_agents import external_agent
 from tests.agents.endpoint import KEY, Answer, called, failure, said
 from tests.processes import free_port
 

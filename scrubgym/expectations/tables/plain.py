@@ -12,7 +12,9 @@ from typing import Any
 from scrubgym.core.bundle import Expectation
 from scrubgym.expectations.tables.suite import IDENTITY, final_columns
 from scrubgym.tables.columns import Column
-from scrubgym.tables.rules import Rules
+from scrubgym.tables.rules import Rule, Rules
+from scrubgym.tables.rules.kinds.after import After
+from scrubgym.tables.rules.kinds.reference import Reference
 from scrubgym.tables.table import Context
 
 _NOT_MATCHING = "expect_column_values_to_not_match_regex"
@@ -32,7 +34,7 @@ def plain_table_suite(
         if str(rule.kwargs.get("column_B", "")).endswith(" [want]"):
             continue  # A comparison with the answer is no rule of the table.
         if relation := relations.get(rule.description):
-            plain = relation.plain_expectation(columns, context)
+            plain = _relation(relation, columns, context)
         else:
             plain = _restated(rule, columns, rules.key or tuple(columns))
         kept += [plain] if plain else []
@@ -43,6 +45,20 @@ def plain_table_suite(
         "expectations": [vars(rule) for rule in kept],
         "meta": {"answer": file, "read_csv": reading, "left_out": left_out},
     }
+
+
+def _relation(rule: Rule, columns: Mapping[str, Column], context: Context) -> Expectation | None:
+    """Most rules between cells need a computed column, which a plain table does not have."""
+    if (column := columns.get(rule.column)) is None:
+        return None
+    if isinstance(rule, Reference):
+        keys = sorted(filter(None, context[rule.table][rule.key].tolist()))
+        values = list(map(float, keys)) if column.is_number else keys
+        arguments = {"column": column.name, "value_set": values}
+        return Expectation("expect_column_values_to_be_in_set", arguments, rule.describe())
+    if isinstance(rule, After) and not rule.source and columns[rule.other].type == column.type:
+        return rule.expectation(rule.other)  # ISO dates compare as text.
+    return None
 
 
 def _restated(

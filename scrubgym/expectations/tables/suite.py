@@ -23,7 +23,7 @@ from scrubgym.tables.transforms import Scaling
 
 ROWS, COLUMNS, TRANSFORMS = "(rows)", "(columns)", "(transforms)"
 SPELLING, SPELT_AS_ASKED = "(spelling)", "no column is in pandas' spelling"
-_IDENTITY = "(identity)"
+IDENTITY = "(identity)"
 _MAX_DESCRIPTION = 200
 
 
@@ -39,7 +39,7 @@ def public_half(rules: Rules) -> Iterator[Expectation]:
         yield replace(expectation, description=expectation.description[:_MAX_DESCRIPTION])
     if _needs_identity(rules):
         description = "no two rows share a key" if rules.key else "no two rows are the same"
-        yield Expectation("expect_column_values_to_be_unique", {"column": _IDENTITY}, description)
+        yield Expectation("expect_column_values_to_be_unique", {"column": IDENTITY}, description)
 
 
 def _private_half(rules: Rules) -> Iterator[Expectation]:
@@ -126,7 +126,7 @@ def suite_values(rules: Rules, output: Table, context: Context) -> dict[str, NDA
     for helper, rule in _with_helpers(rules):
         values[helper] = rule.helper_values(table, columns[rule.column], context)
     if _needs_identity(rules):
-        values[_IDENTITY] = cells_of(map(repr, table.tuples(rules.key or None)))
+        values[IDENTITY] = cells_of(map(repr, table.tuples(rules.key or None)))
     return values
 
 
