@@ -29,7 +29,7 @@ tables:
       units: {type: int, min: 1, max: 9, if_lost: empty}
       price: {type: money, min: 1, max: 50}
       cost: {type: money, min: 1, max: 50}
-      total: {type: formula, formula: price + cost}
+      total: {type: money, sum: [price, cost]}
       sold: {type: date, min: 2021-03-15, max: 2023-10-09}
       sent: {type: date, max: 2024-01-01, after: sold}
 tasks:

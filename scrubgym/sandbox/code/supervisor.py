@@ -62,6 +62,8 @@ def main() -> None:
     if scratch := request["scratch"]:
         Path(scratch).mkdir(mode=0o700)
     try:
+        if scratch:  # It ends the PATH, for a system that has only a `python3`.
+            Path(scratch, "python").symlink_to(sys.executable)
         reply = _step(request)
     finally:
         if scratch:

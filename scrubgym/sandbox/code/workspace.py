@@ -171,7 +171,8 @@ class Workspace:
 
     def _variables(self, temporary: str) -> dict[str, str]:
         if self._scratch:
-            programs = f"{Path(sys.executable).parent}:{os.environ.get('PATH', _SYSTEM_PATH)}"
+            inherited = os.environ.get("PATH", _SYSTEM_PATH)
+            programs = f"{Path(sys.executable).parent}:{inherited}:{self._scratch}"
             packages = os.environ.get("PYTHONPATH")
         else:
             programs, packages = f"{bubblewrap.PROGRAMS}:{_SYSTEM_PATH}", bubblewrap.PACKAGES
