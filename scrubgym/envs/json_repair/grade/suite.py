@@ -30,9 +30,18 @@ SUITE = (
 
 def plain_suite(task: Task, private: Private) -> dict[str, Any]:
     """The schema, for a table that has the text of a document in each row of `document`."""
-    arguments = {"column": "document", "json_schema": json.loads(task.files[SCHEMA])}
+    left_out = []
+
+    def without_fractions(keywords: dict[str, Any]) -> dict[str, Any]:
+        """Great Expectations divides floats, and finds that 19.99 is no multiple of 0.01."""
+        if isinstance(keywords.get("multipleOf"), float):
+            left_out.append(f"multipleOf: {keywords.pop('multipleOf')}")
+        return keywords
+
+    schema = json.loads(task.files[SCHEMA], object_hook=without_fractions)
+    arguments = {"column": "document", "json_schema": schema}
     rule = Expectation("expect_column_values_to_match_json_schema", arguments, SUITE[0].description)
-    return {"expectations": [vars(rule)], "meta": {"answer": ANSWER, "left_out": []}}
+    return {"expectations": [vars(rule)], "meta": {"answer": ANSWER, "left_out": left_out}}
 
 
 def suite_values(violations: Sequence[SchemaViolation]) -> dict[str, Cells]:
