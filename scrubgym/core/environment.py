@@ -238,6 +238,9 @@ class Environment(ABC, Generic[A, Obs]):
         _ = self._episode
         return None if self._withholding else self._score()
 
+    def close(self) -> None:
+        """Release what the episode holds. Another thread may call this to stop a step of code."""
+
     @classmethod
     def step_budget(cls, task: Task) -> int:
         """The steps that an episode on this task has, unless `reset` asks for another number."""

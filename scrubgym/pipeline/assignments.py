@@ -12,7 +12,12 @@ from scrubgym.corpus.manifest import Shard
 from scrubgym.corpus.outputs import MAX_REPEATS
 from scrubgym.errors import ScrubgymError, suggest
 from scrubgym.generation.family import family_of
-from scrubgym.pipeline.external_agents import AnyAgent, ExternalAgent, check_sandbox_is_used, external_agent
+from scrubgym.pipeline.external_agents import (
+    AnyAgent,
+    ExternalAgent,
+    check_sandbox_is_used,
+    external_agent,
+)
 from scrubgym.sandbox.code import Sandbox, as_sandbox
 
 

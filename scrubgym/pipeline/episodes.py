@@ -13,7 +13,12 @@ from scrubgym.core.transcripts import EpisodeRecord, Transcript
 from scrubgym.corpus.manifest import checksum
 from scrubgym.errors import ScrubgymError, suggest
 from scrubgym.generation.family import family_of
-from scrubgym.pipeline.external_agents import AnyAgent, ExternalAgent, check_sandbox_is_used, external_agent
+from scrubgym.pipeline.external_agents import (
+    AnyAgent,
+    ExternalAgent,
+    check_sandbox_is_used,
+    external_agent,
+)
 from scrubgym.sandbox.code import Sandbox
 
 Played = tuple[Task, Transcript, bytes | None]

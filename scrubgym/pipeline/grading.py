@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from scrubgym.core.bundle import Bundle, Private, Task
+from scrubgym.core.bundle import Bundle, Expectation, Private, Task
 from scrubgym.core.results import Evaluation, Result, Status
 from scrubgym.corpus.corpus import Corpus
 from scrubgym.corpus.manifest import Shard, checksum
@@ -16,7 +16,9 @@ from scrubgym.generation.family import family_of
 from scrubgym.pipeline.workers import Workers
 
 if TYPE_CHECKING:
-    from scrubgym.expectations.batching import Validation
+    from scrubgym.expectations.direct import Validation
+
+Suites = Sequence[tuple[Sequence[Expectation], Alignment]]
 
 _SHARDS_IN_A_STACK = 10
 
@@ -94,8 +96,17 @@ def _as_run(result: Result, task: Task, run: Run | None) -> Result:
     return result.model_copy(update={"tokens": run.tokens.get(episode)})
 
 
+def validate_in_batches(tasks: Suites) -> "list[Validation]":
+    from scrubgym.expectations.batching import validate_all  # Great Expectations loads here.
+
+    return validate_all(tasks)
+
+
 def grade_outputs(
-    bundles: Sequence[Bundle], output_of: Callable[[Bundle], bytes | None], repeat: int = 0
+    bundles: Sequence[Bundle],
+    output_of: Callable[[Bundle], bytes | None],
+    repeat: int = 0,
+    validate: "Callable[[Suites], list[Validation]]" = validate_in_batches,
 ) -> list[Result]:
     """Grade each bundle's output. A missing or unreadable one scores 0, and the others go on."""
     results: dict[str, Result] = {}
@@ -115,11 +126,7 @@ def grade_outputs(
             results[task.id] = _ungraded(task, private, "unreadable", f"{name}: {error}")
 
     if readable:
-        from scrubgym.expectations.batching import validate_all  # Great Expectations loads here.
-
-        validations = validate_all(
-            [(private.suite, alignment) for _, private, alignment in readable]
-        )
+        validations = validate([(private.suite, alignment) for _, private, alignment in readable])
         for (task, private, alignment), validation in zip(readable, validations, strict=True):
             results[task.id] = _graded(task, private, alignment, validation)
     return [

@@ -1,19 +1,17 @@
 """Grading one output in this process, quickly enough to be a trainer's reward function."""
 
-from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
 
-from scrubgym.core.bundle import Bundle, Expectation
+from scrubgym.core.bundle import Bundle
 from scrubgym.core.results import Result
 from scrubgym.corpus.cache import BundleCache
 from scrubgym.corpus.corpus import PRIVATE, Corpus
 from scrubgym.corpus.manifest import MANIFEST
 from scrubgym.corpus.outputs import check_size, read_output
 from scrubgym.errors import ScrubgymError, suggest
-from scrubgym.expectations.alignment import Alignment
 from scrubgym.expectations.direct import Validation, validate_directly
-from scrubgym.pipeline.grading import grade_outputs, validate_in_batches
+from scrubgym.pipeline.grading import Suites, grade_outputs, validate_in_batches
 
 
 def score_output(folder: Path, task_id: str, output: bytes | Path | None) -> Result:
@@ -39,7 +37,7 @@ def score_bundle(bundle: Bundle, output: bytes | Path | None) -> Result:
     return grade_outputs([bundle], read, validate=_validate)[0]
 
 
-def _validate(tasks: Sequence[tuple[Sequence[Expectation], Alignment]]) -> list[Validation]:
+def _validate(tasks: Suites) -> list[Validation]:
     return [validate_directly(*task) or validate_in_batches([task])[0] for task in tasks]
 
 

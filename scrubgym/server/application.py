@@ -40,6 +40,7 @@ def create_app(settings: ServerSettings) -> FastAPI:
         if settings.corpus is None:
             provider.draw_pool.warm()
         yield
+        sessions.stop_episodes()
         provider.draw_pool.stop()
 
     app = _app_of(services[root], lifespan=lifespan)

@@ -99,6 +99,14 @@ class Sessions:
             session.timer.cancel()
         if session.disconnect:
             session.disconnect()
+        if session.episode:
+            session.episode.environment.close()
+
+    def stop_episodes(self) -> None:
+        """Stop the steps that are still running, which the process would otherwise wait for."""
+        for session in self._live.values():
+            if session.episode:
+                session.episode.environment.close()
 
     def _watch(self, session: Session) -> None:
         idle = 0 if session.lock.locked() else time.monotonic() - session.used

@@ -13,7 +13,20 @@ from scrubgym.pipeline.scoring import score_bundle
 from tests.drawing import NAMES, answer_of, built_in, csv_of
 
 TABULAR = family_of("tabular")
-ODD = ["", " x", "x\n", "-1", "1e9", "١٢", "0", "a\u2003b", "Ã©", "1999-01-01", "2999-12-31", "TRUE"]
+ODD = [
+    "",
+    " x",
+    "x\n",
+    "-1",
+    "1e9",
+    "١٢",
+    "0",
+    "a\u2003b",
+    "Ã©",
+    "1999-01-01",
+    "2999-12-31",
+    "TRUE",
+]
 
 
 def spoilt(bundle, rng):

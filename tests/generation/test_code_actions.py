@@ -3,7 +3,9 @@
 import json
 import re
 import shlex
+from concurrent.futures import ThreadPoolExecutor
 
+import psutil
 import pytest
 
 import scrubgym
@@ -15,6 +17,7 @@ from scrubgym.pipeline.inference import Inference
 from tests.agents.conftest import mock  # noqa: F401
 from tests.agents.endpoint import called, said
 from tests.manual import code_blocks
+from tests.processes import wait_for
 from tests.server.servers import CORPUS, ask, serving
 
 RECIPE = """
@@ -166,6 +169,16 @@ def test_an_unreadable_output_scores_nothing_and_says_why(spaces, command, reaso
     last = env.step({"command": command, "submit": True})
     assert (last.score, env.output()) == (0, b"")
     assert f"`output.csv` cannot be graded: {reason}" in last.error
+
+
+def test_closing_an_environment_stops_its_step(spaces):
+    env = scrubgym.make("table", corpus=spaces, actions="code")
+    env.reset()
+    with ThreadPoolExecutor() as threads:
+        step = threads.submit(env.step, {"command": "sleep 300"})
+        wait_for(lambda: [p for p in psutil.Process().children(True) if p.name() == "sleep"])
+        env.close()
+        assert "was stopped" in step.result().error
 
 
 def test_the_signed_reward_ranks_outputs_that_all_score_nothing(spaces):

@@ -60,5 +60,7 @@ def test_the_transcript_of_a_failed_episode_is_kept(dirty, mock):  # noqa: F811
 
 def test_a_sandboxed_command_cannot_read_the_source(bubblewrap, dirty):
     command = scrubgym.Command(f"test ! -e {dirty} && sed -i 's/, /,/' input.csv")
-    log = scrubgym.clean(dirty, command, dirty.with_name("out.csv"), sandbox="bubblewrap", name="sed")
+    log = scrubgym.clean(
+        dirty, command, dirty.with_name("out.csv"), sandbox="bubblewrap", name="sed"
+    )
     assert (log.agent, [(c.old, c.new) for c in log.changes]) == ("sed", [(" Paris", "Paris")])

@@ -23,7 +23,12 @@ def test_unpack_writes_the_answers_only_when_asked(shop, unpacked, tmp_path):
     public = scrubgym.unpack(shop, tmp_path / "public") / orders.name
     about = json.loads((public / "task.json").read_text())
     assert names(public) == {"TASK.md", "task.json", "input.csv", "context/customers.csv"}
-    assert names(orders) - names(public) == {"answer.csv", "ledger.json", "suite.json", "grader_suite.json"}
+    assert names(orders) - names(public) == {
+        "answer.csv",
+        "ledger.json",
+        "suite.json",
+        "grader_suite.json",
+    }
     assert about.keys() >= {"id", "env", "task", "difficulty", "split", "brief", "rules"}
     assert (about["id"], about["task"]) == (orders.name, "audit_orders")
     assert next(iter(rows_of((public / "input.csv").read_bytes())[0])) == "_row"

@@ -73,15 +73,23 @@ def _restated(
         )
     if (cased := _column_with(kwargs.get("column_B"), " [recased]", columns)) and cased.case:
         return replace(
-            rule, type=_NOT_MATCHING, kwargs={"column": cased.name, "regex": _OTHER_CASE[cased.case]}
+            rule,
+            type=_NOT_MATCHING,
+            kwargs={"column": cased.name, "regex": _OTHER_CASE[cased.case]},
         )
     if column := _column_with(name, " [text]", columns):
         labelled = column.is_number and "value_set" in kwargs
         labels = {"value_set": list(map(float, kwargs["value_set"]))} if labelled else {}
         return replace(rule, kwargs={**kwargs, **labels, "column": column.name})
-    if name in columns and rule.description == f"`{name}` is in its range" and columns[name].is_date:
+    if (
+        name in columns
+        and rule.description == f"`{name}` is in its range"
+        and columns[name].is_date
+    ):
         outside = "|".join(_outside(columns[name])) or "$."
-        return replace(rule, type=_NOT_MATCHING, kwargs={"column": name, "regex": f"^(?:{outside})"})
+        return replace(
+            rule, type=_NOT_MATCHING, kwargs={"column": name, "regex": f"^(?:{outside})"}
+        )
     named = [kwargs[key] for key in ("column", "column_A", "column_B") if key in kwargs]
     named += kwargs.get("column_list", ())
     if not named:

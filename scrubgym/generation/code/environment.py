@@ -46,9 +46,12 @@ class CodeEnv(Environment[CodeAction, CodeObservation]):
             self._collect(self._workspace)
         return self._output
 
+    def close(self) -> None:
+        if workspace := self._workspace:
+            workspace.close()
+
     def _begin(self, bundle: Bundle) -> None:
-        if self._workspace:
-            self._workspace.close()
+        self.close()
         files = working_files(bundle.task)
         self._workspace = Workspace(files, self.sandbox)
         self._task_text = files[INSTRUCTIONS].decode()
