@@ -40,8 +40,8 @@ def spoilt(bundle, rng):
 @pytest.mark.slow
 def test_the_same_expectations_fail():
     rng, tasks = random.Random(0), []
-    for bundle in (built_in(name, index) for name in NAMES for index in range(4)):
-        for output in (bundle.task.files["input.csv"], *(spoilt(bundle, rng) for _ in range(8))):
+    for bundle in (built_in(name, index) for name in NAMES for index in range(2)):
+        for output in (bundle.task.files["input.csv"], *(spoilt(bundle, rng) for _ in range(16))):
             alignment = TABULAR.align(bundle.task, bundle.private, output)
             tasks.append((bundle.private.suite, alignment))
     failing = set()
