@@ -64,7 +64,7 @@ def _relation(rule: Rule, columns: Mapping[str, Column], context: Context) -> Ex
 def _restated(
     rule: Expectation, columns: Mapping[str, Column], key: Sequence[str]
 ) -> Expectation | None:
-    kwargs, name = rule.kwargs, rule.kwargs.get("column")
+    kwargs, name = rule.kwargs, rule.kwargs.get("column", "")
     if name == IDENTITY:
         if len(key) == 1:
             return replace(rule, kwargs={"column": key[0]})
@@ -81,15 +81,10 @@ def _restated(
         labelled = column.is_number and "value_set" in kwargs
         labels = {"value_set": list(map(float, kwargs["value_set"]))} if labelled else {}
         return replace(rule, kwargs={**kwargs, **labels, "column": column.name})
-    if (
-        name in columns
-        and rule.description == f"`{name}` is in its range"
-        and columns[name].is_date
-    ):
-        outside = "|".join(_outside(columns[name])) or "$."
-        return replace(
-            rule, type=_NOT_MATCHING, kwargs={"column": name, "regex": f"^(?:{outside})"}
-        )
+    column = columns.get(name)
+    if column and column.is_date and rule.description == f"`{name}` is in its range":
+        regex = f"^(?:{'|'.join(_outside(column)) or '$.'})"
+        return replace(rule, type=_NOT_MATCHING, kwargs={"column": name, "regex": regex})
     named = [kwargs[key] for key in ("column", "column_A", "column_B") if key in kwargs]
     named += kwargs.get("column_list", ())
     if not named:
