@@ -59,7 +59,7 @@ class Misspeller:
 
     def _mostly(self, rows: Sequence[int], sites: Sequence[Site]) -> int:
         """Misspell a parent in all but a few of its records, and return the number of cells."""
-        right = min(FREQUENT - 1, len(rows) - FREQUENT)
+        right = min(self._rng.randint(2, FREQUENT - 1), len(rows) - FREQUENT)
         wrong = np.array(rows[right:], np.int64)
         parts = np.array_split(wrong, -(-len(wrong) // _MAX_COPIES))
         widths = [self._respell(part.tolist(), sites, _MAX_COLUMNS) for part in parts]
