@@ -113,7 +113,10 @@ def test_a_pattern_with_lookahead_gives_up_on_a_text_that_would_stall_it(capped)
     [
         ("{type: text, pattern: '((a{1000}){1000}){1000}'}", "multiply to over 100,000"),
         ("{type: text, pattern: '((a{0,1000}){0,1000}){0,1000}'}", "10,000 characters"),
-        ("{type: choice, values: [a, b], weights: [1e308, 1e308]}", "weights.0: .* less than"),
+        (
+            "{type: choice, values: [a, b], weights: [1e308, 1e308]}",
+            "weights: their sum is too large",
+        ),
     ],
 )
 def test_a_recipe_that_could_not_be_drawn_is_refused(capped, tmp_path, slug, reason):

@@ -19,7 +19,6 @@ from scrubgym.tables.rules.kinds.reference import ReferenceDeclaration
 from scrubgym.tables.text import fold
 
 MAX_LABELS = 200
-_MAX_WEIGHT = 1e300  # The sum of larger ones could overflow.
 _ENTRY = "How labels are entered. Typed ones get only keyboard typos, and picked ones none."
 
 # These are the providers whose values depend on neither the clock nor the time zone.
@@ -134,7 +133,7 @@ class TextSpec(ColumnSpec):
 class ChoiceSpec(ColumnSpec):
     type: Literal["choice"]
     values: tuple[Label, ...] = doc("The labels.", (), max_length=MAX_LABELS)
-    weights: tuple[Annotated[float, Field(gt=0, le=_MAX_WEIGHT)], ...] = doc(
+    weights: tuple[Annotated[float, Field(gt=0, allow_inf_nan=False)], ...] = doc(
         "How common each label is.", ()
     )
     fake: Fake | None = doc("Draw each task's labels from this Faker provider.")
@@ -150,6 +149,8 @@ class ChoiceSpec(ColumnSpec):
             raise SpecError("two labels differ in nothing, or in letter case alone.", "values")
         if self.weights and len(self.weights) != (labels := len(self.values) or self.count):
             raise SpecError(f"give one weight for each of the {labels} labels.", "weights")
+        if sum(self.weights) == float("inf"):
+            raise SpecError("their sum is too large. Only their ratios matter.", "weights")
         return self
 
     def rule(self, name: str) -> Column:

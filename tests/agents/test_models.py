@@ -15,7 +15,7 @@ from scrubgym.corpus.manifest import read_stored
 from scrubgym.generation.family import family_of
 from tests.agents.endpoint import KEY, called, failure, giving_up, said
 from tests.manual import code_blocks
-from tests.processes import contents, running, wait_for
+from tests.processes import contents, descendants, running, wait_for
 
 
 @pytest.fixture(scope="module")
@@ -134,6 +134,9 @@ def test_a_stopped_run_resumes_without_paying_again(mock, corpus, out, tmp_path,
     with running("scrubgym", *command, log=tmp_path / "log") as process:
         signal.signal(signal.SIGINT, ignored)
         wait_for(lambda: len(mock.requests) == 8 and len(transcripts(tmp_path)) == 4)
+        # A terminal sends Ctrl-C to every process of the job.
+        for member in descendants(process) if how == signal.SIGINT else ():
+            member.send_signal(how)
         process.send_signal(how)
         assert process.wait(60) != 0
     assert not out.exists()

@@ -48,6 +48,7 @@ def changed(**cells):
         PLAIN.replace("\n", "\n  \n").encode(),
         'id, name, note\n007, Zoë, NA\n2, " x ", "a,b"\n3, , None\n'.encode(),
         PLAIN.rstrip().encode(),
+        f"```csv\n{PLAIN}```\n".encode(),
         f"Staff list,,\nExported today\n\n{PLAIN}".encode(),
         "id;name;note\n007;Zoë;NA\n2; x ;a,b\n3;;None\n".encode(),
         "sep=;\nid;name;note\n007;Zoë;NA\n2; x ;a,b\n3;;None\n".encode(),
@@ -83,14 +84,17 @@ def test_a_code_page_is_detected_and_named_with_an_example(encoding, phrases):
 
 def test_a_given_encoding_is_used_and_must_fit_every_line():
     assert read("a,b\n1,£2\n", "cp1252", encoding="cp1252").rows == [["1", "£2"]]
+    mixed = "a,b\n1,Süßkirsche\n".encode() + "2,Lärche für Hecken\n".encode("cp1252")
+    assert "may be partly UTF-8" in read_sheet(mixed).notes[0]
     with pytest.raises(UnreadableError, match=r"line 3 is not text in utf-8.*mixes two"):
-        read_sheet("a,b\n1,é\n".encode() + b"2,\xe9\n", FileOptions(encoding="utf-8"))
+        read_sheet(mixed, FileOptions(encoding="utf-8"))
 
 
 @pytest.mark.parametrize(
     "above",
     [
         "Nursery,North\n",
+        "Nursery,,North\n,Spring,stocktake\nDrawn up by,,Jo\n",
         "Nursery,North,\nSeason,Spring 2024,\n,,\n",
         "Nursery,North field,EUR\n\n",
         "Nursery,North field,EUR\nFrom,2024-03-01,2024-03-31\n\n",
@@ -124,6 +128,11 @@ def test_years_dates_and_positions_can_be_names(header):
     rows = [[code, stock, stock, stock] for code, _, stock in PLANTS]
     sheet = read(f"{header}\n{text_of(rows)}")
     assert (sheet.header, sheet.rows) == (header.split(","), rows)
+
+
+def test_an_unnamed_first_column_is_an_index_and_an_indented_title_is_not():
+    assert read(",plant\n0,Fern\n1,Ivy\n2,Moss\n").header == ["", "plant"]
+    assert read(",Stock list\ncode,plant\nA,Fern\nB,Ivy\n").header == ["code", "plant"]
 
 
 def test_a_dirty_first_record_is_not_a_header():

@@ -20,6 +20,7 @@ MAX_UNPACKED_BYTES = 4 * MAX_BYTES
 MAX_CACHED_BYTES = 1 << 30
 """The size limit of each cache of tables that were read from files."""
 _MAX_NAME_LENGTH = 200
+_MAX_NAMES_IN_A_NOTE = 5
 
 
 @dataclass(frozen=True)
@@ -95,18 +96,21 @@ def check_text(table: Table) -> None:
 def _stored(header: Sequence[str], columns: Sequence[Cells], lines: Iterable[int]) -> StoredTable:
     wanted = [column_name(name) or f"column {n}" for n, name in enumerate(header, 1)]
     names: list[str] = []
-    notes = []
+    renamed = []
     for name in wanted:
         if name in names:
             numbered = (f"{name[: _MAX_NAME_LENGTH - 4].strip()} {n}" for n in count(2))
             unused = next(each for each in numbered if each not in wanted and each not in names)
-            notes.append(f"another column is also called {name!r}, so it is read as {unused!r}")
+            renamed.append(repr(unused))
             name = unused
         names.append(name)
+    shown = ", ".join(renamed[:_MAX_NAMES_IN_A_NOTE]) + ", ..." * (
+        len(renamed) > _MAX_NAMES_IN_A_NOTE
+    )
     return StoredTable(
         Table(dict(zip(names, columns, strict=True)), np.fromiter(lines, np.int64)),
         header={name: given for name, given in zip(names, header, strict=True) if name != given},
-        notes=tuple(notes),
+        notes=(f"a name that an earlier column has is numbered: {shown}",) if renamed else (),
     )
 
 

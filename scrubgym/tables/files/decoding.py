@@ -5,11 +5,13 @@ from dataclasses import dataclass
 
 from scrubgym.errors import UnreadableError
 from scrubgym.tables.files.options import AmbiguousError
+from scrubgym.tables.text import GARBLED
 
 _CERTAIN = ("ascii", "utf-8", "utf-8-sig")
 _BEYOND_ASCII = re.compile(r"[^\0-\x7f]")
 _WORD = re.compile(r'[^\s,;|"]*[^\0-\x7f][^\s,;|"]*')
 _CONTEXT = 20
+_OPENING_FENCE = re.compile(r"\s*(```\w*)[\r\n]")
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,13 @@ def decode(data: bytes, encoding: str | None = None) -> Decoded:
     return Decoded(text, used, (_note(text, used),))
 
 
+def unfenced(text: str) -> str:
+    """Remove a Markdown code fence around the whole text. Every line keeps its number."""
+    if (opening := _OPENING_FENCE.match(text)) and text.rstrip().endswith(("\n```", "\r```")):
+        return text[: opening.start(1)] + text[opening.end(1) : text.rindex("```")]
+    return text
+
+
 def line_at(text: str, position: int) -> int:
     """Return the number of the line that holds this position, whatever ends the lines."""
     feeds, returns, both = (text.count(end, 0, position) for end in ("\n", "\r", "\r\n"))
@@ -59,5 +68,7 @@ def _note(text: str, encoding: str) -> str:
         at = found.start()
         word = _WORD.findall(text[max(0, at - _CONTEXT) : at + _CONTEXT])[0]
         example = f", in which line {line_at(text, at)} has {word!r}"
+        if GARBLED.search(word):
+            example += ", so it may be partly UTF-8 (--encoding utf-8 names a line that is not)"
     usual = "" if encoding.startswith(("cp1252", "utf")) else " (Western files are usually cp1252)"
     return f"it is not UTF-8, and is read as {encoding}{example}; --encoding overrules that{usual}"

@@ -13,7 +13,7 @@ from dataclasses import dataclass, replace
 from itertools import islice
 
 from scrubgym.errors import UnreadableError
-from scrubgym.tables.files.decoding import decode
+from scrubgym.tables.files.decoding import decode, unfenced
 from scrubgym.tables.files.grids import TABLE_LIMITS, GridLimits, RawTable, collected, divided
 from scrubgym.tables.files.headers import SAMPLE_ROWS, Row
 from scrubgym.tables.files.options import (
@@ -36,7 +36,7 @@ _BACKSLASHES = "a backslash is read as escaping a quote or a delimiter; --quotin
 
 def read_sheet(data: bytes, options: FileOptions = DETECT) -> RawTable:
     decoded = decode(data, options.encoding)
-    sheet = sheet_in(decoded.text, options, TABLE_LIMITS)
+    sheet = sheet_in(unfenced(decoded.text), options, TABLE_LIMITS)
     chosen = sheet.options.over(FileOptions(encoding=decoded.detected))
     return replace(sheet, options=chosen, notes=(*decoded.notes, *sheet.notes))
 

@@ -121,10 +121,11 @@ class _Sample:
     def first_wide_row(self) -> int:
         """Skip titles, which fill far fewer cells. pandas leaves its index's column unnamed."""
         most = min(self._width, max(map(_filled, self._rows)))
+        indexed = 0 in self._typed and self._width == 2
         return next(
             at
             for at, row in enumerate(self._rows)
-            if 2 * _filled(row) > most or (not row.cells[0] and _filled(row) == self._width - 1)
+            if 2 * (_filled(row) + (indexed and not row.cells[0])) > most
         )
 
     def past_preamble(self, start: int) -> int:
@@ -136,7 +137,9 @@ class _Sample:
                 continue
             if not (self._is_names(row) and all(_cell(row, column) for column in self._typed)):
                 continue
-            narrower = all(_extent(each) < self._width for each in above)
+            narrower = all(_extent(each) < self._width for each in above) or (
+                len(above) > 1 and max(map(_filled, above)) < _filled(row)
+            )
             set_apart = self._follows_a_gap(at) and not self._follows_a_gap(at + 1)
             remark = above[0].cells[0].startswith("#") or above[0].cells[0].endswith(":")
             no_record = not any(map(self._is_record, above))
@@ -162,6 +165,7 @@ class _Sample:
             and not is_title
             and any(lower[column] for column in self._typed)
             and self._is_names(self._rows[at + 1])
+            and not self._is_names(self._rows[at + 2])
         )
 
     def shows_a_record(self, at: int) -> str | None:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from scrubgym.errors import UnreadableError
 from scrubgym.tables.files.base import StoredTable, from_values
-from scrubgym.tables.files.decoding import decode
+from scrubgym.tables.files.decoding import decode, unfenced
 from scrubgym.tables.files.grids import TABLE_LIMITS
 from scrubgym.tables.files.options import FileOptions
 
@@ -24,7 +24,7 @@ _Record = dict[str, object]
 def read_records(path: Path, options: FileOptions) -> StoredTable:
     """Read the objects. A missing key gives an empty cell, and a nested value stays JSON text."""
     decoded = decode(path.read_bytes(), options.encoding)
-    text = decoded.text.replace("\r\n", "\n").replace("\r", "\n").rstrip()
+    text = unfenced(decoded.text).replace("\r\n", "\n").replace("\r", "\n").rstrip()
     if not text:
         raise UnreadableError("it is empty")
     lines, records = zip(*islice(_records(text), TABLE_LIMITS.rows + 1), strict=True)

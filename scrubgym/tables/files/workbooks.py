@@ -75,7 +75,7 @@ class _Sheet:
                 f"formulas have no saved values in {listed(self._named(*c) for c in columns)}; "
                 "open the workbook in a spreadsheet and save it, so that they are calculated"
             )
-        for merge in self._repeated:
+        for merge in sorted(self._repeated, key=lambda merge: merge.rows[0]):
             if records and merge.rows[0] >= records[0]:
                 where = self._named(merge.column, merge.rows[0])
                 yield f"cells are merged in {where}, and each of their rows gets the value"
