@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from scrubgym.core.regexes import ecma_regex, python_regex
+from scrubgym.tables.patterns import whole_match
 
 PYTHON = [
     r"^(\w+-?)+\Z",
@@ -57,3 +58,9 @@ def test_a_schemas_pattern_means_what_ecma_262_says(lookahead, pattern, good, ba
 def test_a_pattern_that_is_broken_or_too_large_is_refused(compile_, pattern):
     with pytest.raises(ValueError, match=r"missing \)|repeats multiply"):
         compile_(pattern)
+
+
+@pytest.mark.parametrize("pattern", ["(?i)ab|c", "(?x) [aA]b | c  # a comment"])
+def test_a_columns_pattern_may_start_with_flags_and_must_match_the_whole_cell(pattern):
+    matches = whole_match(pattern)
+    assert [text for text in ("Ab", "c", "Abc", "c\n") if matches(text)] == ["Ab", "c"]

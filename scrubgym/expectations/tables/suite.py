@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 from scrubgym.core.bundle import Expectation
 from scrubgym.expectations.alignment import same_as_answer
 from scrubgym.tables.columns import Column
+from scrubgym.tables.patterns import anchored
 from scrubgym.tables.rules import Rule, Rules
 from scrubgym.tables.table import Context, Table, cells_of
 from scrubgym.tables.text import NOT_PLAIN
@@ -97,7 +98,7 @@ def _column_rules(column: Column) -> Iterator[Expectation]:
     else:
         yield expect("not_match_regex", text, "is plain text", regex=NOT_PLAIN.pattern)
     if column.pattern:
-        yield expect("match_regex", text, "matches its pattern", regex=rf"^(?:{column.pattern})\Z")
+        yield expect("match_regex", text, "matches its pattern", regex=anchored(column.pattern))
     if column.case:
         arguments = {"column_A": text, "column_B": f"{name} [recased]"}
         description = f"`{name}` is in {column.case} case"
