@@ -83,7 +83,7 @@ def clean(
         _log.warning(doubt)
     cleaned = clean_table(dirty, cleaner, _FAMILY)
     write_whole(log_path(copy), cleaned.log.model_dump_json(indent=1).encode() + b"\n")
-    write_whole(copy, cleaned.table.to_csv(ids=False))
+    write_whole(copy, cleaned.csv)
     return cleaned.log
 
 

@@ -1,7 +1,7 @@
 """Drafting a recipe from a user's own files."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, get_args
 
@@ -28,6 +28,9 @@ def draft(
     whole: bool = False,
     synthetic: bool = False,
     keep_personal: bool = False,
+    impute: bool = True,
+    contracts: PathLike | Sequence[PathLike] = (),
+    mapping: Mapping[str, str] | None = None,
     dates: DateOrder | None = None,
     decimal: DecimalMark | None = None,
     encoding: str | None = None,
@@ -42,7 +45,10 @@ def draft(
     sheets by name. With `pair`, the files are a dirty table or JSON text followed by its clean
     version. `whole` keeps each table as one task. `synthetic` keeps only the rules and
     distributions, and no rows. `keep_personal` keeps the names, emails and other personal values
-    that would otherwise be replaced.
+    that would otherwise be replaced. Without `impute`, no lost value becomes a median or a mode.
+
+    `contracts` are Great Expectations suites, dbt schema files or Frictionless descriptors to take
+    rules from. `mapping` gives the data's name for a contract's `table` or `table.column`.
 
     `encoding`, `delimiter`, `quoting` and `header_row` say how the files were saved. Each that is
     not given is detected, logged if it is not the usual one, and recorded in the recipe.
@@ -52,22 +58,40 @@ def draft(
     differs is replaced only with `force`.
     """
     from scrubgym.corpus.folders import write_whole
+    from scrubgym.drafting.contracts.reading import refuse_contract_as_data
     from scrubgym.drafting.tables import DraftOptions
 
-    paths = [Path(files)] if isinstance(files, str | Path) else list(map(Path, files))
+    paths, terms = _paths(files), _paths(contracts)
     recipe = Path(out)
     if not paths:
         raise ScrubgymError("Give at least one file to draft a recipe from.")
-    if any(path.resolve() == recipe.resolve() for path in paths):
+    if any(path.resolve() == recipe.resolve() for path in (*paths, *terms)):
         raise ScrubgymError(f"{out} is the file to read. Give another path for --out.")
     if recipe.is_dir():
         raise ScrubgymError(f"{out} is a folder. Give a file for --out.")
     if pair and synthetic:
         raise ScrubgymError("A pair's values are never replaced, so --synthetic cannot apply.")
+    if mapping and not terms:
+        raise ScrubgymError(
+            "--map renames a contract's tables and columns, so it needs --contract."
+        )
+    if pair and terms:
+        raise ScrubgymError(
+            "A pair's rules are those of its clean file, so --contract cannot apply."
+        )
+    for path in () if pair else paths:
+        refuse_contract_as_data(path)
     names = [tables] if isinstance(tables, str) else tables
     saved = file_options(encoding, delimiter, quoting, header_row)
     options = DraftOptions(
-        reading_for("tasks", dates, decimal, saved), names, whole, synthetic, keep_personal
+        reading_for("tasks", dates, decimal, saved),
+        names,
+        whole,
+        synthetic,
+        keep_personal,
+        impute,
+        terms,
+        mapping or {},
     )
     drafted = _drafted(paths, recipe, options, pair=pair)
 
@@ -85,6 +109,10 @@ def draft(
     return recipe
 
 
+def _paths(given: PathLike | Sequence[PathLike]) -> list[Path]:
+    return [Path(given)] if isinstance(given, str | Path) else list(map(Path, given))
+
+
 def _drafted(paths: list[Path], out: Path, options: "DraftOptions", *, pair: bool) -> "Draft":
     from scrubgym.drafting.pairs import draft_json_pair, draft_table_pair
     from scrubgym.drafting.tables import draft_tables
@@ -95,6 +123,8 @@ def _drafted(paths: list[Path], out: Path, options: "DraftOptions", *, pair: boo
         return (draft_table_pair if pair else draft_tables)(paths, out, options, refusal)
     if options.tables or options.synthetic or (options.whole and not pair):
         raise ScrubgymError("--table, --synthetic and --whole are for tables, and this is JSON.")
+    if options.contracts or not options.impute:
+        raise ScrubgymError("--contract and --no-impute are for tables, and this is JSON.")
     if given := options.reading.file.keys:
         raise ScrubgymError(f"--{min(given).replace('_', '-')} is for tables, and this is JSON.")
     return draft_json_pair(paths, out, refusal) if pair else draft_json(paths, out)

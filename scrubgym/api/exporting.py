@@ -1,5 +1,6 @@
 """Exporting tasks in the formats that other tools read."""
 
+import logging
 from pathlib import Path
 from pkgutil import resolve_name
 
@@ -13,6 +14,7 @@ _OF_A_CORPUS = {
     "sft": "scrubgym.trainers.exporting:export_sft",
 }
 _SPACE = "space"
+_SUITES = "gx"
 
 
 def export(
@@ -27,12 +29,17 @@ def export(
 
     `public` is a corpus's public half. `hf` is the same as a Hugging Face dataset, to which
     `answers` adds the private half. `sft` is the reference solver's episodes as chat transcripts.
-    `space` is a server of `env` for `openenv push`, and takes no corpus.
+    `space` is a server of `env` for `openenv push`, and takes no corpus. `gx` takes a recipe in
+    place of the corpus, and is a plain Great Expectations suite for each of its tables.
     """
-    if to not in (forms := [*_OF_A_CORPUS, _SPACE]):
+    if to not in (forms := [*_OF_A_CORPUS, _SUITES, _SPACE]):
         raise ScrubgymError(f"There is no export to {to!r}. {suggest(to, forms)}")
     if answers and to != "hf":
         raise ScrubgymError("--answers goes with --to hf alone.")
+    if to == _SUITES:
+        if corpus is None or env is not None:
+            raise ScrubgymError(f"An export to {to} needs a recipe, and takes no --env.")
+        return _export_suites(corpus, Path(out))
     if to == _SPACE:
         from scrubgym.server.space import export_space
 
@@ -50,3 +57,18 @@ def export(
     options = {"answers": True} if answers else {}
     resolve_name(_OF_A_CORPUS[to])(Corpus.open(corpus), Path(out).resolve(), **options)
     return Path(out)
+
+
+def _export_suites(recipe: PathLike, out: Path) -> Path:
+    from scrubgym.corpus.folders import staged, write_whole
+    from scrubgym.drafting.contracts.exporting import suites_of
+    from scrubgym.recipes.recipe import load_recipe
+
+    suites = suites_of(load_recipe(recipe))
+    with staged(out.resolve(), ours=lambda _: ()) as folder:
+        for suite in suites:
+            write_whole(folder / f"{suite.name}.json", suite.text.encode())
+    for suite in suites:
+        for rule in suite.left_out:
+            logging.getLogger("scrubgym").warning(f"{suite.name}.json cannot state this: {rule}.")
+    return out

@@ -23,6 +23,13 @@ HeaderRow = Annotated[
 ]
 
 
+def _mapping(given: str) -> tuple[str, str]:
+    theirs, _, ours = given.partition("=")
+    if not (theirs and ours):
+        raise scrubgym.ScrubgymError(f"--map takes CONTRACT_NAME=DATA_NAME, unlike {given!r}.")
+    return theirs, ours
+
+
 def draft(
     files: Annotated[
         list[Path],
@@ -46,6 +53,17 @@ def draft(
     keep_personal: Annotated[
         bool, Option("--keep-personal", help="Do not replace names, emails and the like.")
     ] = False,
+    no_impute: Annotated[
+        bool, Option("--no-impute", help="Fill no lost value with a median or a mode.")
+    ] = False,
+    contract: Annotated[
+        list[Path] | None,
+        Option(metavar="FILE", help="Take rules from a GX suite, dbt schema.yml or data package."),
+    ] = None,
+    mappings: Annotated[
+        list[str] | None,
+        Option("--map", metavar="THEIRS=OURS", help="The data's name for one in the contract."),
+    ] = None,
     dates: Dates = None,
     decimal: Decimal = None,
     encoding: Encoding = None,
@@ -63,6 +81,9 @@ def draft(
         whole=whole,
         synthetic=synthetic,
         keep_personal=keep_personal,
+        impute=not no_impute,
+        contracts=contract or (),
+        mapping=dict(map(_mapping, mappings or ())),
         dates=dates,
         decimal=decimal,
         encoding=encoding,

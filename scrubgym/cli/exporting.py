@@ -11,6 +11,7 @@ _FORMS = (
     "`public`: the manifest and the public half alone.",
     "`hf`: those as a Hugging Face dataset.",
     "`sft`: the reference solver's episodes as chat transcripts.",
+    "`gx`: a recipe's tables as plain Great Expectations suites.",
     "`space`: a server for `openenv push`, with no corpus.",
 )
 
@@ -19,7 +20,8 @@ def export(
     to: Annotated[str, Option(help=" ".join(_FORMS))],
     out: Annotated[Path, Option(help="A new or empty folder.")],
     corpus: Annotated[
-        Path | None, Argument(metavar="[CORPUS]", help="A folder that `build` made.")
+        Path | None,
+        Argument(metavar="[CORPUS]", help="A folder that `build` made; for `gx`, a recipe."),
     ] = None,
     env: Annotated[
         str | None, Option(help="For `space`: tabular (the default), sqlite or json.")
@@ -28,6 +30,6 @@ def export(
         bool, Option("--answers", help="For `hf`: give out the private half and its random seed.")
     ] = False,
 ) -> None:
-    """Write a corpus, or an environment's server, in another form."""
+    """Write a corpus, a recipe or an environment's server, in another form."""
     written = scrubgym.export(corpus, to=to, out=out, env=env, answers=answers)
     print(f"Exported {corpus or 'a server'} to {written}.")

@@ -7,13 +7,13 @@ from scrubgym.drafting import writing
 from scrubgym.drafting.evidence.agreement import agreed_values
 from scrubgym.drafting.evidence.proposal import Proposals, applied
 from scrubgym.drafting.evidence.spills import spilt_values
-from scrubgym.drafting.keys import ancestors
 from scrubgym.drafting.outline import Outline, ReadingOptions
 from scrubgym.drafting.outlining import find_rules, outlines_of
 from scrubgym.errors import ScrubgymError, suggest
 from scrubgym.recipes.dataset import Dataset
 from scrubgym.recipes.recipe import Recipe
 from scrubgym.seeds.sources import in_plain_form, referred_to, stored_columns
+from scrubgym.tables.files.base import StoredTable
 from scrubgym.tables.files.options import DETECT, FileOptions
 from scrubgym.tables.rules import Rules
 from scrubgym.tables.table import Context, Table
@@ -31,6 +31,10 @@ class DirtyTable:
     rules: Rules
     context: Context
     doubts: tuple[str, ...]
+    header: tuple[str, ...] | None
+    """The names of the columns as the file writes them, or None if it has no header."""
+    reading: tuple[str, ...]
+    """What reading the file left out or chose, apart from any cell."""
 
 
 def read_dirty(
@@ -63,7 +67,10 @@ def read_dirty(
         find_rules(outlines, reading)
         name = outline.name
         dataset = writing.dataset_of(
-            {other: writing.table_keys(outlines[other]) for other in ancestors(outlines, name)}
+            {
+                other: writing.table_keys(outlines[other])
+                for other in writing.ancestors(outlines, name)
+            }
         )
 
     # A parent whose values are drawn has no real rows to check a reference against.
@@ -77,7 +84,15 @@ def read_dirty(
     plain = in_plain_form(dataset, name, Table({n: repaired[n] for n in rules.by_name}, stored.ids))
     doubts = tuple(writing.doubts_about(outline))
     context = dict(referred_to(rules, plain, context))
-    return DirtyTable(stored, plain, proposals, recipe is None, rules, context, doubts)
+    return DirtyTable(
+        stored, plain, proposals, recipe is None, rules, context, doubts, *_layout(outline.stored)
+    )
+
+
+def _layout(stored: StoredTable) -> tuple[tuple[str, ...] | None, tuple[str, ...]]:
+    header = tuple(stored.header.get(name, name) for name in stored.table.columns)
+    blobs = (f"the column {name!r} holds blobs, and is left out" for name in stored.binary)
+    return None if stored.options.header_row == "0" else header, (*stored.notes, *blobs)
 
 
 def _recorded_options(recipe: Recipe, path: Path, table: str | None) -> FileOptions:

@@ -33,12 +33,18 @@ def add_policies(outline: Outline) -> None:
             and name not in tied
             and found.keys.keys().isdisjoint(["nullable", "unique"])
             and (found.valid[1:] != found.valid[:-1]).any()
-            and _has_a_typical_value(name, found, outline.name)
+            and has_a_typical_value(name, found, outline.name)
         ):
             found.keys["if_lost"] = _POLICIES[found.type]
+    read = {other for name in outline.profiles for other in outline.inputs(name)}
+    for rule in (rule for rule in outline.rules if rule.keys["rule"] == "required"):
+        name, found = rule.column, outline.profiles[rule.column]
+        is_free = not (name in read or outline.is_derived(name) or "unique" in found.keys)
+        if is_free and found.type in _POLICIES and has_a_typical_value(name, found, outline.name):
+            rule.keys["if_lost"] = _POLICIES[found.type]
 
 
-def _has_a_typical_value(name: str, found: Profile, table: str) -> bool:
+def has_a_typical_value(name: str, found: Profile, table: str) -> bool:
     """Codes, parts of dates, times of day, coordinates and zones have none."""
     words = words_of(name)
     if identifies(name) or "".join(words) == subject_of(table):

@@ -1,13 +1,15 @@
 """Infers each table's key, and the references and copied columns between tables."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping
-from itertools import combinations
+from itertools import combinations, product
 
 import numpy as np
 
-from scrubgym.drafting.dependencies import retype
 from scrubgym.drafting.headers import identifies, subject_of, words_of
+from scrubgym.drafting.labels import MIN_ROWS_PER_LABEL
 from scrubgym.drafting.outline import Outline, Profile, ReadingOptions
+from scrubgym.drafting.writing import ancestors
 from scrubgym.seeds.sources import positions_in
 from scrubgym.seeds.spellings import mapped
 from scrubgym.tables.table import Cells, is_null
@@ -20,7 +22,7 @@ _LEADING = 3
 
 
 def find_key(outline: Outline, reading: ReadingOptions) -> None:
-    declared = outline.stored.key
+    declared = outline.key or outline.stored.key
     if declared and all(name in outline.profiles for name in declared):
         outline.key = declared
     else:
@@ -46,6 +48,18 @@ def _likely_keys(outline: Outline) -> Iterator[tuple[str, ...]]:
         for name in sorted(names, key=lambda n: words_of(n)[-1:] != ["id"] or n not in first)
     )
     yield from combinations([name for name in first if name in names], 2)
+    # A series has a row for each thing and each time.
+    times = [
+        name
+        for name, found in outline.profiles.items()
+        if "nullable" not in found.keys
+        and (found.type in ("date", "datetime") or words_of(name) == ["year"])
+    ]
+    things = [name for name in first if name in names and name not in times]
+    repeating = (
+        n for n in things if 4 * len(set(outline.profiles[n].valid.tolist())) <= outline.rows
+    )
+    yield from product(sorted(repeating, key=lambda name: not identifies(name)), times[:_LEADING])
 
 
 def _is_key(outline: Outline, names: tuple[str, ...], reading: ReadingOptions) -> bool:
@@ -83,30 +97,27 @@ def find_references(outlines: Mapping[str, Outline], reading: ReadingOptions) ->
         if parent is not child and len(parent.key) == 1
         if (declared := _is_declared(child, name, parent)) or _is_likely(child, name, parent)
     ]
-    for _, child, name, parent in sorted(links, key=lambda link: not link[0]):
+    for declared, child, name, parent in sorted(links, key=lambda link: not link[0]):
         found, key = child.profiles[name], parent.profiles[parent.key[0]]
-        if found.type == "ref" or child.name in ancestors(outlines, parent.name):
+        if found.type == "ref" or found.declared or child.name in ancestors(outlines, parent.name):
             continue
         values, keys = found.valid, set(key.valid.tolist())
         known = [value in keys for value in values.tolist() if value]
-        if not (known and _read_alike(found, key)):
+        if not (known and read_alike(found, key)):
             continue
-        if np.mean(known) >= _MIN_SHARE_FOUND:
-            retype(found, type="ref", to=parent.name)
+        orphans = Counter(value for value in values.tolist() if value and value not in keys)
+        # A value that many rows use is missing from the parent, and is no error of those rows.
+        is_gap = orphans.total() > max(
+            reading.misses_allowed(len(known)), MIN_ROWS_PER_LABEL * len(orphans)
+        )
+        if np.mean(known) >= _MIN_SHARE_FOUND and (declared or not is_gap):
+            found.retype(type="ref", to=parent.name)
         elif np.mean(known) >= _NEARLY_FOUND:
             rule = f"`{name}` refers to `{parent.key[0]}` in {parent.label}"
             child.note_near_miss(rule, sum(known), len(known))
     for child in outlines.values():
         for via, parent_name in child.parents.items():
             _find_copies(child, via, outlines[parent_name], reading)
-
-
-def ancestors(outlines: Mapping[str, Outline], name: str) -> list[str]:
-    """Return the table and all that it refers to, each after its own parents."""
-    above = (
-        ancestors(outlines, parent) for parent in dict.fromkeys(outlines[name].parents.values())
-    )
-    return list(dict.fromkeys([*(other for names in above for other in names), name]))
 
 
 def _is_declared(child: Outline, name: str, parent: Outline) -> bool:
@@ -127,7 +138,10 @@ def _is_likely(child: Outline, name: str, parent: Outline) -> bool:
         return False
     own, key = "".join(words_of(name)), "".join(words_of(parent.key[0]))
     subject = subject_of(parent.name)
-    if (own.endswith(key) and not _is_generic(key)) or (subject in own and identifies(name)):
+    # A prefix such as `raw_` or `dim_` is not repeated in the columns that refer to a table.
+    bare = subject_of(" ".join(words_of(parent.name)[-1:]))
+    named = subject in own or "".join(words_of(name)[:-1]) == bare
+    if (own.endswith(key) and not _is_generic(key)) or (named and identifies(name)):
         return True
     found = child.profiles[name]
     return own == subject or (
@@ -140,7 +154,7 @@ def _is_generic(key: str) -> bool:
     return not key or identifies(key) or key in ("name", "date")
 
 
-def _read_alike(child: Profile, parent: Profile) -> bool:
+def read_alike(child: Profile, parent: Profile) -> bool:
     """Whether the child column can be parsed and anonymized in the same way as its parent."""
     return child.spelling.items() <= parent.spelling.items() and (
         child.spelling.get("written_as") == parent.spelling.get("written_as")
@@ -157,13 +171,15 @@ def _find_copies(child: Outline, via: str, parent: Outline, reading: ReadingOpti
             continue
         expected = np.append(original.valid, [None])[rows]
         for name, found in child.profiles.items():
-            free = found.type not in ("ref", "lookup") and name not in child.key
-            if not (free and found.is_filled and _read_alike(found, original)):
+            free = found.type != "ref" and not (found.declared or child.is_derived(name))
+            if not (
+                free and name not in child.key and found.is_filled and read_alike(found, original)
+            ):
                 continue
             both = ~(is_null(expected) | is_null(found.valid))
             misses = (expected[both] != found.valid[both]).sum()
             if both.sum() >= _MIN_ROWS and misses <= reading.misses_allowed(int(both.sum()) // 2):
                 _, counts = np.unique(expected[both].astype(str), return_counts=True)
                 if both.sum() - counts.max() >= _MIN_ROWS * max(1, misses):
-                    retype(found, type="lookup", of=via, take=taken)
+                    found.retype(type="lookup", of=via, take=taken)
                     child.require(name, via)

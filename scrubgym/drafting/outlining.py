@@ -4,11 +4,17 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import count
 from pathlib import Path
 
-from scrubgym.drafting.dependencies import find_dependencies
+from scrubgym.drafting.contracts.importing import ContractImport
 from scrubgym.drafting.keys import find_key, find_references
 from scrubgym.drafting.outline import Outline, ReadingOptions
 from scrubgym.drafting.privacy import protect
 from scrubgym.drafting.profiling import profile_table
+from scrubgym.drafting.relations.across import find_as_of, find_totals
+from scrubgym.drafting.relations.formulas import find_formulas
+from scrubgym.drafting.relations.lookups import find_lookups
+from scrubgym.drafting.relations.orders import find_orders
+from scrubgym.drafting.relations.presence import find_presence
+from scrubgym.drafting.relations.series import find_series
 from scrubgym.drafting.text import safe_name
 from scrubgym.errors import ScrubgymError, suggest
 from scrubgym.tables.files.base import StoredTable
@@ -57,14 +63,28 @@ def _unused(name: str, taken: Collection[str]) -> str:
 
 
 def find_rules(
-    outlines: dict[str, Outline], reading: ReadingOptions, *, private: bool = False
+    outlines: dict[str, Outline],
+    reading: ReadingOptions,
+    *,
+    private: bool = False,
+    contract: ContractImport | None = None,
 ) -> None:
+    """Infer every table's rules. Those of a contract come first, and the rest fit around them."""
+    if contract:
+        contract.declare_empty_markers()
     for outline in outlines.values():
         profile_table(outline, reading)
     if private:
         protect(outlines.values())
+    if contract:
+        contract.run()
     for outline in outlines.values():
+        find_presence(outlines, outline, reading)
         find_key(outline, reading)
     find_references(outlines, reading)
     for outline in outlines.values():
-        find_dependencies(outline, reading)
+        find_formulas(outlines, outline, reading)
+        for find in (find_totals, find_as_of, find_series) if reading.purpose == "tasks" else ():
+            find(outlines, outline, reading)
+        find_lookups(outlines, outline, reading)
+        find_orders(outline, reading)

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Collection, Iterator
 
-from scrubgym.drafting.dependencies import retype
 from scrubgym.drafting.headers import PROSE, words_of
 from scrubgym.drafting.outline import Outline
 from scrubgym.drafting.personal import EMAIL, provider_for
@@ -55,7 +54,7 @@ def protect(outlines: Collection[Outline]) -> None:
 
 def _replace(outline: Outline, name: str, provider: str) -> None:
     found = outline.profiles[name]
-    retype(found, type="text", fake=provider)
+    found.retype(type="text", fake=provider)
     found.remark, found.doubt = "it looks personal, so Faker's values replace it", False
 
 

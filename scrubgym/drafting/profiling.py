@@ -33,8 +33,11 @@ def profile_table(outline: Outline, reading: ReadingOptions) -> None:
         table = table.take(firsts(table))
         if 0 < (stray := _stray_rows(table)).sum() <= max(2, len(table) // 20) < len(table):
             table = table.take(~stray)
+    outline.records = table
     outline.profiles = {name: _profile(table, name, reading) for name in table.columns}
     markers = {} if reading.purpose == "pair" else empty_markers(outline, table, reading)
+    for name, given in outline.empty_as.items():
+        markers[name] = list(dict.fromkeys([*markers.get(name, ()), *given]))
     for name, tokens in markers.items():
         table = table.with_cells({name: without(tokens, table[name], outline.profiles[name])})
         outline.profiles[name] = _profile(table, name, reading)
@@ -112,7 +115,7 @@ def _profile(table: Table, name: str, reading: ReadingOptions) -> Profile:
     if not (typed and typed.plain):
         # In a text column, `NA` and `None` may be real values.
         blanks = Counter({value: n for value, n in blanks.items() if value in PLACEHOLDERS})
-        typed = typed or as_labels(table, name, counts, reading) or Typed(_text(counts, reading))
+        typed = typed or as_labels(table, name, counts, reading) or Typed(as_text(counts, reading))
         blanks -= Counter({label: counts[label] for label in typed.plain})
     remarks += filter(None, [typed.doubt])
     if not literal and blanks.total() >= max(1, PLACEHOLDER_CONVENTION_SHARE * counts.total()):
@@ -122,10 +125,15 @@ def _profile(table: Table, name: str, reading: ReadingOptions) -> Profile:
 
     keys: SpecKeys = typed.keys | conventions
     if empty := len(cells) - counts.total():
-        keys["nullable"] = min(0.999, max(0.001, round(empty / len(cells), 3)))
+        keys["nullable"] = empty_share(empty, len(cells))
     text = Column(name, "text", pattern=keys.get("pattern"), case=keys.get("case"))
     valid = mapped(cells, typed.plain.get if typed.plain else lambda v: v * text.admits(v) or None)
     return Profile(keys, valid, "; ".join(remarks) or None, doubt=bool(remarks))
+
+
+def empty_share(empty: int, rows: int) -> float:
+    """Return a column's `nullable`, which is never 0 or 1."""
+    return min(0.999, max(0.001, round(empty / rows, 3)))
 
 
 def _booleans(counts: Counts, literal: bool) -> Typed | None:
@@ -138,7 +146,7 @@ def _booleans(counts: Counts, literal: bool) -> Typed | None:
     return None if literal else Typed({"type": "bool", "written_as": written}, plain)
 
 
-def _text(counts: Counts, reading: ReadingOptions) -> SpecKeys:
+def as_text(counts: Counts, reading: ReadingOptions) -> SpecKeys:
     if reading.purpose != "pair":
         counts = Counter(
             {v: n for v, n in counts.items() if v == tidy(v) and v not in PLACEHOLDERS}

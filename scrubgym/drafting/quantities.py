@@ -5,7 +5,7 @@ Each is decided for the whole column, never cell by cell.
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from functools import partial
@@ -22,7 +22,7 @@ from scrubgym.tables import dates, numbers
 Counts = Counter[str]
 
 # A leading zero or a 16th digit is refused, since `007` and long ids are codes, not numbers.
-_QUANTITY = re.compile(r"[+-]?(?:0|[1-9][0-9]{0,14})(?:\.[0-9]{1,25})?")
+_QUANTITY = re.compile(r"[+-]?(?:0|[1-9][0-9]{0,14})(?:\.[0-9]{1,40})?")
 _PADDED = re.compile(r"0[0-9]+")
 _MAX_DECIMALS = _DIGITS_OF_A_DOUBLE = 15
 _DIGITS_OF_A_BOUND = 25
@@ -50,7 +50,7 @@ _DAYS = (
 )
 _TIMES = (
     *("", " %H:%M:%S", "T%H:%M:%S", " %H:%M", "T%H:%M", " %I:%M %p", " %I:%M:%S %p"),
-    *("T%H:%M:%SZ", "T%H:%M:%S.000Z", " %H:%M:%S.000", " %H:%M:%S+00:00", "T%H:%M:%S+00:00"),
+    *(" %H:%M:%S.000", "T%H:%M:%S%z", "T%H:%M:%S.000%z", "T%H:%M%z", " %H:%M:%S%z", " %H:%M:%S %z"),
 )
 _ONLY_IF_NAMED = ("%Y%m%d", dates.AS_SERIAL, "%d.%m.%y")
 """Other values look like these formats, so they are tried only if the header suggests a date."""
@@ -87,6 +87,8 @@ def as_dates(name: str, counts: Counts, reading: ReadingOptions) -> Typed | None
         found, rival = readings[layout], readings.get(twin := _other_order(layout), {})
         if twin in chosen or found.keys() <= plain.keys():
             continue
+        if chosen and ("%z" in layout) != ("%z" in chosen[0]):
+            continue  # A time without a zone cannot be compared with one that has a zone.
         if found.keys() == rival.keys() and found != rival:
             if reading.dates is None and not chosen:
                 example = next(value for value in found if found[value] != rival[value])
@@ -122,7 +124,7 @@ def _dated(layouts: list[str], plain: dict[str, str], reading: ReadingOptions) -
     plain = {value: moment for value, moment in plain.items() if moment >= "1000"}
     if not plain or (reading.purpose == "pair" and any(v != plain[v] for v in plain)):
         return None
-    keys: SpecKeys = {"type": kind, "min": min(plain.values()), "max": max(plain.values())}
+    keys = date_keys(kind, plain.values())
     if layouts[0] in _ONLY_IF_NAMED and not (
         _LIKELY_YEARS[0] < keys["min"] <= keys["max"] < _LIKELY_YEARS[1]
     ):
@@ -135,6 +137,14 @@ def _dated(layouts: list[str], plain: dict[str, str], reading: ReadingOptions) -
     elif any("%y" in layout for layout in layouts):
         doubt = "its two-digit years are read as 1969 to 2068"
     return Typed(keys, plain, doubt)
+
+
+def date_keys(kind: str, plain: Collection[str]) -> SpecKeys:
+    """Return the type, the range and any zone of these dates or times."""
+    clocks = list(map(dates.on_its_clock, plain))
+    keys: SpecKeys = {"type": kind, "min": min(clocks), "max": max(clocks)}
+    zones = Counter(filter(None, (moment[len(keys["min"]) :] for moment in plain)))
+    return keys | ({"zone": zones.most_common(1)[0][0]} if zones else {})
 
 
 def as_numbers(counts: Counts, reading: ReadingOptions) -> Typed | None:
@@ -173,12 +183,17 @@ def as_numbers(counts: Counts, reading: ReadingOptions) -> Typed | None:
 
 
 def _numbered(plain: dict[str, str], spelling: SpecKeys) -> Typed:
-    low, high = (end(map(Decimal, plain.values())) for end in (min, max))
+    return Typed(number_keys(plain.values()) | {k: v for k, v in spelling.items() if v}, plain)
+
+
+def number_keys(plain: Collection[str]) -> SpecKeys:
+    """Return the type, the range and the decimals of these numbers."""
+    low, high = (end(map(Decimal, plain)) for end in (min, max))
     room = _DIGITS_OF_A_BOUND - max(-low, high).adjusted()
-    decimals = min(_MAX_DECIMALS, room, max(map(_significant_decimals, plain.values())))
+    decimals = min(_MAX_DECIMALS, room, max(map(_significant_decimals, plain)))
     low, high = (Decimal(numbers.write(end, decimals)).normalize() + 0 for end in (low, high))
     keys = {"type": "float" if decimals else "int", "min": low, "max": high}
-    return Typed(keys | {k: v for k, v in {"decimals": decimals, **spelling}.items() if v}, plain)
+    return keys | ({"decimals": decimals} if decimals else {})
 
 
 def _significant_decimals(number: str) -> int:

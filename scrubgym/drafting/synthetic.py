@@ -1,6 +1,7 @@
 """Declares synthetic columns, which keep only the rules and distributions of the real ones."""
 
 from collections import Counter
+from collections.abc import Mapping
 from decimal import Decimal
 from typing import get_args
 
@@ -17,6 +18,28 @@ _SKEWED = 1.0
 _EVEN_SD = 0.26
 """The threshold for uniform data, whose standard deviation is 0.29 of its range."""
 _ROOM_FOR_KEYS = 2000
+
+
+def keep_drawable_rules(outlines: Mapping[str, Outline]) -> None:
+    """Leave out, with a note, the rules that only a file's rows can be relied on to obey."""
+    for outline in outlines.values():
+        for rule in list(outline.rules):
+            if rule.keys["rule"] == "lookup":  # The map lacks the combinations that no row has.
+                rule.keys = {"rule": "dependency", "column": rule.column, "of": rule.keys["of"]}
+            has_gaps = any(
+                "nullable" in outline.profiles[n].keys for n in (rule.column, *rule.inputs)
+            )
+            kind = rule.keys["rule"]
+            if kind not in ("required", "empty") and (kind != "dependency" or has_gaps):
+                outline.rules.remove(rule)
+                outline.notes.append(f"drawn values do not obey the `{kind}` of {rule.column!r}")
+        for name, found in outline.profiles.items():
+            has_gaps = any("nullable" in outline.profiles[n].keys for n in outline.inputs(name))
+            for key in (
+                found.keys.keys() & {"after", "sum", "product", "formula"} if has_gaps else ()
+            ):
+                del found.keys[key]
+                outline.notes.append(f"drawn values do not obey the `{key}` of {name!r}")
 
 
 def synthetic_columns(outline: Outline) -> dict[str, SpecKeys]:
@@ -42,7 +65,7 @@ def synthetic_columns(outline: Outline) -> dict[str, SpecKeys]:
 
 def _numbers(name: str, found: Profile, keys: SpecKeys, *, is_key: bool) -> SpecKeys:
     # The range of a computed column follows from those of its inputs.
-    if "sum" in keys or "product" in keys:
+    if keys.keys() & {"sum", "product", "formula"}:
         return {key: value for key, value in keys.items() if key not in ("min", "max")}
     if is_key:
         return keys | {"max": max(keys["max"], keys["min"] + _ROOM_FOR_KEYS)}

@@ -2,19 +2,21 @@
 
 import json
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
 
 from scrubgym.core.limits import MIN_ROWS as MIN_IN_A_TASK
 from scrubgym.drafting import writing
+from scrubgym.drafting.contracts.importing import ContractImport
+from scrubgym.drafting.contracts.matching import match
+from scrubgym.drafting.contracts.reading import read_contract
 from scrubgym.drafting.imputation import add_policies
-from scrubgym.drafting.keys import ancestors
 from scrubgym.drafting.outline import Outline, ReadingOptions
 from scrubgym.drafting.outlining import find_rules, outlines_of
 from scrubgym.drafting.privacy import flag_personal
-from scrubgym.drafting.synthetic import synthetic_columns
+from scrubgym.drafting.synthetic import keep_drawable_rules, synthetic_columns
 from scrubgym.drafting.tasks import Tasks
 from scrubgym.drafting.text import Draft, SpecKeys, as_loaded, safe_name
 from scrubgym.errors import ScrubgymError
@@ -46,22 +48,30 @@ class DraftOptions:
     synthetic: bool = False
     keep_personal: bool = False
     impute: bool = True
+    contracts: Sequence[Path] = ()
+    mapping: Mapping[str, str] = field(default_factory=dict)
+    """The data's name for each of the contracts' names that differs."""
 
 
 def draft_tables(
     paths: Sequence[Path], out: Path, options: DraftOptions, refusal: SpecCheck
 ) -> Draft:
+    terms = [table for path in options.contracts for table in read_contract(path)]
     outlines = outlines_of(paths, options.tables, options.reading.file)
-    find_rules(outlines, options.reading, private=not options.keep_personal)
+    contract = ContractImport(match(terms, outlines, options.mapping), outlines) if terms else None
+    find_rules(outlines, options.reading, private=not options.keep_personal, contract=contract)
+    report = contract.report() if contract else []
     for outline in outlines.values() if options.impute else ():
         add_policies(outline)
     splits = max(o.rows for o in outlines.values()) >= writing.MIN_ROWS_TO_SPLIT
     splits = (splits or options.synthetic) and not options.whole
     subjects, skipped = _subjects(outlines, options, splits=splits)
-    outlines = {n: outlines[n] for name in subjects for n in ancestors(outlines, name)}
+    outlines = {name: outlines[name] for name in writing.tables_needed(outlines, subjects)}
 
     real = writing.dataset_of({n: writing.table_keys(o) for n, o in outlines.items()})
     sources = {name: source_rows(real, name) for name in outlines}
+    if options.synthetic:
+        keep_drawable_rules(outlines)
     tables = {n: _declared(o, len(sources[n].usable), options) for n, o in outlines.items()}
     recipe: SpecKeys = {"recipe": 1, "name": "trial", "tables": tables}
     recipe |= {"splits": writing.SPLITS} if splits else {}
@@ -83,8 +93,11 @@ def draft_tables(
         lines,
         tasks.kept,
         recipe.get("splits"),
+        report,
     )
-    doubts = [doubt for outline in outlines.values() for doubt in _doubts(outline, options)]
+    doubts = report + [
+        doubt for outline in outlines.values() for doubt in _doubts(outline, options)
+    ]
     if options.synthetic:
         return Draft(text, (*skipped, *doubts, *tasks.refused))
     return Draft(text, (*skipped, *doubts, *notes, *tasks.refused), _dirt_listed(sources))
@@ -135,6 +148,11 @@ def _indivisible(outline: Outline, outlines: Mapping[str, Outline]) -> str | Non
             f"{MIN_ROWS_IN_SPLITS} in a recipe with splits, as this is. {advice}"
         )
     for child in outlines.values():
+        if outline.name in child.tables_read("as_of"):
+            return (
+                f"{outline.label} is only context, because {child.label} takes values from it as "
+                f"of a date, in every split. {advice}"
+            )
         for via in (via for via, parent in child.parents.items() if parent == outline.name):
             if (used := len(set(child.profiles[via].valid.tolist()) - {None})) < _MIN_PARENTS:
                 return (
@@ -150,7 +168,7 @@ def _declared(outline: Outline, usable: int, options: DraftOptions) -> SpecKeys:
         return writing.table_keys(outline, None if outline.shared else max(MIN_IN_A_TASK, rows))
     size = outline.rows if options.whole else min(writing.ROWS_IN_A_TASK, outline.rows)
     keys = writing.table_keys(outline, size) | {"columns": synthetic_columns(outline)}
-    return {key: value for key, value in keys.items() if key in ("rows", "key", "columns")}
+    return {key: value for key, value in keys.items() if key in ("rows", "key", "columns", "rules")}
 
 
 def _doubts(outline: Outline, options: DraftOptions) -> Iterator[str]:

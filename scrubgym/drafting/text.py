@@ -76,23 +76,38 @@ def entry_lines(name: str, keys: Mapping[str, Any], remark: str, width: int) -> 
         yield f"{line}  # {remark}"
         return
     yield f"      {as_yaml(name)}:  # {remark}"
+    yield from _block(keys, 8)
+
+
+def rule_lines(keys: Mapping[str, Any], remark: str) -> Iterator[str]:
+    """Yield an entry of a table's `rules`, laid out as a column is."""
+    if len(line := f"      - {as_yaml(dict(keys))}") <= _WIDTH:
+        yield f"{line}  # {remark}"
+        return
+    first, *rest = _block(keys, 8)
+    yield from (f"      - {first.lstrip()}  # {remark}", *rest)
+
+
+def _block(keys: Mapping[str, Any], indent: int) -> Iterator[str]:
     for key, value in keys.items():
-        if len(line := f"        {key}: {as_yaml(value)}") <= _WIDTH or isinstance(value, str):
+        start = f"{' ' * indent}{as_yaml(key)}:"
+        if len(line := f"{start} {as_yaml(value)}") <= _WIDTH or isinstance(value, str):
             yield line
-        elif isinstance(value, dict):
-            yield from _wrapped(
-                key, (f"{as_yaml(k)}: {as_yaml(v)}" for k, v in value.items()), "{}"
-            )
+        elif not isinstance(value, dict):
+            yield from _wrapped(start, map(as_yaml, value), "[]", indent)
+        elif any(isinstance(item, dict) for item in value.values()):
+            yield from (start, *_block(value, indent + 2))
         else:
-            yield from _wrapped(key, map(as_yaml, value), "[]")
+            pairs = (f"{as_yaml(k)}: {as_yaml(v)}" for k, v in value.items())
+            yield from _wrapped(start, pairs, "{}", indent)
 
 
-def _wrapped(key: str, items: Iterable[str], brackets: str) -> Iterator[str]:
-    yield f"        {key}: {brackets[0]}"
-    line = " " * 9
+def _wrapped(start: str, items: Iterable[str], brackets: str, indent: int) -> Iterator[str]:
+    yield f"{start} {brackets[0]}"
+    line = margin = " " * (indent + 1)
     for item in items:
         if len(line) + len(item) > _WIDTH - 2 and line.strip():
             yield line
-            line = " " * 9
+            line = margin
         line += f" {item},"
-    yield from (line, f"        {brackets[1]}")
+    yield from (line, f"{' ' * indent}{brackets[1]}")

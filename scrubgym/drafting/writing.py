@@ -8,14 +8,41 @@ import numpy as np
 from pydantic import ValidationError
 
 from scrubgym.drafting.outline import Outline
-from scrubgym.drafting.text import SpecKeys, as_loaded, as_yaml, comment, entry_lines, from_folder
+from scrubgym.drafting.text import (
+    SpecKeys,
+    as_loaded,
+    as_yaml,
+    comment,
+    entry_lines,
+    from_folder,
+    rule_lines,
+)
 from scrubgym.errors import ScrubgymError, explain
 from scrubgym.recipes.dataset import Dataset
 from scrubgym.tables.checking import Breach
+from scrubgym.tables.text import listed
 
 ROWS_IN_A_TASK = 200
 SPLITS = {"train": 0.8, "test": 0.2}
 MIN_ROWS_TO_SPLIT = 150
+
+
+def ancestors(outlines: Mapping[str, Outline], name: str) -> list[str]:
+    """Return the table and all that it refers to, each after its own parents."""
+    parents = dict.fromkeys(
+        [*outlines[name].parents.values(), *outlines[name].tables_read("as_of")]
+    )
+    above = (ancestors(outlines, parent) for parent in parents)
+    return list(dict.fromkeys([*(other for names in above for other in names), name]))
+
+
+def tables_needed(outlines: Mapping[str, Outline], names: Iterable[str]) -> list[str]:
+    """Return these tables and all that their rules read, in the order that a recipe needs."""
+    needed = list(dict.fromkeys(other for name in names for other in ancestors(outlines, name)))
+    for name in needed:
+        for child in outlines[name].tables_read("total"):
+            needed += [other for other in ancestors(outlines, child) if other not in needed]
+    return needed
 
 
 def table_keys(outline: Outline, rows: int | None = None) -> SpecKeys:
@@ -27,6 +54,7 @@ def table_keys(outline: Outline, rows: int | None = None) -> SpecKeys:
         "rows": rows,
         "key": outline.key[0] if len(outline.key) == 1 else list(outline.key),
         "columns": {name: found.keys for name, found in outline.profiles.items()},
+        "rules": [rule.keys for rule in outline.rules],
     }
     return {key: value for key, value in keys.items() if value}
 
@@ -54,7 +82,7 @@ def table_lines(
     on_key = (b for b in dirt if b.problem == "repeated" or b.column in outline.key)
     remarks = {"rows": "in each task", "shared": outline.shared, "key": support(on_key)}
     for key, value in keys.items():
-        if key != "columns":
+        if key not in ("columns", "rules"):
             shown: Any = (
                 from_folder(out.parent, Path(value)) if key in ("source", "dirty") else value
             )
@@ -64,9 +92,16 @@ def table_lines(
     for name, declared in keys["columns"].items():
         if remark := outline.profiles[name].remark:
             yield from comment(f"{name}: {remark}.", indent=6)
-        yield from entry_lines(name, declared, support(b for b in dirt if b.column == name), width)
+        remark = support(b for b in dirt if b.column == name)
+        if given := sorted(outline.profiles[name].declared):
+            remark += f"; {listed(given)} from the contract"
+        yield from entry_lines(name, declared, remark, width)
     for name, reason in outline.dropped.items():
         yield from comment(f"{name} is left out: {reason}.", indent=6)
+    yield from ["    rules:"] * ("rules" in keys)
+    for entry in keys.get("rules", ()):
+        misses = sum(rule.misses for rule in outline.rules if rule.keys == entry)
+        yield from rule_lines(entry, f"holds in {rows - misses:,} of {rows:,} rows")
 
 
 def recipe_text(
@@ -75,8 +110,11 @@ def recipe_text(
     tables: Iterable[str],
     tasks: Iterable[SpecKeys],
     splits: SpecKeys | None,
+    notes: Iterable[str] = (),
 ) -> str:
-    lines = [*comment(f"Drafted by scrubgym. {opening}"), "recipe: 1", f"name: {name}", ""]
+    lines = comment(f"Drafted by scrubgym. {opening}")
+    lines += [line for note in notes for line in ("#", *comment(note))]
+    lines += ["recipe: 1", f"name: {name}", ""]
     if tables := list(tables):
         lines += ["tables:", *tables]
     lines += ["tasks:", *(f"  - {as_yaml(task)}" for task in tasks)]

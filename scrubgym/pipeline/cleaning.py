@@ -1,6 +1,8 @@
 """One unscored episode on a user's own dirty table, and the log of what it changed."""
 
-from collections.abc import Iterator
+import csv
+import io
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -57,11 +59,13 @@ class CleaningLog(StoredFile):
     changes: tuple[LoggedChange, ...]
     dropped: tuple[Dropped, ...]
     still_broken: tuple[BrokenRule, ...]
+    reading: tuple[str, ...] = ()
+    """How the file was read, such as the lines above the header that are not in the copy."""
 
 
 @dataclass(frozen=True)
 class Cleaned:
-    table: Table
+    csv: bytes
     log: CleaningLog
 
 
@@ -80,6 +84,7 @@ def clean_table(dirty: DirtyTable, agent: Agent, env: str) -> Cleaned:
         agent=agent.name,
         brief=task.brief,
         rows=len(given),
+        reading=dirty.reading,
         changes=tuple(sorted(_changes(dirty, rows, after), key=lambda c: c.line)),
         dropped=tuple(
             Dropped(line=line, cells=dict(zip(gone.columns, cells, strict=True)))
@@ -90,7 +95,16 @@ def clean_table(dirty: DirtyTable, agent: Agent, env: str) -> Cleaned:
             for breach in Checker(dirty.rules, dirty.context).breaches(after)
         ),
     )
-    return Cleaned(after, log)
+    return Cleaned(_with_header(after, dirty.header), log)
+
+
+def _with_header(table: Table, header: Sequence[str] | None) -> bytes:
+    """Return the table as CSV under the file's own header, whose names may be untidy or repeat."""
+    first = io.StringIO()
+    # With this line end, the writer quotes a name that has either of its characters.
+    csv.writer(first, lineterminator="\r\n").writerows([header] if header else [])
+    body = table.to_csv(ids=False).partition(b"\n")[2]
+    return first.getvalue().removesuffix("\r\n").encode() + b"\n" * bool(header) + body
 
 
 def _task(dirty: DirtyTable, env: str) -> Task:

@@ -31,11 +31,13 @@ class Document:
     path: Path
     text: str = ""
     data: Any = None
+    noun: str = "recipe"
+    """What errors call the file."""
     _lines: dict[tuple[Key, ...], int] = field(default_factory=dict)
 
     @classmethod
-    def read(cls, path: Path) -> "Document":
-        document = cls(path, _text_of(path))
+    def read(cls, path: Path, noun: str = "recipe") -> "Document":
+        document = cls(path, text_of(path, noun), noun=noun)
         try:
             document._refuse_deep_nesting()
             root = yaml.compose(document.text, _LOADER)
@@ -48,7 +50,8 @@ class Document:
         except yaml.YAMLError as error:
             raise ScrubgymError(f"{path}: this is not YAML: {error}") from None
         if not isinstance(root, yaml.MappingNode):
-            raise ScrubgymError(f"{path}:1: a recipe is a mapping that starts with `recipe: 1`.")
+            start = " that starts with `recipe: 1`" * (noun == "recipe")
+            raise ScrubgymError(f"{path}:1: a {noun} is a mapping{start}.")
         document.data = document._plain(root, (), root)
         return document
 
@@ -78,12 +81,16 @@ class Document:
             depth += isinstance(event, yaml.CollectionStartEvent)
             depth -= isinstance(event, yaml.CollectionEndEvent)
             if depth > _MAX_DEPTH:
-                raise ScrubgymError(f"{self.path}: a recipe may nest {_MAX_DEPTH} levels deep.")
+                raise ScrubgymError(
+                    f"{self.path}: a {self.noun} may nest {_MAX_DEPTH} levels deep."
+                )
 
     def _plain(self, node: yaml.Node, path: tuple[Key, ...], named_by: yaml.Node) -> Any:
         self._lines[path] = named_by.start_mark.line + 1
         if len(self._lines) > _MAX_NODES or len(path) > _MAX_DEPTH:
-            raise ScrubgymError(f"{self.path}: its aliases expand past what a recipe may hold.")
+            raise ScrubgymError(
+                f"{self.path}: its aliases expand past what a {self.noun} may hold."
+            )
         if isinstance(node, yaml.ScalarNode):
             return node.value
         if isinstance(node, yaml.SequenceNode):
@@ -107,12 +114,12 @@ class Document:
 _LOADER: Any = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
 
-def _text_of(path: Path) -> str:
+def text_of(path: Path, noun: str) -> str:
     try:
         with path.open("rb") as file:
             data = file.read(MAX_BYTES + 1)
         if len(data) > MAX_BYTES:
-            raise ScrubgymError(f"{path}: a recipe may be {MAX_BYTES >> 20} MB at most.")
+            raise ScrubgymError(f"{path}: a {noun} may be {MAX_BYTES >> 20} MB at most.")
         decoded = decode(data)
         if decoded.detected and not decoded.detected.startswith("utf"):
             _log.warning(f"{path} is read as {decoded.detected}, by a guess. Save it as UTF-8.")

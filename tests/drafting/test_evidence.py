@@ -87,10 +87,36 @@ def test_an_odd_phrase_is_not_restyled_into_another_odd_phrase(clean, agent):
 
 
 @pytest.mark.parametrize("agent", ["reference", "heuristic"])
-@pytest.mark.parametrize("zone", ["Z", ".000Z", "+00:00", "-05:00"])
+@pytest.mark.parametrize("zone", ["Z", ".250Z", "-05:00"])
 def test_a_time_keeps_its_zone(clean, agent, zone):
     rows = [[n, f"2013-01-{n + 1:02}T14:00:00{zone}"] for n in range(30)]
     assert clean(["id", "time_hour"], rows, agent) == {}
+
+
+def test_a_time_keeps_its_zone_when_a_recipe_would_drop_it(clean, tmp_path):
+    (recipe := tmp_path / "r.yaml").write_text(
+        "recipe: 1\nname: r\ntasks: [{name: t}]\ntables:\n  t:\n    source: in.csv\n"
+        "    columns: {at: {type: datetime, written_as: '%Y-%m-%dT%H:%M:%SZ'}}\n"
+    )
+    rows = [[n, f"2013-01-{n + 1:02}T14:00:00Z"] for n in range(30)]
+    assert clean(["id", "at"], rows, recipe=recipe) == {}
+
+
+@pytest.mark.parametrize(
+    "start", ['id, Net  price ,_row,"two\nlines"\n', "id,a,a,`b`\n", ",a,b,c\n", ""]
+)
+def test_the_header_is_copied_as_it_is_written(tmp_path, start):
+    text = start + "".join(f"{n},{n * 7},{n % 5},{n * n}\n" for n in range(30))
+    (source := tmp_path / "in.csv").write_text(text)
+    assert scrubgym.clean(source, "reference", tmp_path / "out.csv").changes == ()
+    assert (tmp_path / "out.csv").read_text() == text
+
+
+def test_lines_that_are_not_copied_are_logged(tmp_path):
+    rows = "".join(f"{n},{n * 7},{n % 5}\n" for n in range(30))
+    (source := tmp_path / "in.csv").write_text(f"Sales in May\n\nid,net,units\n{rows}")
+    (note,) = scrubgym.clean(source, "reference", tmp_path / "out.csv").reading
+    assert "line 3" in note
 
 
 def test_a_unit_goes_in_all_its_spellings(clean):

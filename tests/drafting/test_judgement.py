@@ -107,6 +107,13 @@ def test_a_reference_that_nearly_holds_gets_a_note_and_costs_no_row(draft, tmp_p
     assert "# Note: it nearly holds" in found.draft.text
 
 
+def test_rows_are_kept_when_their_parent_lacks_a_key_that_many_of_them_use(draft, tmp_path):
+    columns = {"id": ids(200), "tailnum": [f"N{n % 60:03}" for n in range(190)] + ["N999"] * 10}
+    found = draft(columns, others=planes(tmp_path, 60))
+    assert len(found.rows("flights")) == 200
+    assert "in 190 of 200 rows (95%)" in found.notes
+
+
 def test_a_parent_of_which_few_rows_are_used_is_shared_by_the_splits(draft, tmp_path):
     columns = {"id": ids(200), "tailnum": cycle(["N001", "N002", "N003"], 200)}
     found = draft(columns, others=planes(tmp_path, 84))

@@ -1,0 +1,1 @@
+"""Infers the rules between cells. Each module looks for one family of rules."""
