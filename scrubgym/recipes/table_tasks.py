@@ -1,5 +1,6 @@
 """The keys of a `tasks` entry that describe one dirty table. Several families use them."""
 
+from dataclasses import replace
 from functools import cached_property
 from typing import Annotated, Self
 
@@ -59,11 +60,19 @@ class CorruptionSpec(Spec):
     def corruption(self) -> TableCorruption:
         return table_corruptions()[self.kind].model_validate(self.model_extra or {})
 
+    def with_stated_rules(self, rules: Rules) -> Rules:
+        """Return a table's rules, with those that the brief needs in order to explain this."""
+        added = (rule for name in self.at for rule in self.corruption.stated_rules(rules[name]))
+        return replace(rules, relations=(*rules.relations, *added))
+
     def check(self, rules: Rules) -> None:
         for key, name in [*(("at", name) for name in self.at), ("by", self.by)]:
             if name and name not in rules.by_name:
                 raise SpecError(f"there is no column {name!r}. {suggest(name, rules.by_name)}", key)
-        sites = self.corruption.sites(rules)
+        try:
+            sites = self.corruption.sites(self.with_stated_rules(rules))
+        except ValueError as error:
+            raise SpecError(str(error)) from None
         if sites == [None] and self.at:
             raise SpecError(f"{self.kind} adds whole rows; leave out `at`.", "at")
         unwitnessed = [f"the column {name!r}" for name in self.at if name not in sites]

@@ -118,7 +118,7 @@ def subjects_of(
     """The tables that a task can be about, each with the dataset that declares it."""
     if not domains:
         return [(dataset, table or next(iter(dataset.tables)))]
-    return [(domain, list(domain.tables)[-1]) for domain in map(load_domain, domains)]
+    return [(domain, domain.main_table) for domain in map(load_domain, domains)]
 
 
 def refuse_pair(table: str | None, domains: Sequence[str], dataset: Dataset) -> None:

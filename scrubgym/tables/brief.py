@@ -124,9 +124,10 @@ def _repairs(rules: Rules) -> Iterator[Wordings]:
     )
     if rules.derivations or {"lookups", "formulas"} & set(rules.unstated):
         yield (
-            "Where a formula or a lookup fails and its inputs are valid, its result is wrong",
-            "If valid inputs do not give the result of a formula or a lookup, correct the result",
+            "Where a formula, lookup or total fails on valid inputs, its result is wrong",
+            "If valid inputs do not give the result of a formula, lookup or total, correct it",
         )
+    yield from ((sentence,) for sentence in rules.conventions)
     if any(map(_has_range, rules.columns)):
         yield (
             "A number outside its range is restored if just one change of sign or power of ten "

@@ -12,6 +12,7 @@ from scrubgym.generation.family import family_of
 from scrubgym.tables.task import TableSeed
 from tests.drawing import counted, input_of, order_of, people, recipe_of, rows_of
 from tests.manual import code_blocks
+from tests.tables.rules.recipes import with_only
 
 KINDS = list(table_corruptions())
 TABULAR = family_of("tabular")
@@ -20,7 +21,7 @@ EVERYTHING_UNSTATED = ["labels", "patterns", "case", "lookups", "formulas", "dat
 
 def first_draw(kind, index, **task):
     """Before certification, so that a corruption cannot hide behind redraws."""
-    order = order_of(recipe_of(people(corruptions=[{"kind": kind, "rate": 0.08}], **task)), index)
+    order = order_of(recipe_of(with_only(kind, 0.08, **task)), index)
     seed = TABULAR.draw_seed(order)
     return seed, TABULAR.corrupt(order, seed, order.stream("test"))
 

@@ -60,7 +60,7 @@ def test_there_are_eight_domains_in_several_locales_and_scripts():
 def test_a_domains_seeds_satisfy_its_rules(name):
     domain = load_domain(name)
     for random_seed in range(2):
-        assert seed_problems(seed_of(domain, list(domain.tables)[-1], random_seed)) == []
+        assert seed_problems(seed_of(domain, domain.main_table, random_seed)) == []
 
 
 def test_a_seed_that_breaks_a_rule_is_found():

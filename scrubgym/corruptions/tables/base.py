@@ -13,7 +13,7 @@ from scrubgym.corruptions.tables.damage import Changes, Damage, Mark
 from scrubgym.corruptions.tables.view import View
 from scrubgym.tables.actions import ActionType, TableAction
 from scrubgym.tables.columns import Column
-from scrubgym.tables.rules import Rules
+from scrubgym.tables.rules import Rule, Rules
 from scrubgym.tables.table import Cells, Indices, cells_of, factorized, is_null
 
 Topic = Literal[
@@ -86,6 +86,13 @@ class TableCorruption(Corruption):
 
         The caller updates `view` after each action.
         """
+
+    def stated_rules(self, column: Column) -> tuple[Rule, ...]:
+        """Return any rules that the brief must add for a column that a recipe names in `at`.
+
+        Raises ValueError if the corruption's options do not suit the column.
+        """
+        return ()
 
     def mark(self) -> Mark:
         """Return the description that is recorded with each fault of this kind."""

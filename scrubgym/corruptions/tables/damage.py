@@ -11,7 +11,8 @@ from scrubgym.core.streams import Stream
 from scrubgym.corruptions.tables.damaged import Damaged
 from scrubgym.corruptions.tables.evidence import Evidence
 from scrubgym.corruptions.tables.guessing import EvenOdds
-from scrubgym.tables.columns import Column
+from scrubgym.corruptions.tables.witnesses import Witnesses
+from scrubgym.tables.columns import Column, FillPolicy
 from scrubgym.tables.rules import Rules
 from scrubgym.tables.table import Cell, Cells, Indices, Mask, Table, cells_of, is_null
 from scrubgym.tables.task import TableSeed
@@ -26,6 +27,8 @@ class Mark:
     destroys: bool
     """Whether the clean value cannot be read from the cell, so that its witnesses must be kept."""
     bears_stacking: bool
+    fills_gaps: bool = False
+    """Whether it writes into the cells that are empty in the clean table, and into no others."""
 
 
 @dataclass(frozen=True)
@@ -60,10 +63,14 @@ class _Faults:
 
 def can_lose(column: Column, rules: Rules) -> bool:
     """Whether a value can be destroyed and still leave one right answer."""
+    if column.name in rules.key:
+        return False
     if rules.witness(column.name):
         return True
+    if column.if_lost == "drop" and rules.compares_rows:
+        return False
     if column.if_lost in ("empty", "drop"):
-        return column.name not in rules.key and rules.linked(column.name) == [column.name]
+        return rules.linked(column.name) == [column.name]
     return column.if_lost is not None and rules.is_free(column.name)
 
 
@@ -75,7 +82,8 @@ class Damage:
         be a witness.
         """
         self.rules = knowable
-        self.clean = seed.table
+        self.clean, self.context = seed.table, seed.context
+        self.witnesses = Witnesses(knowable, seed.table, seed.context)
         self._seed, self._stated = seed, stated
         self._evidence = Evidence(seed.table, stated, knowable)
         self._cells = {name: cells.copy() for name, cells in seed.table.columns.items()}
@@ -87,7 +95,7 @@ class Damage:
         def masks() -> dict[str, Mask]:
             return {name: np.zeros(len(seed.table), np.bool_) for name in self._cells}
 
-        self._hit, self._witnesses, self._stackable = masks(), masks(), masks()
+        self._hit, self._stackable = masks(), masks()
         self._reserved = np.zeros(len(seed.table), np.bool_)
         for decoy in seed.decoys:
             self._hit[decoy.at][int(decoy.place)] = True
@@ -98,8 +106,8 @@ class Damage:
             return self._untouched()
         taken = self._hit[at] | self._reserved
         if self.rules[at].nullable:
-            taken |= is_null(self._cells[at])
-        return ~(taken | self._witnesses[at]) if mark.destroys else ~taken
+            taken |= is_null(self._cells[at]) != mark.fills_gaps
+        return ~(taken | self.witnesses.needed[at]) if mark.destroys else ~taken
 
     def stackable_rows(self, at: str) -> Mask:
         return self._stackable[at]
@@ -130,6 +138,8 @@ class Damage:
         """Change cells by row and return how many changed. Cells needed as evidence are skipped."""
         changes, name = Changes.of(dirty), column.name
         changes = changes.where(changes.values != self.cells(column, changes.rows))
+        if mark.destroys:
+            changes = changes.where(self.witnesses.isolated(name, changes.rows))
         if self._evidence.has_budget(name):
             spend = self._evidence.spend
             changes = changes.where([spend(row, {name: value}) for row, value in changes.items()])
@@ -144,26 +154,45 @@ class Damage:
             self._put(mark, name, Changes.of({row: value}), "restore")
         return True
 
-    def destroy(self, mark: Mark, column: Column, dirty: Changes | Mapping[int, Cell]) -> int:
-        """Overwrite values so that they cannot be read back, and return how many changed.
+    def exchange(self, mark: Mark, column: Column, first: int, second: int) -> bool:
+        """Give two rows each other's value in one column, unless either cell is not open."""
+        name, rows = column.name, np.array([first, second])
+        changes = Changes(rows, self.cells(column, rows)[::-1])
+        taken = self._hit[name][rows] | self._reserved[rows] | self.witnesses.needed[name][rows]
+        if taken.any() or len({column.canonical(v) for v in changes.values} - {None}) < 2:
+            return False
+        if not all(self._evidence.spend(row, {name: value}) for row, value in changes.items()):
+            return False
+        self._put(mark, name, changes, "restore")
+        return True
 
-        The answer takes each value from its witness, or else from the column's `if_lost` policy.
+    def destroy(
+        self,
+        mark: Mark,
+        column: Column,
+        dirty: Changes | Mapping[int, Cell],
+        policy: FillPolicy | None = None,
+    ) -> int:
+        """Overwrite values for good. The answer follows their witness, or else a policy.
+
+        That is the column's own, unless `policy` gives another.
         """
-        changes = Changes.of(dirty)
-        if witness := self.rules.witness(column.name):
-            solved = witness.solve_rows(self.clean, column, self._seed.context, changes.rows)
-            pairs = zip(solved.tolist(), self.clean[column.name][changes.rows], strict=True)
-            changes = changes.where([column.canonical(a) == column.canonical(b) for a, b in pairs])
+        changes, policy = Changes.of(dirty), policy or column.if_lost
+        changes = changes.where(self.witnesses.isolated(column.name, changes.rows))
+        if not len(changes.rows):
+            return 0
+        if self.rules.witness(column.name):
+            changes = changes.where(self.witnesses.restorable(column, changes.rows, changes.values))
             operations = tuple(dict.fromkeys((*mark.operations, "correct_values")))
             return self.write(replace(mark, operations=operations), column, changes)
-        if column.if_lost == "drop":
+        if policy == "drop":
             changes = changes.where(self._untouched()[changes.rows])
         if column.name not in self._odds:
             self._odds[column.name] = EvenOdds(column, self.clean[column.name])
         changes = changes.where(self._odds[column.name].allowed(changes.rows))
-        if column.if_lost == "drop":
+        if policy == "drop":
             self._reserved[changes.rows] = True
-        return self.write(mark, column, changes, column.if_lost or "restore")
+        return self.write(mark, column, changes, policy or "restore")
 
     def add_row(
         self,
@@ -177,6 +206,8 @@ class Damage:
         between = -1, len(self.clean)
         if copy_of is not None and before is not None:
             between = (-1, copy_of) if before else (copy_of, len(self.clean))
+        if copy_of is not None and self.rules.is_ordered:  # Either copy may be the one that stays.
+            between = (copy_of - 1, copy_of) if before else (copy_of, copy_of + 1)
         self._between.append(between)
         faults = self._faults.setdefault((mark, None, "drop"), _Faults())
         faults.rows.append(len(self.clean) + len(self._added))
@@ -221,12 +252,7 @@ class Damage:
         self._hit[name][rows] = True
         self._stackable[name][rows] = mark.bears_stacking
         if mark.destroys:
-            linked = self.rules.linked(name)
-            for rule in self.rules.derivations:
-                if rule.column in linked:
-                    rows = rule.witness_rows(self.clean, rows)
-            for other in linked:
-                self._witnesses[other][rows] = True
+            self.witnesses.keep(name, rows)
 
     def _ids(self, rng: Stream) -> Indices:
         if not self._added:

@@ -10,7 +10,8 @@ from scrubgym.corruptions.tables.view import View, correct_rows
 from scrubgym.tables import numbers
 from scrubgym.tables.actions import TableAction, act
 from scrubgym.tables.columns import Column
-from scrubgym.tables.table import Cell, Mask
+from scrubgym.tables.rules import Rules
+from scrubgym.tables.table import Cell, Mask, is_null
 from scrubgym.tables.text import looks_blank
 
 _FACTORS = (Decimal(-1), *(Decimal(10) ** power for power in range(-9, 10) if power))
@@ -54,10 +55,8 @@ def outside(view: View, column: Column) -> list[str]:
 def rescale(view: View, column: Column) -> Iterator[TableAction]:
     """Repair the out-of-range numbers that have a witness or exactly one restoring factor."""
     values = outside(view, column)
-    if witness := view.rules.witness(column.name):
-        yield from correct_rows(
-            column, view.rows_with(column, values), **witness.repair(column.name)
-        )
+    if view.rules.witness(column.name):
+        yield from recover(view, column, view.rows_with(column, values))
         return
     by_factor: dict[Decimal, list[str]] = {}
     for value in values:
@@ -71,19 +70,43 @@ def rescale(view: View, column: Column) -> Iterator[TableAction]:
 
 def refill(view: View, column: Column, lost: Sequence[Cell]) -> Iterator[TableAction]:
     """Repair the cells that hold one of the values in `lost`, which are placeholders or None."""
-    if not (rows := view.rows_with(column, lost)):
+    if not view.rows_with(column, lost):
         return
-    witness = view.rules.witness(column.name)
-    if witness and witness != view.stated.derivation(column.name):
-        yield from correct_rows(column, rows, **witness.repair(column.name))
-    else:
+    witness, tokens = view.rules.witness(column.name), list(filter(None, lost))
+    if witness in (None, view.stated.derivation(column.name)):
         strategy = "rule" if witness else column.if_lost
-        tokens = list(filter(None, lost))
         yield act("fix_missing_values", column.name, strategy=strategy, tokens=tokens)
+    yield from recover(view, column, view.rows_with(column, lost))
+
+
+def recover(view: View, column: Column, ids: Sequence[int]) -> Iterator[TableAction]:
+    """Work out the cells with these `_row` ids, each from the first rule that gives it a value."""
+    left = np.isin(view.table.ids, ids)
+    for rule in view.rules.witnesses(column.name):
+        if not len(rows := np.flatnonzero(left)):
+            return
+        solved = rows[~is_null(rule.solve_rows(view.table, column, view.context, rows))]
+        left[solved] = False
+        yield from correct_rows(column, view.table.ids[solved].tolist(), **rule.repair(column.name))
 
 
 def rederive(view: View, column: Column) -> Iterator[TableAction]:
-    """Recompute a whole column if its formula or lookup fails in any row."""
-    rule = view.rules.derivation(column.name)
-    if rule and rule.broken(view.table, column, view.context).any():
-        yield act("correct_values", column.name, **rule.repair(column.name))
+    """Recompute a column where its rules blame it, after doing so for all that it depends on."""
+    for name in _inputs_first(view.rules, column.name, set()):
+        for rule in view.rules.about(name):
+            if not (rule.solves(name) and view.is_suspect(result := view.rules[name])):
+                continue
+            if not (blamed := rule.blamed(view.table, result, view.context)).any():
+                continue
+            if rule.is_conditional or rule.scope in ("group", "series"):
+                yield from correct_rows(result, view.rows(blamed), **rule.repair(name))
+            else:
+                yield act("correct_values", name, **rule.repair(name))
+
+
+def _inputs_first(rules: Rules, name: str, seen: set[str]) -> Iterator[str]:
+    if name not in seen:
+        seen.add(name)
+        for source in (source for rule in rules.about(name) for source in rule.inputs):
+            yield from _inputs_first(rules, source, seen)
+        yield name

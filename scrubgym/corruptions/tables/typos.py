@@ -2,13 +2,14 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
+from typing import ClassVar
 
 from rapidfuzz.distance import OSA
 
 from scrubgym.core.streams import Stream
 from scrubgym.corruptions.tables.base import CellCorruption, Mending, Stage
 from scrubgym.corruptions.tables.view import View, remap
-from scrubgym.tables.columns import Column
+from scrubgym.tables.columns import Column, Entry
 from scrubgym.tables.rules import Rules
 from scrubgym.tables.text import fold, looks_blank, tidy
 
@@ -32,10 +33,15 @@ class Typo(CellCorruption):
     topic = "spelling"
     operations = ("handle_categories", "correct_values")
 
+    entry: ClassVar[Entry]
+    """The way of entering labels that causes it."""
+
     @abstractmethod
     def misspell(self, label: str, rng: Stream) -> str | None: ...
 
     def fits(self, column: Column, rules: Rules) -> bool:
+        if column.entry not in (None, self.entry):
+            return False
         if column.values is None:
             return column.type == "choice"
         return max(map(len, column.values)) >= _MIN_LABEL_LENGTH

@@ -1,4 +1,4 @@
-"""The columns of each built-in domain that a normalization task can move to a parent table."""
+"""What SQLite tasks take from each built-in domain: its parent tables, and whom it bills."""
 
 from collections.abc import Mapping
 
@@ -28,16 +28,28 @@ PARENTS: Mapping[str, Parents] = {
         "ports": ("port", "continent"),
     },
     "shop": {
-        "customers": ("customer", "email", "postcode"),
+        "customers": ("customer", "email", "customer_number"),
         "countries": ("country", "currency"),
         "products": ("sku", "unit_price"),
     },
     "staff": {
         "departments": ("department", "division"),
-        "offices": ("office", "region"),
+        "offices": ("office", "market"),
     },
     "support_desk": {
         "requesters": ("requester", "email", "callback"),
         "topics": ("topic", "team"),
     },
 }
+
+PAYERS: Mapping[str, tuple[str, str]] = {
+    "bank_ledger": ("account_holder", "name"),
+    "clinic": ("patient", "name"),
+    "school": ("parent", "name"),
+    "sensors": ("site_owner", "company"),
+    "shipping": ("sender", "company"),
+    "shop": ("customer", "name"),
+    "staff": ("client", "company"),
+    "support_desk": ("subscriber", "company"),
+}
+"""The column that names whom an invoice is for, and the Faker provider of those names."""

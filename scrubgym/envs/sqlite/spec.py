@@ -12,7 +12,6 @@ from scrubgym.envs.sqlite.domain_parents import PARENTS, Parents
 from scrubgym.envs.sqlite.goals.terms import OptionalRule
 from scrubgym.errors import suggest
 from scrubgym.recipes.dataset import Dataset
-from scrubgym.recipes.domains import domain_names, load_domain
 from scrubgym.recipes.spec import Name, OneOrMore, SpecError, doc
 from scrubgym.recipes.table_tasks import CorruptionSpec, Kind, TableTaskSpec
 from scrubgym.recipes.tables import Span
@@ -129,9 +128,6 @@ class ReconciliationSpec(TaskSpec):
     domains: Domains = doc("The built-in domains that the billed names come from.", ())
     rows: Span = doc("How many invoices each task gets.", (200, 200))
     kinds: tuple[OptionalRule, ...] = doc("The business rules. By default they are drawn.", ())
-
-    def subjects(self) -> list[Dataset]:
-        return [load_domain(name) for name in self.domains or domain_names()]
 
     def check(self, dataset: Dataset) -> None:
         _check_max_rows(self.rows)

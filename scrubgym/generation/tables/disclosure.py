@@ -26,7 +26,12 @@ def disclose(
         column if column.name in keep_labels_of else _bare(column, seed[column.name], aspects)
         for column in rules.columns
     )
-    relations = tuple(rule for rule in rules.relations if rule.aspect not in aspects)
+    relations = tuple(
+        rule
+        for rule in rules.relations
+        # A lookup can be found in the data only if it gives labels.
+        if rule.aspect not in aspects or (rule.keyed_by and not rules[rule.column].values)
+    )
     stated = replace(rules, columns=columns, relations=relations, unstated=aspects)
     knowable = discovery.with_relations(discovery.with_column_rules(stated, seed), seed)
 

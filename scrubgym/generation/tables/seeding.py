@@ -1,16 +1,18 @@
 """Finds a clean table to which a task's corruptions apply, and corrupts it."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from scrubgym.core.bundle import Bundle, Seed
 from scrubgym.core.streams import Stream
 from scrubgym.corruptions.tables.damage import Damage
 from scrubgym.corruptions.tables.damaged import Damaged
+from scrubgym.errors import ScrubgymError
 from scrubgym.generation.family import Redraw
 from scrubgym.generation.plan import TaskPlan
 from scrubgym.generation.tables.disclosure import Disclosure
 from scrubgym.generation.tables.mix import LEVELS, MIN_KINDS, apply_mix
-from scrubgym.recipes.table_tasks import TableTaskSpec
+from scrubgym.recipes.table_tasks import CorruptionSpec, TableTaskSpec
 from scrubgym.seeds.decoys import with_decoys
 from scrubgym.seeds.tables import Seeder
 from scrubgym.seeds.variation import choose_columns, restyled
@@ -66,9 +68,22 @@ def _clean_table(plan: TaskPlan, spec: TableTaskSpec, rng: Stream) -> TableSeed:
     table = dataset.tables[name]
     names = choose_columns(table, rng.randint(*spec.columns), rng) if spec.columns else None
     seed = Seeder(dataset, rng, plan.portion).seed(name, spec.rows, names)
+    for entry in spec.corruptions:
+        seed = _with_stated_rules(seed, entry)
     if spec.difficulty != "easy" and table.source is None:
         seed = with_decoys(seed, rng)
     return restyled(seed, rng) if spec.varies else seed
+
+
+def _with_stated_rules(seed: TableSeed, entry: CorruptionSpec) -> TableSeed:
+    rules = entry.with_stated_rules(seed.rules)
+    for rule in rules.relations[len(seed.rules.relations) :]:
+        if (broken := rule.broken(seed.table, rules[rule.column], seed.context)).any():
+            raise ScrubgymError(
+                f"The clean value {seed.table[rule.column][broken][0]!r} of {rule.column!r} looks "
+                f"like a fault of the corruption {entry.kind}, so nobody could tell the two apart."
+            )
+    return replace(seed, rules=rules)
 
 
 def _room(seed: TableSeed, plan: TaskPlan, rng: Stream) -> float:

@@ -186,10 +186,6 @@ class Rule(ABC):
         """Return which other rows `solve` reads for each row. Faults leave those intact."""
         return None
 
-    def witness_rows(self, table: Table, rows: Indices) -> Indices:
-        """Return these rows, and their neighbourhood."""
-        return near.around(rows) if (near := self.neighbourhood(table)) else rows
-
     def blames(self, name: str) -> bool:
         """Whether the rule can show that a valid value of this column is wrong, and `solve` it."""
         return name == self.column and self.solves(name)

@@ -1,5 +1,6 @@
 """All the rules of one table."""
 
+from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -9,6 +10,11 @@ from scrubgym.tables.rules.base import Aspect, Names, Rule
 from scrubgym.tables.rules.kinds.reference import Reference
 from scrubgym.tables.rules.registry import StoredRule
 from scrubgym.tables.transforms import Transform
+
+_CROSSING = (
+    "But where several rules fail in one row and no single wrong result explains that, an input "
+    "that they share is wrong, and gets the one value that makes them all hold"
+)
 
 
 @dataclass(frozen=True)
@@ -80,7 +86,25 @@ class Rules:
         """What a brief must say, beside the rules themselves, for there to be one right answer."""
         order = ["The rows are in the order of `_row`"] if self.is_ordered else []
         sentences = (sentence for rule in self.relations for sentence in rule.conventions)
-        return tuple(dict.fromkeys((*order, *sentences)))
+        hidden = {"lookups", "formulas"}.intersection(self.unstated)
+        crossing = [_CROSSING] if self.crossings or hidden else []
+        return tuple(dict.fromkeys((*crossing, *order, *sentences)))
+
+    @cached_property
+    def crossings(self) -> tuple[str, ...]:
+        """The inputs that two rules read, so that a wrong value in one shows by breaking both."""
+        by_row = [r for r in self.derivations if r.scope in ("row", "tables")]
+        readers = Counter(
+            name for rule in by_row if not rule.is_conditional for name in rule.inputs
+        )
+        # Changing a row's group or its key would move the row, and not only spoil a value.
+        across = (r for r in self.relations if r.scope in ("group", "series"))
+        fixed = {*self.key, *(name for rule in across for name in (rule.column, *rule.inputs))}
+        return tuple(
+            name
+            for name, count in readers.items()
+            if count > 1 and not (name in fixed or self[name].unique or self.derivation(name))
+        )
 
     @cached_property
     def witnessing(self) -> tuple[Rule, ...]:

@@ -8,7 +8,7 @@ import pytest
 
 from scrubgym.core.agent import play
 from scrubgym.corruptions.tables.base import table_corruptions
-from scrubgym.envs.sqlite.domain_parents import PARENTS
+from scrubgym.envs.sqlite.domain_parents import PARENTS, PAYERS
 from scrubgym.envs.sqlite.goals.terms import BusinessRule, OptionalRule
 from scrubgym.errors import ScrubgymError
 from scrubgym.generation.certification import certify
@@ -30,6 +30,7 @@ from tests.envs.sqlite.databases import (
     shop,
     started,
 )
+from tests.tables.rules.recipes import with_only
 
 FAMILY = family_of("sqlite")
 LAZY = [agent for agent in FAMILY.agents if agent.role == "lazy"]
@@ -111,7 +112,7 @@ def test_the_easy_task_is_one_table_with_dates_and_whitespace():
 
 @pytest.mark.parametrize("kind", table_corruptions())
 def test_sql_can_undo_every_table_corruption(kind):
-    bundle = drawn(people(env="sqlite", goal="clean", rows=60, corruptions=[{"kind": kind}]))
+    bundle = drawn(with_only(kind, env="sqlite", goal="clean", rows=60))
     played = play(FAMILY.environment, FAMILY.reference, bundle.task)
     result = counted(bundle, played.output)
     assert [o.error for o in played.observations if o.error] == []
@@ -160,7 +161,7 @@ def test_a_users_own_rows_with_a_key_of_two_numbers_can_be_normalized(tmp_path):
 
 
 def test_every_domain_gives_three_tables():
-    assert set(PARENTS) == set(domain_names())
+    assert set(PARENTS) == set(PAYERS) == set(domain_names())
     for domain in domain_names():
         bundle = drawn(alone(goal="normalize", domains=domain, parent_count=2, rows=60))
         tables = selected(answer(bundle), "SELECT name FROM sqlite_master WHERE type = 'table'")

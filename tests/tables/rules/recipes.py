@@ -2,6 +2,8 @@
 
 import json
 
+from tests.drawing import people
+
 FREIGHT = r"""
 recipe: 1
 name: freight
@@ -52,6 +54,7 @@ tables:
       - {rule: as_of, column: per_kg, table: tariffs, of: service, date: sent, since: since,
          take: per_kg}
       - {rule: running_balance, column: balance, of: paid, within: account, start: 100}
+      - {rule: alias, column: size, map: {Small: S, Large: Big}}
       - {rule: dependency, column: distance, of: lane}
       - {rule: total, column: tolls, table: crossings, of: toll}
       - {rule: required, column: rating, when: state == "Closed", if_lost: median}
@@ -70,3 +73,17 @@ def freight(*corruptions, tables=FREIGHT, **task):
     """The text of a recipe with one task on the loads."""
     entry = {"name": "t", "table": "loads", "corruptions": list(corruptions), **task}
     return f"{tables}tasks:\n  - {json.dumps(entry)}\n"
+
+
+NEED_BUSINESS_RULES = (
+    *("broken_balance", "broken_sequence", "broken_total", "missing_required", "out_of_order"),
+    *("replace", "stale_lookup", "stray_value", "wrong_input"),
+)
+
+
+def with_only(kind, rate=0.05, **task):
+    """The text of a recipe with one kind of corruption, on a table in which it has a witness."""
+    corruption = {"kind": kind, "rate": rate}
+    if kind in NEED_BUSINESS_RULES:
+        return freight(corruption, **task)
+    return people(corruptions=[corruption], **task)

@@ -1,33 +1,18 @@
 from scrubgym.core.streams import Stream
-from scrubgym.corruptions.tables.base import ColumnCorruption, Mending, Stage
+from scrubgym.corruptions.tables.base import Stage
 from scrubgym.corruptions.tables.damage import Damage
-from scrubgym.corruptions.tables.losses import rederive
-from scrubgym.corruptions.tables.view import View
+from scrubgym.corruptions.tables.results import WrongResult, another_rows
 from scrubgym.tables.columns import Column
-from scrubgym.tables.rules import Rules
-from scrubgym.tables.table import Indices
+from scrubgym.tables.table import Cell
 
 
-class BrokenLookup(ColumnCorruption):
+class BrokenLookup(WrongResult):
     """A valid value that belongs to another row: the wrong currency for the country."""
 
     kind = "broken_lookup"
-    witness = "the lookup"
+    witness = "the lookup, or the other rows of the group"
     stage = Stage.LOOKUPS
-    topic = "consistency"
-    operations = ("correct_values",)
+    breaks = ("lookup", "dependency")
 
-    def fits(self, column: Column, rules: Rules) -> bool:
-        return any(rule.kind == "lookup" for rule in rules.about(column.name))
-
-    def damage(self, damage: Damage, column: Column, rows: Indices, rng: Stream) -> int:
-        others = rng.numpy.choice(damage.clean[column.name], len(rows)).tolist()
-        dirty = {
-            row: other
-            for (row, value), other in zip(damage.values(column, rows), others, strict=True)
-            if other and column.canonical(other) != column.canonical(value)
-        }
-        return damage.destroy(self.mark(), column, dirty)
-
-    def mend(self, view: View, column: Column) -> Mending:
-        yield from rederive(view, column)
+    def wrong(self, damage: Damage, column: Column, row: int, rng: Stream) -> Cell:
+        return another_rows(damage, column, rng)

@@ -53,11 +53,11 @@ class DateFormat(ColumnCorruption):
         shown = {layout for row, layout in layouts.items() if moments[row].day > 12}
         layouts = {row: f for row, f in layouts.items() if f in shown or f not in _NEED_A_WITNESS}
         dirty = {
-            row: dates.write(moments[row], dates.with_time(layout, column.type))
+            row: dates.write(moments[row], dates.with_time(layout, column.date_form))
             for row, layout in layouts.items()
         }
         return damage.write(self.mark(), column, dirty)
 
     def mend(self, view: View, column: Column) -> Mending:
-        if formats := dates.formats_in(view.suspects(column), column.type):
+        if formats := dates.formats_in(view.suspects(column), column.date_form):
             yield act("fill_dates", column.name, source_formats=formats)

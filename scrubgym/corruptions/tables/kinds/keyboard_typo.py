@@ -17,6 +17,7 @@ class KeyboardTypo(Typo):
     """A typing error in a label: a neighbouring key, or letters swapped, lost or doubled."""
 
     kind = "keyboard_typo"
+    entry = "typed"
 
     def misspell(self, label: str, rng: Stream) -> str | None:
         letters = [

@@ -13,6 +13,7 @@ class OcrTypo(Typo):
     """A scanner's misreading of a label: `5ales`, `Adrnin`."""
 
     kind = "ocr_typo"
+    entry = "scanned"
 
     def misspell(self, label: str, rng: Stream) -> str | None:
         misreadings = [

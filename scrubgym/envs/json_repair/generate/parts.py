@@ -58,7 +58,7 @@ def _value(column: Column, cell: str) -> JsonValue:
     if column.is_number:
         number = Decimal(column.canonical(cell) or cell)
         return number if column.places else int(number)
-    if column.type == "datetime":
+    if column.type == "datetime" and not column.zoned:
         return f"{cell.replace(' ', 'T')}Z"
     return cell == "true" if column.type == "bool" else cell
 

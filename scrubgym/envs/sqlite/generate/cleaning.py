@@ -71,9 +71,9 @@ class CleaningMaker:
     def _rules_of(self, name: str, table: Table) -> Rules:
         """Return a context table's rules, without its references, whose tables are left out."""
         return next(
-            replace(dataset.rules[name], relations=())
+            replace(dataset.rules[name], relations=()).renamed({n: n for n in table.columns})
             for dataset, _ in self.spec.tabular.subjects(self.plan.entry.file)
-            if name in dataset.rules and dataset.rules[name].by_name.keys() == table.columns.keys()
+            if name in dataset.rules and dataset.rules[name].by_name.keys() >= table.columns.keys()
         )
 
 

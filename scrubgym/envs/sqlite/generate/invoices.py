@@ -7,11 +7,12 @@ from decimal import Decimal
 from typing import get_args
 
 from scrubgym.core.streams import Stream
+from scrubgym.envs.sqlite.domain_parents import PAYERS
 from scrubgym.envs.sqlite.goals.books import Books, Invoice, Rate, payable
 from scrubgym.envs.sqlite.goals.reconciliation import Reconciliation
 from scrubgym.envs.sqlite.goals.terms import BusinessRule, OptionalRule, Terms
 from scrubgym.envs.sqlite.spec import ReconciliationSpec
-from scrubgym.recipes.columns import TextSpec
+from scrubgym.recipes.domains import domain_names, load_domain
 from scrubgym.seeds.pools import pool
 from scrubgym.seeds.variation import restyled_names
 from scrubgym.tables.numbers import EXACT
@@ -59,15 +60,10 @@ class Business:
 
     @classmethod
     def drawn(cls, spec: ReconciliationSpec, rng: Stream) -> "Business":
-        domain = rng.choice(spec.subjects())
-        party, fake = next(
-            (name, column.fake)
-            for table in domain.tables.values()
-            for name, column in table.columns.items()
-            if isinstance(column, TextSpec) and column.fake in ("name", "company")
-        )
+        domain = rng.choice(spec.domains or domain_names())
+        party, fake = PAYERS[domain]
         goal = Reconciliation(_terms(spec.kinds, rng), _names(party, rng))
-        return cls(goal, pool(str(fake), rng.choice(domain.locales)).tolist(), spec.rows)
+        return cls(goal, pool(fake, rng.choice(load_domain(domain).locales)).tolist(), spec.rows)
 
     def books(self, rng: Stream) -> Books:
         """Draw exchange rates and invoices, with no payments yet."""

@@ -36,7 +36,7 @@ def repair_queries(task: TableTask) -> Generator[str, None, Table]:
         column = task.rules[action.column] if action.column else None
         if column and action.action_type == "trim_strings" and not params:
             yield from _trim(table, quoted(column.name))
-        elif column and action.action_type == "fill_dates":
+        elif column and action.action_type == "fill_dates" and not column.zoned:
             yield from _rewrite_dates(table, column, action)
         else:
             yield _look_at(table, change, before, column)

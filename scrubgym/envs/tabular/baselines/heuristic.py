@@ -43,7 +43,7 @@ def _cleaned(raw: "pd.Series[str]", rule: Rule) -> "pd.Series[str]":
     match rule["type"]:
         case "int" | "float" | "money":
             return _numbers(text, rule)
-        case "date" | "datetime":
+        case "date" | "datetime" if not rule.get("zoned"):
             layout = "%Y-%m-%d" if rule["type"] == "date" else "%Y-%m-%d %H:%M:%S"
             moments = pd.to_datetime(text, format="mixed", errors="coerce", utc=True)
             text = moments.dt.strftime(layout).fillna(text)

@@ -24,17 +24,18 @@ class AliasDeclaration(Declaration, RewriteKeys):
 
 @dataclass(frozen=True)
 class Alias(Rule):
-    """No cell is a wrong spelling. `undo` turns each of those into the right value."""
+    """No cell is a wrong spelling. `rewrite` makes those, and `undo` turns them back."""
 
     kind = "alias"
     declaration = AliasDeclaration
 
+    rewrite: Rewrite
     undo: Rewrite
 
     @classmethod
     def of(cls, column: Column, rewrite: Rewrite) -> "Alias":
         """Return the rule against what a rewrite produces. Raises ValueError if it has none."""
-        return cls(column.name, rewrite.inverse(column))
+        return cls(column.name, rewrite, rewrite.inverse(column))
 
     @property
     def ties_cells(self) -> bool:
