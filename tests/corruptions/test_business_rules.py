@@ -11,9 +11,9 @@ from scrubgym.errors import ScrubgymError
 from scrubgym.generation.family import family_of
 from scrubgym.recipes.domains import domain_names, load_domain
 from scrubgym.tables.rules import Rules
-from tests.drawing import answer_of, counted, drawn, env_on, input_of, people, with_faults
+from tests.drawing import answer_of, counted, drawn, env_on, input_of, people, rows_of, with_faults
 from tests.manual import code_blocks
-from tests.tables.rules.recipes import FREIGHT, NEED_BUSINESS_RULES, freight
+from tests.tables.rules.recipes import FREIGHT, NEED_BUSINESS_RULES, freight, seed_of
 
 SITES = [
     ("broken_formula", "hour"),
@@ -175,3 +175,17 @@ def test_phone_numbers_belong_to_the_country_of_the_names():
     }
     assert {code for greek, code in seen if greek} == {"+30"}
     assert {code for greek, code in seen if not greek} <= {"+49", "+34", "+33"}
+
+
+def test_files_with_every_rule_give_tasks_whose_context_is_only_what_they_read(tmp_path):
+    seed = seed_of()
+    text = FREIGHT.replace("rows: 120", "rows: 90")
+    for name, table in {"loads": seed.table, **seed.context}.items():
+        (path := tmp_path / f"{name}.csv").write_bytes(table.to_csv(ids=False))
+        text = text.replace(f"\n  {name}:\n", f"\n  {name}:\n    source: {path}\n")
+    corruptions = [{"kind": kind, "at": at, "rate": 0.02} for kind, at in SITES]
+    bundle = drawn(freight(*corruptions, tables=text, max_steps=80))
+    loads = {row["id"] for row in answer_of(bundle)}
+    assert {(fault.kind, fault.at) for fault in faults_of(bundle)} == set(SITES)
+    assert {row["load"] for row in rows_of(bundle.task.files["context/crossings.csv"])} < loads
+    assert 0 < len(rows_of(bundle.task.files["context/tariffs.csv"])) < 40

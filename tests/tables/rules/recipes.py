@@ -2,7 +2,10 @@
 
 import json
 
-from tests.drawing import people
+from scrubgym.core.streams import Stream
+from scrubgym.seeds.sources import Portion
+from scrubgym.seeds.tables import Seeder
+from tests.drawing import people, recipe_of
 
 FREIGHT = r"""
 recipe: 1
@@ -73,6 +76,11 @@ def freight(*corruptions, tables=FREIGHT, **task):
     """The text of a recipe with one task on the loads."""
     entry = {"name": "t", "table": "loads", "corruptions": list(corruptions), **task}
     return f"{tables}tasks:\n  - {json.dumps(entry)}\n"
+
+
+def seed_of(tables=FREIGHT, name="loads"):
+    dataset = recipe_of(freight(tables=tables)).entries[0].file
+    return Seeder(dataset, Stream.of(1), Portion()).seed(name)
 
 
 NEED_BUSINESS_RULES = (

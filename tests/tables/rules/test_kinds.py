@@ -8,20 +8,13 @@ from itertools import accumulate, pairwise
 import pytest
 
 from scrubgym.core.serial import from_json, to_json
-from scrubgym.core.streams import Stream
 from scrubgym.errors import ScrubgymError
 from scrubgym.expectations.tables.suite import public_half
-from scrubgym.seeds.sources import Portion
-from scrubgym.seeds.tables import Seeder, seed_problems
+from scrubgym.seeds.tables import seed_problems
 from scrubgym.tables.checking import Checker
 from scrubgym.tables.rules import Rules
-from tests.drawing import recipe_of, rows_of
-from tests.tables.rules.recipes import FREIGHT, freight
-
-
-def seed_of(tables=FREIGHT, name="loads"):
-    dataset = recipe_of(freight(tables=tables)).entries[0].file
-    return Seeder(dataset, Stream.of(1), Portion()).seed(name)
+from tests.drawing import rows_of
+from tests.tables.rules.recipes import FREIGHT, seed_of
 
 
 @pytest.fixture(scope="module")
