@@ -69,7 +69,7 @@ def test_each_broken_rule_fails_and_those_left_out_are_named():
     assert failures(suite, table) == {
         "`sale` is unique",
         "`shop` matches its pattern",
-        "`shop` is a `shop` of the table `shops`",
+        "Every `shop` is in the column `shop` of the table `shops`",
         "`tag` is one of its labels",
         "`units` is in its range",
         "`price` is not empty",

@@ -10,7 +10,7 @@ from dataclasses import replace
 from typing import Any
 
 from scrubgym.core.bundle import Expectation
-from scrubgym.expectations.tables.suite import IDENTITY, final_columns
+from scrubgym.expectations.tables.suite import IDENTITY, final_columns, with_helpers
 from scrubgym.tables.columns import Column
 from scrubgym.tables.rules import Rule, Rules
 from scrubgym.tables.rules.kinds.after import After
@@ -26,14 +26,15 @@ def plain_table_suite(
 ) -> dict[str, Any]:
     """Restate a stored suite. `file` is the private file that holds the answer as a plain table."""
     columns = {column.name: column for column in final_columns(rules)}
-    relations = {rule.describe(): rule for rule in rules.relations}
+    # A rule is known by its computed column, since its wording may have changed since the build.
+    relations = dict(with_helpers(rules))
     arguments = {"column_set": list(columns), "exact_match": False}
     kept = [Expectation("expect_table_columns_to_match_set", arguments, "every column is there")]
     left_out = []
     for rule in suite:
         if str(rule.kwargs.get("column_B", "")).endswith(" [want]"):
             continue  # A comparison with the answer is no rule of the table.
-        if relation := relations.get(rule.description):
+        if relation := relations.get(rule.kwargs.get("column_B", "")):
             plain = _relation(relation, columns, context)
         else:
             plain = _restated(rule, columns, rules.key or tuple(columns))

@@ -35,7 +35,7 @@ def table_suite(rules: Rules) -> tuple[Expectation, ...]:
 def public_half(rules: Rules) -> Iterator[Expectation]:
     for column in final_columns(rules):
         yield from _column_rules(column)
-    for helper, rule in _with_helpers(rules):
+    for helper, rule in with_helpers(rules):
         expectation = rule.expectation(helper)
         yield replace(expectation, description=expectation.description[:_MAX_DESCRIPTION])
     if _needs_identity(rules):
@@ -124,7 +124,7 @@ def suite_values(rules: Rules, output: Table, context: Context) -> dict[str, NDA
         if column.case:
             recase = getattr(str, column.case)
             values[f"{name} [recased]"] = cells_of(cell and recase(cell) for cell in table[name])
-    for helper, rule in _with_helpers(rules):
+    for helper, rule in with_helpers(rules):
         values[helper] = rule.helper_values(table, columns[rule.column], context)
     if _needs_identity(rules):
         values[IDENTITY] = cells_of(map(repr, table.tuples(rules.key or None)))
@@ -135,7 +135,7 @@ def _text_of(column: Column) -> str:
     return f"{column.name} [text]" if column.syntax else column.name
 
 
-def _with_helpers(rules: Rules) -> Iterator[tuple[str, Rule]]:
+def with_helpers(rules: Rules) -> Iterator[tuple[str, Rule]]:
     """Each rule with the name of its helper column: `total [formula]`, `total [formula 2]`."""
     seen = Counter[tuple[str, str]]()
     for rule in rules.relations:
