@@ -60,6 +60,7 @@ def export(
 
 
 def _export_suites(recipe: PathLike, out: Path) -> Path:
+    from scrubgym.core.task_folder import pretty_json
     from scrubgym.corpus.folders import staged, write_whole
     from scrubgym.drafting.contracts.exporting import suites_of
     from scrubgym.recipes.recipe import load_recipe
@@ -67,8 +68,8 @@ def _export_suites(recipe: PathLike, out: Path) -> Path:
     suites = suites_of(load_recipe(recipe))
     with staged(out.resolve(), ours=lambda _: ()) as folder:
         for suite in suites:
-            write_whole(folder / f"{suite.name}.json", suite.text.encode())
+            write_whole(folder / f"{suite['name']}.json", pretty_json(suite))
     for suite in suites:
-        for rule in suite.left_out:
-            logging.getLogger("scrubgym").warning(f"{suite.name}.json cannot state this: {rule}.")
+        for rule in suite["meta"]["left_out"]:
+            logging.getLogger("scrubgym").warning(f"{suite['name']}.json leaves out: {rule}.")
     return out

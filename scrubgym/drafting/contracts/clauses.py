@@ -131,6 +131,7 @@ class TableContract:
 
 def anywhere(regex: str) -> str:
     """Turn an expression that may match any part of a value into one for the whole value."""
+    regex = regex.removesuffix("\\Z") + "$" if regex.endswith("\\Z") else regex
     if "|" in regex:
         return f".*(?:{regex}).*"
     start = regex.removeprefix("^") if regex.startswith("^") else f".*{regex}"

@@ -131,7 +131,10 @@ class ContractedColumn:
             raise NotCarried("a column has only one pattern, and an earlier clause gave it")
         keys = {"type": "text", "pattern": pattern} | self._kept()
         plain, matches = self.plain(keys), patterns.whole_match(pattern)
-        if self.found.type == "choice":
+        takes_any_number = matches("1") and matches("123456")
+        if self.found.type == "float" or (self.found.type == "int" and takes_any_number):
+            keys = self.found.keys  # The pattern describes numbers, and not codes.
+        elif self.found.type == "choice":
             keys = self.found.keys | {"values": list(filter(matches, self.found.keys["values"]))}
         return keys, np.array([bool(v and not matches(v)) for v in plain.tolist()], np.bool_)
 

@@ -10,11 +10,16 @@ from dataclasses import replace
 from typing import Any
 
 from scrubgym.core.bundle import Expectation
+from scrubgym.expectations.tables.row_conditions import of_a_map, only_where, row_tests
 from scrubgym.expectations.tables.suite import IDENTITY, final_columns, with_helpers
 from scrubgym.tables.columns import Column
 from scrubgym.tables.rules import Rule, Rules
+from scrubgym.tables.rules.conditional import Conditional
 from scrubgym.tables.rules.kinds.after import After
+from scrubgym.tables.rules.kinds.empty import Empty
+from scrubgym.tables.rules.kinds.lookup import Lookup
 from scrubgym.tables.rules.kinds.reference import Reference
+from scrubgym.tables.rules.kinds.required import Required
 from scrubgym.tables.table import Context
 
 _NOT_MATCHING = "expect_column_values_to_not_match_regex"
@@ -22,9 +27,9 @@ _OTHER_CASE = {"upper": "[a-z]", "lower": "[A-Z]"}
 
 
 def plain_table_suite(
-    suite: Sequence[Expectation], rules: Rules, context: Context, file: str
+    suite: Sequence[Expectation], rules: Rules, context: Context, file: str | None = None
 ) -> dict[str, Any]:
-    """Restate a stored suite. `file` is the private file that holds the answer as a plain table."""
+    """Restate a suite. `file` is the private file that holds the answer as a plain table."""
     columns = {column.name: column for column in final_columns(rules)}
     # A rule is known by its computed column, since its wording may have changed since the build.
     relations = dict(with_helpers(rules))
@@ -34,32 +39,42 @@ def plain_table_suite(
     for rule in suite:
         if str(rule.kwargs.get("column_B", "")).endswith(" [want]"):
             continue  # A comparison with the answer is no rule of the table.
-        if relation := relations.get(rule.kwargs.get("column_B", "")):
-            plain = _relation(relation, columns, context)
+        if relation := relations.get(rule.kwargs.get("column_B") or rule.kwargs.get("column", "")):
+            plain = list(_relation(relation, columns, context))
         else:
-            plain = _restated(rule, columns, rules.key or tuple(columns))
-        kept += [plain] if plain else []
+            plain = list(filter(None, [_restated(rule, columns, rules.key or tuple(columns))]))
+        kept += plain
         left_out += [] if plain else [rule.description]
     text = {name: "str" for name, column in columns.items() if not column.is_number}
     reading = {"dtype": text, "keep_default_na": False, "na_values": [""]}
     return {
         "expectations": [vars(rule) for rule in kept],
-        "meta": {"answer": file, "read_csv": reading, "left_out": left_out},
+        "meta": ({"answer": file} if file else {}) | {"read_csv": reading, "left_out": left_out},
     }
 
 
-def _relation(rule: Rule, columns: Mapping[str, Column], context: Context) -> Expectation | None:
+def _relation(rule: Rule, columns: Mapping[str, Column], context: Context) -> Iterator[Expectation]:
     """Most rules between cells need a computed column, which a plain table does not have."""
-    if (column := columns.get(rule.column)) is None:
-        return None
-    if isinstance(rule, Reference):
-        keys = sorted(filter(None, context[rule.table][rule.key].tolist()))
-        values = list(map(float, keys)) if column.is_number else keys
-        arguments = {"column": column.name, "value_set": values}
-        return Expectation("expect_column_values_to_be_in_set", arguments, rule.describe())
-    if isinstance(rule, After) and not rule.source and columns[rule.other].type == column.type:
-        return rule.expectation(rule.other)  # ISO dates compare as text.
-    return None
+    if not columns.keys() >= {rule.column, *rule.inputs}:
+        return
+    column = columns[rule.column]
+    match rule:
+        case Conditional() if tests := row_tests(rule, columns):
+            for inner in _relation(rule.then, columns, context):
+                yield replace(only_where(inner, tests), description=rule.describe())
+        case Required() | Empty():
+            kind = f"expect_column_values_to_{'not_' * isinstance(rule, Required)}be_null"
+            yield Expectation(kind, {"column": column.name}, rule.describe())
+        case Reference() if rule.table in context:
+            keys = sorted(filter(None, context[rule.table][rule.key].tolist()))
+            values = list(map(float, keys)) if column.is_number else keys
+            arguments = {"column": column.name, "value_set": values}
+            yield Expectation("expect_column_values_to_be_in_set", arguments, rule.describe())
+        # ISO dates compare as text, unless their zones differ.
+        case After(source=None) if columns[rule.other].type == column.type and not column.zoned:
+            yield rule.expectation(rule.other)
+        case Lookup():
+            yield from of_a_map(rule, columns)
 
 
 def _restated(

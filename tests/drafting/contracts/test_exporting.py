@@ -51,26 +51,22 @@ def test_the_suite_finds_exactly_the_rows_that_break_a_rule(exported, tmp_path):
         "2024-01-05",
         10,
     )
-    frame = pd.read_csv(
-        write_csv(tmp_path / "o.csv", HEADER, table), parse_dates=["placed", "shipped"]
-    )
+    suite = gx.ExpectationSuite(**json.loads(exported.read_text()))
+    frame = pd.read_csv(write_csv(tmp_path / "o.csv", HEADER, table), **suite.meta["read_csv"])
     asset = gx.get_context(mode="ephemeral").data_sources.add_pandas("p").add_dataframe_asset("a")
     batch = asset.add_batch_definition_whole_dataframe("b").get_batch({"dataframe": frame})
-    suite = gx.ExpectationSuite(**json.loads(exported.read_text()))
     failed = [r for r in batch.validate(suite, result_format="COMPLETE").results if not r.success]
     assert sorted(r.result["unexpected_index_list"] for r in failed) == [[0], [1], [2], [3], [4]]
 
 
 def test_what_a_suite_cannot_say_is_listed(caplog, exported):
-    assert json.loads(exported.read_text())["meta"]["scrubgym"]["rules_left_out"] == [
-        "`boxes` = `units` // 2"
-    ]
+    assert json.loads(exported.read_text())["meta"]["left_out"] == ["`boxes` = `units` // 2"]
     assert "`boxes` = `units` // 2" in caplog.get_records("setup")[-1].message
 
 
 def test_the_suite_comes_back_as_a_contract(exported, tmp_path):
     found = drafted(write_csv(tmp_path / "orders.csv", HEADER, rows()), contracts=[exported])
-    assert (found.rules()["units"].min, found.rules()["placed"].max) == (1, "2024-03-31")
+    assert (found.rules()["units"].min, found.rules()["units"].max) == (1, 9)
     assert 'Where `status` is "sent", `shipped` is required' in found.relations()
     assert len(found.rows()) == 30
 
