@@ -73,4 +73,4 @@ def test_the_suite_comes_back_as_a_contract(exported, tmp_path):
 
 def test_a_recipe_without_tables_is_refused(tmp_path):
     with pytest.raises(scrubgym.ScrubgymError, match="has no table"):
-        scrubgym.export("json", to="gx", out=tmp_path / "suites")
+        scrubgym.export("json-examples", to="gx", out=tmp_path / "suites")
