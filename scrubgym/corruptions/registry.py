@@ -10,7 +10,7 @@ from scrubgym.core.entry_points import built_in, by_kind, plugged_in
 from scrubgym.corruptions.kind import Kind
 
 ENTRY_POINTS = "scrubgym.corruptions"
-_FOLDERS = {"tabular": "tables", "json_repair": "documents"}
+_FOLDERS = {"tabular": "tables", "json_repair": "documents", "warehouse": "events"}
 
 
 class Corruption(Kind, BaseModel):

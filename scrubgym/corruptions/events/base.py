@@ -1,0 +1,141 @@
+"""The base classes of incidents."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import ClassVar, Self
+
+import numpy as np
+
+from scrubgym.corruptions.kind import Kind
+from scrubgym.events.schema import EventSchema
+from scrubgym.events.table import Array, Events, Indices, Mask, runs
+
+
+class Incident(Kind, ABC):
+    """What a fault does to the rows that it hits. Its scope and window are drawn apart from it.
+
+    A kind is a frozen dataclass whose fields are its parameters, such as a column and a factor.
+    """
+
+    family = "warehouse"
+    cause: ClassVar[str]
+    """The change that a change log would record on the day when the incident began."""
+    lookalike: ClassVar[str | None] = None
+    """A real event that leaves the same rows, in words. With one, it may be a true anomaly."""
+
+    @classmethod
+    @abstractmethod
+    def variants(cls, schema: EventSchema) -> Iterator[Self]:
+        """Every form that this kind can take in a table. The reference solver tries them all."""
+
+    @abstractmethod
+    def describe(self) -> str:
+        """What was done to the rows, as a clause."""
+
+    @abstractmethod
+    def apply(self, events: Events) -> Events:
+        """Corrupts all the given rows, keeping their positions. New rows come after them."""
+
+    @abstractmethod
+    def undo(self, events: Events) -> Events:
+        """Repairs every row as if it had been hit. A row that was added is marked not present."""
+
+    def possible(self, events: Events, undone: Events) -> Mask:
+        """Which rows could have been hit. One that could not rules out any scope that holds it."""
+        return undone.in_range() & (undone.in_export | ~undone.present)
+
+    def scope_labels(self, schema: EventSchema) -> tuple[str, ...]:
+        """The labels that a scope may name. The incident must not change them."""
+        return tuple(schema.label)
+
+    def shows_in_rows(self, schema: EventSchema) -> bool:
+        """Whether the rows and the master tables give it away without the controls."""
+        return False
+
+
+@dataclass(frozen=True)
+class AmountIncident(Incident):
+    """An incident in one amount. The amounts that are derived from it follow."""
+
+    column: str
+
+    @abstractmethod
+    def wrong(self, values: Array, events: Events) -> Array:
+        """The column as the incident leaves it."""
+
+    @abstractmethod
+    def right(self, values: Array, events: Events) -> Array:
+        """The column as it was, supposing that every row was hit."""
+
+    def apply(self, events: Events) -> Events:
+        return events.with_amounts({self.column: self.wrong(events[self.column], events)})
+
+    def undo(self, events: Events) -> Events:
+        return events.with_amounts({self.column: self.right(events[self.column], events)})
+
+    def shows_in_rows(self, schema: EventSchema) -> bool:
+        return schema.amount[self.column].master is not None
+
+
+@dataclass(frozen=True)
+class ScaledAmount(AmountIncident):
+    factor: float
+
+    def wrong(self, values: Array, events: Events) -> Array:
+        return values * self.factor
+
+    def right(self, values: Array, events: Events) -> Array:
+        return values / self.factor
+
+
+@dataclass(frozen=True)
+class BatchIncident(AmountIncident):
+    """An incident that mixes up the rows of each batch: one recorder's rows in one period."""
+
+    def scope_labels(self, schema: EventSchema) -> tuple[str, ...]:
+        return schema.recorder_labels
+
+    @staticmethod
+    def batches(events: Events) -> tuple[Indices, Indices, Indices]:
+        """As `runs` gives them. The rows that are not present form a batch of their own."""
+        assert events.schema.recorder is not None
+        keys = events[events.schema.recorder] * 2**32 + events.period
+        return runs(np.where(events.present, keys, np.iinfo(np.int64).min))
+
+
+@dataclass(frozen=True)
+class LabelIncident(Incident):
+    label: str
+
+    def scope_labels(self, schema: EventSchema) -> tuple[str, ...]:
+        return tuple(name for name in schema.label if name != self.label)
+
+    def shows_in_rows(self, schema: EventSchema) -> bool:
+        return schema.label[self.label].master is not None
+
+
+@dataclass(frozen=True)
+class RepeatedRows(Incident):
+    """An incident that leaves `copies` identical rows where there was one."""
+
+    copies: int
+
+    def apply(self, events: Events) -> Events:
+        return events.take(np.tile(np.arange(len(events)), self.copies))
+
+    def undo(self, events: Events) -> Events:
+        # A real repeat was copied too, so a share of the identical rows stays, and not just one.
+        order, rank, size = runs(events.fingerprints + ~events.present)
+        keep = np.empty(len(events), np.bool_)
+        keep[order] = rank * self.copies < size
+        return events.with_present(events.present & keep)
+
+    def possible(self, events: Events, undone: Events) -> Mask:
+        order, _, size = runs(events.fingerprints + ~events.present)
+        whole = np.empty(len(events), np.bool_)
+        whole[order] = size % self.copies == 0
+        return whole
+
+    def shows_in_rows(self, schema: EventSchema) -> bool:
+        return schema.has_clock
