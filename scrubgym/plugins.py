@@ -10,9 +10,12 @@ from scrubgym.core.environment import Environment, Observation, StepOutcome
 from scrubgym.core.ledger import Ledger, LedgerEntry
 from scrubgym.core.streams import Stream
 from scrubgym.core.views import FamilyView, TableView
+from scrubgym.corruptions.events.base import AmountIncident, Incident
 from scrubgym.corruptions.tables.base import CellCorruption, Mending, Stage
 from scrubgym.corruptions.tables.view import View, remap
 from scrubgym.errors import UnreadableError
+from scrubgym.events.schema import EventSchema
+from scrubgym.events.table import Events
 from scrubgym.expectations.alignment import Alignment, Units, same_as_answer
 from scrubgym.generation.family import Family, Redraw
 from scrubgym.generation.plan import TaskPlan
@@ -30,15 +33,19 @@ __all__ = [
     "Action",
     "Agent",
     "Alignment",
+    "AmountIncident",
     "Bundle",
     "CellCorruption",
     "Column",
     "Declaration",
     "Drawing",
     "Environment",
+    "EventSchema",
+    "Events",
     "Expectation",
     "Family",
     "FamilyView",
+    "Incident",
     "Ledger",
     "LedgerEntry",
     "Mending",

@@ -68,3 +68,16 @@ def test_the_example_action_is_offered_and_repairs_a_task(checkout):
         print(env.score())
     """
     assert printed_by(code, checkout) == ["True", "0.0", "1.0"]
+
+
+def test_the_example_incident_works_from_another_package_and_inside_a_program(tmp_path, bubblewrap):
+    (code,) = section_blocks(PAGE, "Add an incident", "python")
+    (tmp_path / "squared.py").write_text(code.replace("corruptions.events.base", "plugins"))
+    (info := tmp_path / "squared-1.0.dist-info").mkdir()
+    (info / "METADATA").write_text("Name: squared\nVersion: 1.0\n")
+    (info / "entry_points.txt").write_text("[scrubgym.corruptions]\nsquared = squared\n")
+    task = "businesses: subscriptions, level: 1, goal: write_cleaner, kinds: [squared_count]"
+    recipe = f"recipe: 1\nname: r\ntasks: [{{name: t, env: warehouse, {task}}}]"
+    (tmp_path / "recipe.yaml").write_text(recipe)
+    code = "import scrubgym; print(scrubgym.make(recipe='recipe.yaml').reset(seed=1).brief)"
+    assert "squared." in printed_by(code, tmp_path)

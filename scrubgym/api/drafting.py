@@ -27,6 +27,7 @@ def draft(
     pair: bool = False,
     whole: bool = False,
     synthetic: bool = False,
+    warehouse: bool = False,
     keep_personal: bool = False,
     impute: bool = True,
     contracts: PathLike | Sequence[PathLike] = (),
@@ -46,6 +47,7 @@ def draft(
     version. `whole` keeps each table as one task. `synthetic` keeps only the rules and
     distributions, and no rows. `keep_personal` keeps the names, emails and other personal values
     that would otherwise be replaced. Without `impute`, no lost value becomes a median or a mode.
+    `warehouse` makes warehouse tasks of one table that has a time column, labels and amounts.
 
     `contracts` are Great Expectations suites, dbt schema files or Frictionless descriptors to take
     rules from. `mapping` gives the data's name for a contract's `table` or `table.column`.
@@ -71,6 +73,10 @@ def draft(
         raise ScrubgymError(f"{out} is a folder. Give a file for --out.")
     if pair and synthetic:
         raise ScrubgymError("A pair's values are never replaced, so --synthetic cannot apply.")
+    if warehouse and (pair or whole or synthetic or terms):
+        raise ScrubgymError(
+            "--warehouse cannot go with --pair, --whole, --synthetic or --contract."
+        )
     if mapping and not terms:
         raise ScrubgymError(
             "--map renames a contract's tables and columns, so it needs --contract."
@@ -93,7 +99,7 @@ def draft(
         terms,
         mapping or {},
     )
-    drafted = _drafted(paths, recipe, options, pair=pair)
+    drafted = _drafted(paths, recipe, options, pair=pair, warehouse=warehouse)
 
     if recipe.exists() and not force and recipe.read_bytes() != drafted.text.encode():
         raise ScrubgymError(f"{out} exists, and may hold your edits. --force replaces it.")
@@ -113,12 +119,17 @@ def _paths(given: PathLike | Sequence[PathLike]) -> list[Path]:
     return [Path(given)] if isinstance(given, str | Path) else list(map(Path, given))
 
 
-def _drafted(paths: list[Path], out: Path, options: "DraftOptions", *, pair: bool) -> "Draft":
+def _drafted(
+    paths: list[Path], out: Path, options: "DraftOptions", *, pair: bool, warehouse: bool
+) -> "Draft":
     from scrubgym.drafting.pairs import draft_json_pair, draft_table_pair
     from scrubgym.drafting.tables import draft_tables
     from scrubgym.envs.json_repair.drafting import draft_json
+    from scrubgym.envs.warehouse.drafting import draft_warehouse
     from scrubgym.pipeline.trials import refusal
 
+    if warehouse:
+        return draft_warehouse(paths, out, options, refusal)
     if not any(path.suffix.lower() == ".json" for path in (paths[1:2] if pair else paths[:1])):
         return (draft_table_pair if pair else draft_tables)(paths, out, options, refusal)
     if options.tables or options.synthetic or (options.whole and not pair):

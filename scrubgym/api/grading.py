@@ -105,7 +105,7 @@ def demo(out: PathLike = "scrubgym-demo") -> "Leaderboard":
         raise ScrubgymError(
             f"{report} is not from a demo, so it is left alone. Give another --out."
         )
-    build("starter", corpus, count=_DEMO_COUNT)
+    build("demo", corpus, count=_DEMO_COUNT)
     for agent in DEMO_AGENTS:
         grade(corpus, run(corpus, agent, folder / "outputs" / agent))
     return leaderboard(corpus, report=report)

@@ -50,6 +50,9 @@ def draft(
     synthetic: Annotated[
         bool, Option("--synthetic", help="Keep only rules and distributions, and no rows.")
     ] = False,
+    warehouse: Annotated[
+        bool, Option("--warehouse", help="Make warehouse tasks of a table of dated events.")
+    ] = False,
     keep_personal: Annotated[
         bool, Option("--keep-personal", help="Do not replace names, emails and the like.")
     ] = False,
@@ -80,6 +83,7 @@ def draft(
         pair=pair,
         whole=whole,
         synthetic=synthetic,
+        warehouse=warehouse,
         keep_personal=keep_personal,
         impute=not no_impute,
         contracts=contract or (),

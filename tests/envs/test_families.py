@@ -20,7 +20,7 @@ MODULES = {"spec", "generate", "env", "grade", "solver", "baselines", "view"}
 @pytest.mark.slow
 @pytest.mark.parametrize("env", family_names())
 def test_the_family_conforms(env):
-    check_family(env, "starter")
+    check_family(env, "demo")
 
 
 def test_the_built_in_families_keep_their_order():

@@ -1,0 +1,198 @@
+"""Turns one clean table of events into a dirty one, with its controls and its answer."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from scrubgym.core.streams import Stream
+from scrubgym.corruptions.events.base import Incident
+from scrubgym.envs.warehouse.generate import oddities, recording, rivals
+from scrubgym.envs.warehouse.generate.placing import Placement, Placer, corrupted, extended
+from scrubgym.envs.warehouse.levels import Level
+from scrubgym.envs.warehouse.solver.evidence import Evidence, Hypothesis
+from scrubgym.events.controls import ControlGrid
+from scrubgym.events.table import Array, Events, Indices, Mask
+
+_SPARE_INCIDENTS = 1.6
+_MIN_SETTLED = 0.6
+_ROUNDS = 6
+
+
+@dataclass(frozen=True)
+class Occurrence:
+    """An incident or a true anomaly, with the positions of its rows in the finished table."""
+
+    placement: Placement
+    rows: Indices
+
+
+@dataclass(frozen=True)
+class DirtyTable:
+    dirty: Events
+    answer: Events
+    """Row for row with `dirty`."""
+    recorded: Array
+    incidents: Sequence[Occurrence]
+    """Each with the wrong rows that are scored."""
+    anomalies: Sequence[Occurrence]
+    uncovered: Sequence[Occurrence]
+    unscored: Indices
+
+
+@dataclass(frozen=True)
+class Damage:
+    """What is to be done to one table."""
+
+    level: Level
+    """With this table's share of the incidents, anomalies and faults in the controls."""
+    catalogue: Sequence[type[Incident]]
+    """Every kind that the reference solver knows."""
+    choices: Sequence[Incident]
+    """The incidents that may be drawn."""
+    missing: Mapping[str, float]
+    controls_may_be_wrong: bool
+
+    def done_to(self, clean: Events, rng: Stream) -> DirtyTable:
+        level, grid = self.level, ControlGrid(clean.schema)
+        truth = oddities.with_usual_share(clean, rng.fork("oddities"))
+        gaps = recording.draw_gaps(grid, self.missing, rng.fork("gaps"))
+
+        def placer(taken: Mask, name: str) -> Placer:
+            weights = grid.weights(np.where(gaps, np.nan, grid.totals(truth)))
+            return Placer(truth, np.append(weights, 0), level, taken, rng.fork(name))
+
+        lookalikes = [
+            i for kind in self.catalogue if kind.lookalike for i in kind.variants(grid.schema)
+        ]
+        first = placer(np.zeros(len(truth), np.bool_), "anomalies")
+        anomalies = list(_placed(first, lookalikes, level.anomalies + level.uncovered_anomalies, 1))
+        uncovered = anomalies[: level.uncovered_anomalies]
+        for anomaly in anomalies:
+            truth = corrupted(truth, anomaly.hit, anomaly.incident)
+        for anomaly in uncovered:
+            gaps |= anomaly.shift[:-1].reshape(grid.shape) != 0
+
+        taken = np.append(first.taken, np.ones(len(truth) - len(first.taken), np.bool_))
+        wanted = round(level.incidents * _SPARE_INCIDENTS)
+        placements = list(
+            _placed(placer(taken, "incidents"), self.choices, wanted, level.shown_in_rows)
+        )
+        truth = oddities.with_enough(truth, placements, ~taken, rng.fork("more oddities"))
+        truth, placements, anomalies = _without_collisions(truth, placements, anomalies)
+
+        busy = np.zeros(grid.outside + 1, np.bool_)
+        for placement in (*placements, *anomalies):
+            busy |= placement.shift != 0
+        totals = np.where(gaps, np.nan, grid.totals(truth))
+        totals = recording.with_faults(
+            grid,
+            totals,
+            busy[:-1].reshape(grid.shape),
+            level.control_faults,
+            level,
+            rng.fork("faults"),
+        )
+        recorded = recording.with_noise(grid, totals, rng.fork("noise"))
+        table = self._settled(truth, recorded, placements, rng.fork("ids"), anomalies)
+        count = len(uncovered)
+        return replace(table, uncovered=table.anomalies[:count], anomalies=table.anomalies[count:])
+
+    def _settled(
+        self,
+        truth: Events,
+        recorded: Array,
+        placements: Sequence[Placement],
+        rng: Stream,
+        anomalies: Sequence[Placement],
+    ) -> DirtyTable:
+        """Applies every incident, and takes back those that the evidence does not settle."""
+        dirty, territories = truth, []
+        for placement in placements:
+            before, dirty = len(dirty), corrupted(dirty, placement.hit, placement.incident)
+            territories.append(np.append(placement.hit, np.arange(before, len(dirty))))
+        answer = extended(truth, dirty)
+        wrong = dirty.differs_from(answer)
+        evidence = Evidence(dirty, recorded, self.catalogue if placements else ())
+        noise = evidence.residual_of(answer)
+
+        kept: list[Occurrence] = []
+        unscored, exists = np.zeros(len(dirty), np.bool_), np.ones(len(dirty), np.bool_)
+        for placement, territory in zip(placements, territories, strict=True):
+            rows = territory[wrong[territory]]
+            full = len(kept) == self.level.incidents
+            disputed = (
+                None if full else self._disputed(evidence, placement, territory, noise, answer)
+            )
+            if disputed is not None and disputed[rows].mean() <= 1 - _MIN_SETTLED:
+                kept.append(Occurrence(placement, rows))
+                unscored |= disputed
+            else:
+                dirty = dirty.overwritten(territory, answer.take(territory))
+                exists[territory[territory >= len(truth)]] = False
+
+        order = np.lexsort((dirty[oddities.ORDER], dirty.time))
+        order = order[exists[order]]
+        position = np.zeros(len(dirty), np.int64)
+        position[order] = np.arange(len(order))
+        ids = {dirty.schema.id: np.arange(len(order)) + rng.randrange(100_000, 500_000)}
+        scored = [(each.placement, each.rows[~unscored[each.rows]]) for each in kept]
+        return DirtyTable(
+            dirty.take(order).with_columns(ids),
+            answer.take(order).with_columns(ids),
+            recorded,
+            [Occurrence(each, np.sort(position[rows])) for each, rows in scored if len(rows)],
+            [Occurrence(anomaly, np.sort(position[anomaly.hit])) for anomaly in anomalies],
+            (),
+            np.flatnonzero(unscored[order]),
+        )
+
+    def _disputed(
+        self, evidence: Evidence, placed: Placement, rows: Indices, noise: Array, answer: Events
+    ) -> Mask | None:
+        """None if the incident is too faint, or if another one moved rows into its scope."""
+        truth = Hypothesis(
+            evidence.repairs[placed.incident], placed.scope, placed.first, placed.last
+        )
+        residual = noise + evidence.shift(truth)
+        if not np.isin(evidence.rows(truth), rows).all() or not rivals.stands_out(
+            evidence, truth, residual, controls_may_be_wrong=self.controls_may_be_wrong
+        ):
+            return None
+        return rivals.disputed_rows(evidence, truth, residual, answer)
+
+
+def _placed(
+    placer: Placer, choices: Sequence[Incident], count: int, shown_in_rows: float
+) -> Iterator[Placement]:
+    """Goes through the kinds in rounds, so that few are used twice."""
+    schema, rng = placer.events.schema, placer.rng
+    used, shown = Counter[str](), 0
+    for _ in range(_ROUNDS):
+        kinds = sorted({incident.kind for incident in choices})
+        for kind in sorted(rng.sample(kinds, len(kinds)), key=used.__getitem__):
+            if used.total() == count:
+                return
+            may_show = shown + 1 <= shown_in_rows * count
+            variants = [
+                i for i in choices if i.kind == kind and (may_show or not i.shows_in_rows(schema))
+            ]
+            if variants and (placement := placer.place(rng.choice(variants))):
+                used[kind] += 1
+                shown += placement.incident.shows_in_rows(schema)
+                yield placement
+
+
+def _without_collisions(
+    truth: Events, placements: Sequence[Placement], anomalies: Sequence[Placement]
+) -> tuple[Events, list[Placement], list[Placement]]:
+    keep = np.ones(len(truth), np.bool_)
+    for placement in placements:
+        keep[placement.collisions] = False
+    position = keep.cumsum() - 1
+
+    def moved(some: Sequence[Placement]) -> list[Placement]:
+        return [replace(each, hit=position[each.hit]) for each in some]
+
+    return truth.take(keep), moved(placements), moved(anomalies)

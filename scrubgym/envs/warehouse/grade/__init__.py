@@ -1,0 +1,6 @@
+"""Grades corrected tables, or the tables that a program writes."""
+
+from scrubgym.envs.warehouse.grade.alignment import align
+from scrubgym.envs.warehouse.grade.weights import score
+
+__all__ = ["align", "score"]

@@ -1,0 +1,68 @@
+"""What undoing an incident would do to each row, and to the totals that the controls check."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from scrubgym.corruptions.events.base import Incident
+from scrubgym.events.controls import ControlGrid
+from scrubgym.events.table import Array, Events, Indices, Mask
+
+
+@dataclass(frozen=True, eq=False)
+class Repair:
+    """One incident undone on every row. It keeps the rows that change or that refute it."""
+
+    incident: Incident
+    labels: tuple[str, ...]
+    """Those that a scope may name."""
+    rows: Indices
+    """In order of `period`."""
+    period: Indices
+    """Where each row falls once it is repaired."""
+    impossible: Mask
+    cells: Array
+    """A row for each way in which a control's totals move, and a column for each of `rows`."""
+    shifts: Array
+    """How far each of those cells moves, in standard deviations of its noise."""
+    groups: tuple[range, ...]
+    """The groups that each row of `cells` can fall in."""
+    starts: Indices
+
+    @classmethod
+    def of(cls, incident: Incident, events: Events, grid: ControlGrid, weights: Array) -> "Repair":
+        """`weights` has one for each of the grid's cells."""
+        undone = incident.undo(events)
+        impossible = ~incident.possible(events, undone) & (events.present | undone.present)
+        rows = np.flatnonzero(undone.differs_from(events, tolerance=0) | impossible)
+        rows = rows[np.argsort(undone.period[rows], kind="stable")]
+        before, after = events.take(rows), undone.take(rows)
+        moves = []
+        for control, groups in grid.groups_of.items():
+            old, new = grid.cells(before, control), grid.cells(after, control)
+            lost, gained = grid.shares(before, control), grid.shares(after, control)
+            stay = np.array_equal(old, new)
+            for cells, change in [(new, gained - lost)] if stay else [(old, -lost), (new, gained)]:
+                if change.any():
+                    moves.append((cells, change * weights[cells], groups))
+        shape = len(moves), len(rows)
+        return cls(
+            incident,
+            incident.scope_labels(events.schema),
+            rows,
+            after.period,
+            impossible[rows],
+            np.array([cells for cells, _, _ in moves], np.int32).reshape(shape),
+            np.array([shifts for _, shifts, _ in moves], np.float32).reshape(shape),
+            tuple(groups for _, _, groups in moves),
+            np.searchsorted(after.period, np.arange(events.schema.periods + 1)),
+        )
+
+    def span(self, first: int, last: int) -> slice:
+        """The positions of the rows that fall from one period to another, both included."""
+        return slice(self.starts[first], self.starts[last + 1])
+
+    def total_shift(self, positions: Indices, cells: int) -> Array:
+        """How far repairing these rows moves each of the grid's cells."""
+        moved, shifts = self.cells.take(positions, 1), self.shifts.take(positions, 1)
+        return np.bincount(moved.ravel(), shifts.ravel(), cells)

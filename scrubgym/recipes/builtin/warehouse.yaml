@@ -1,0 +1,33 @@
+recipe: 1
+name: warehouse
+description: Tables of events in which every cell looks right and the totals do not.
+
+tasks:
+  - name: warehouse_easy
+    env: warehouse
+    businesses: all
+    level: 1
+    difficulty: easy
+    description: One loud incident in a few hundred rows.
+  - name: warehouse_medium
+    env: warehouse
+    businesses: all
+    level: 4
+    difficulty: medium
+    description: Eight incidents that overlap, and exact controls.
+  - name: warehouse_hard
+    env: warehouse
+    businesses: all
+    level: 8
+    difficulty: hard
+    description: Many faint incidents, and controls that are noisy, gappy and sometimes wrong.
+  - name: warehouse_cleaner
+    env: warehouse
+    businesses: all
+    goal: write_cleaner
+    level: 5
+    difficulty: hard
+    count: 5
+    description: Write a program that repairs exports which it has never seen.
+
+splits: {train: 0.8, test: 0.2}
