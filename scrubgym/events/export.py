@@ -73,7 +73,9 @@ def events_in(
 
 def _codes(values: Sequence[str], cells: Array) -> Array:
     """The position of each cell among the values, or -1."""
-    codes = pd.Index(np.array(values, object), dtype=object).get_indexer(pd.Index(cells, dtype=object))
+    codes = pd.Index(np.array(values, object), dtype=object).get_indexer(
+        pd.Index(cells, dtype=object)
+    )
     return np.asarray(codes, np.int64)
 
 

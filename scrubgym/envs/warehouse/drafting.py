@@ -111,7 +111,7 @@ def _events(outline: Outline) -> SpecKeys:
 
     valid = profiles[time].valid
     days = np.unique(seconds_in(valid[~is_null(valid)]) // SECONDS_IN_DAY)
-    daily = outline.rows / (np.ptp(days) + 1) >= _MIN_ROWS_IN_A_DAY
+    daily = outline.rows / (int(np.ptp(days)) + 1) >= _MIN_ROWS_IN_A_DAY
     by_hour = daily and profiles[time].type == "datetime" and HOUR not in profiles
     filled = [name for name in amounts if (floats(profiles[name].valid) > 0).mean() > 0.5]
     return {
