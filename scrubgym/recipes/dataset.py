@@ -99,6 +99,11 @@ class _TableReader:
             for declaration, path in declared:
                 with self._blaming(*path):
                     rule, column = declaration.declare(column, self.schema)
+                    if self.table.dirty and (rule.tables or rule.scope == "series"):
+                        raise ValueError(
+                            "a pair's tasks are samples of its rows, with no context tables, so "
+                            "its rules cannot read another table or the order of the rows."
+                        )
                     if when := declaration.when:
                         self.schema.check_inputs(parsed(when, "condition"))
                 relations.append(Conditional.around(rule, when) if when else rule)

@@ -2,6 +2,7 @@
 
 import json
 import re
+from dataclasses import replace
 
 import pytest
 
@@ -9,9 +10,21 @@ from scrubgym.core.agent import play
 from scrubgym.core.serial import from_json
 from scrubgym.errors import ScrubgymError
 from scrubgym.generation.family import family_of
+from scrubgym.pipeline.grading import grade_outputs
 from scrubgym.recipes.domains import domain_names, load_domain
 from scrubgym.tables.rules import Rules
-from tests.drawing import answer_of, counted, drawn, env_on, input_of, people, rows_of, with_faults
+from tests.drawing import (
+    answer_of,
+    counted,
+    csv_of,
+    drawn,
+    edited,
+    env_on,
+    input_of,
+    people,
+    rows_of,
+    with_faults,
+)
 from tests.manual import code_blocks
 from tests.tables.rules.recipes import FREIGHT, NEED_BUSINESS_RULES, freight, seed_of
 
@@ -48,6 +61,20 @@ def test_valid_looking_faults_of_every_rule_are_repaired_together(env):
     if env == "tabular":
         rules = from_json(Rules, bundle.task.rules)
         assert all(rules[fault.at].admits(fault.dirty) for fault in faults_of(bundle) if fault.at)
+
+
+@pytest.mark.slow
+def test_great_expectations_passes_the_answer_and_names_each_rule_that_the_input_breaks():
+    corruptions = [{"kind": kind, "at": at, "rate": 0.02} for kind, at in SITES]
+    bundle = drawn(freight(*corruptions, {"kind": "missing_required"}, max_steps=80))
+    early = edited(input_of(bundle), [("1", "signed", "2024-01-01T00:00:00+14:00")])
+    outputs = {"answer": bundle.private.files["answer.csv"], "input": csv_of(early)}
+    copies = [replace(bundle, task=replace(bundle.task, id=name)) for name in outputs]
+    answer, given = grade_outputs(copies, lambda copy: outputs[copy.task.id])
+    rules = from_json(Rules, bundle.private.rules).relations
+    assert (answer.passed, answer.failed) == (True, ())
+    held = {rule.column for rule in rules if rule.describe()[:200] not in given.failed}
+    assert held <= {"size", "quarter"}
 
 
 def test_every_rule_gives_back_a_lost_value():

@@ -167,3 +167,5 @@ tables:
     assert ids == sorted(ids)
     assert 60 not in ids
     assert len(ids) > 120
+    with pytest.raises(ScrubgymError, match=r"rules\.0: a pair's tasks are samples"):
+        seed_of(tables.replace("    rows: 150", f"    dirty: {path}"))
