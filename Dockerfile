@@ -8,6 +8,7 @@ COPY pyproject.toml uv.lock ./
 RUN uv sync --frozen --no-dev --no-install-project
 COPY README.md LICENSE ./
 COPY scrubgym scrubgym
+COPY scrubgym_verifiers scrubgym_verifiers
 RUN uv sync --frozen --no-dev --no-editable
 
 RUN useradd --create-home --uid 1000 scrubgym

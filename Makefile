@@ -4,7 +4,7 @@ TORCH ?= torch==2.13.0
 UV := .uv/bin/uv
 BIN := .venv/bin
 
-.PHONY: install demo demo-lowest test test-quick test-trl lint bench schema lock
+.PHONY: install demo demo-lowest test test-quick test-trl test-verifiers lint bench schema lock
 
 install: .venv/installed
 
@@ -29,6 +29,10 @@ test-quick: install
 # Real TRL runs, which download PyTorch and a small model. TORCH is what pip is asked for.
 test-trl: .venv-trl/installed
 	.venv-trl/bin/pytest -s tests/trainers/with_torch.py
+
+# Real `vf-eval` runs. verifiers conflicts with openenv, which the other tests use.
+test-verifiers: .venv-verifiers/installed
+	.venv-verifiers/bin/pytest tests/trainers/with_verifiers.py
 
 lint: install
 	$(BIN)/ruff check .
@@ -65,4 +69,9 @@ $(UV):
 	$(PYTHON) -m venv .venv-trl
 	.venv-trl/bin/python -m pip install --quiet $(TORCH)
 	.venv-trl/bin/python -m pip install --quiet --editable '.[trl]' hypothesis pytest
+	touch $@
+
+.venv-verifiers/installed: pyproject.toml | $(UV)
+	$(UV) venv --clear --python $(PYTHON) .venv-verifiers
+	$(UV) pip install --python .venv-verifiers --editable . verifiers==0.4.0 datasets hypothesis pytest
 	touch $@

@@ -71,7 +71,9 @@ def members(name, kind):
 def parameters(name, function):
     declared = inspect.signature(function).parameters.values()
     for position, parameter in enumerate(declared):
-        place = "keyword" if parameter.kind == parameter.KEYWORD_ONLY else f"position {position}"
+        # No caller can depend on where `**options` stands among the keywords.
+        by_name = parameter.kind in (parameter.KEYWORD_ONLY, parameter.VAR_KEYWORD)
+        place = "keyword" if by_name else f"position {position}"
         yield f"{name}({parameter.name}) {place}"
         if isinstance(parameter.default, str | int | float | tuple | None):
             yield f"{name}({parameter.name}) defaults to {parameter.default!r}"

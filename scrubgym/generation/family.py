@@ -41,7 +41,7 @@ class Family(FamilyInfo):
     | `generate` | `draw_seed`, `seed_problems`, `corrupt` | `corruptions` |
     | `env` | | `ENVIRONMENT` |
     | `grade` | `align` | `score`, `rubric` |
-    | `solver` | `reference`, if there is an `ENVIRONMENT` | |
+    | `solver` | `reference`, if there is an `ENVIRONMENT` | `worked_code` |
     | `baselines` | `AGENTS` | |
     | `view` | `VIEW` | |
 
@@ -70,6 +70,11 @@ class Family(FamilyInfo):
         """Whether the family has actions of its own. Without them, it is played by code."""
         return self._optional("env", "ENVIRONMENT") is not None
 
+    def plays_by_code(self, actions: ActionSet) -> bool:
+        """Whether an agent that asks for these actions writes code."""
+        check_actions(actions)
+        return actions == "code" or not self.has_environment
+
     @cached_property
     def environment(self) -> type[Environment[Any, Any]]:
         """The default environment's class. Its `action_type` carries the prompt and an example."""
@@ -79,8 +84,7 @@ class Family(FamilyInfo):
         self, actions: ActionSet = "default", sandbox: "Sandbox | str | None" = None
     ) -> type[Environment[Any, Any]]:
         """The environment's class for these actions. Code, if there is any, runs in `sandbox`."""
-        check_actions(actions)
-        if actions == "default" and self.has_environment:
+        if not self.plays_by_code(actions):
             return cast(type[Environment[Any, Any]], self._required("env", "ENVIRONMENT"))
         from scrubgym.generation.code.environment import CodeEnv
         from scrubgym.sandbox.code import as_sandbox
@@ -91,6 +95,11 @@ class Family(FamilyInfo):
     def reference(self) -> Policy:
         """The policy that solves every task through the environment's actions."""
         return cast(Policy, self._required("solver", "reference"))
+
+    def worked_code(self, task: Task) -> list[str]:
+        """The Python of each step of an episode that solves the task. It is empty if unknown."""
+        steps = self._optional("solver", "worked_code")
+        return list(steps(task)) if steps else []
 
     @cached_property
     def agents(self) -> Sequence[Agent]:

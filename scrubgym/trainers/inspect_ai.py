@@ -13,9 +13,11 @@ from inspect_ai.solver import Generate, Solver, TaskState, solver
 
 from scrubgym.agents.llm.history import left_out_notice
 from scrubgym.agents.prompting import system_prompt
+from scrubgym.core.environment import ActionSet
 from scrubgym.core.families import family_names
 from scrubgym.errors import ScrubgymError
 from scrubgym.generation.family import family_of
+from scrubgym.trainers.inspect_code import code_task, sample_of
 from scrubgym.trainers.rollout import Rollout
 from scrubgym.trainers.task_refs import TaskRef, refs
 
@@ -74,7 +76,10 @@ def _score() -> Scorer:
 
     async def score(state: TaskState, target: Target) -> Score:
         if (replies := state.store.get(_REPLIES)) is None:
-            raise ScrubgymError("No episode was played. These tasks need their own solver.")
+            raise ScrubgymError(
+                "No episode was played. These tasks need their own solver, unless they are given "
+                "`-T actions=code`."
+            )
         rollout = Rollout(TaskRef.read(state.metadata))
         for reply in replies:
             await to_thread.run_sync(rollout.reply, reply)
@@ -101,13 +106,16 @@ def _task_for(env: str) -> Callable[..., Task]:
         split: str | None = None,
         count: int | None = None,
         seed: int = 0,
+        actions: ActionSet = "default",
     ) -> Task:
         """Return an Inspect AI task in which a model cleans this family's data, scored from 0 to 1.
 
         The samples come from `recipe` (by default `starter`) with `seed`, or from `corpus`.
         `task_name` selects one task name. `split` is `test` by default, unless there is only one.
-        `count` is 90 by default for a recipe, and all the tasks for a corpus.
+        `count` is 90 by default for a recipe, and all the tasks for a corpus. With `actions="code"`
+        the task's files are in Inspect's sandbox, and any solver may work on them.
         """
+        by_code = family_of(env).plays_by_code(actions)
         listed = refs(
             task_name,
             env=env,
@@ -119,9 +127,11 @@ def _task_for(env: str) -> Callable[..., Task]:
             usual_count=90,
             seed=seed,
         )
+        name = Path(corpus or recipe or "starter").stem
+        if by_code:
+            return code_task(MemoryDataset(list(map(sample_of, listed)), name=name))
         samples = [Sample(each.task_name, id=each.id, metadata=asdict(each)) for each in listed]
-        dataset = MemoryDataset(samples, name=Path(corpus or recipe or "starter").stem)
-        return Task(dataset, solver=_play(), scorer=_score(), version=1)
+        return Task(MemoryDataset(samples, name=name), solver=_play(), scorer=_score(), version=1)
 
     return create
 

@@ -3,8 +3,8 @@
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import chain, islice, zip_longest
 from itertools import count as forever
-from itertools import islice, zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -62,27 +62,32 @@ class TaskRef:
         return self.task_id or f"{self.task_name}@{self.seed}"
 
 
-def refs(
+def refs(task: str | None, *, count: int | None, usual_count: int, **source: Any) -> list[TaskRef]:
+    """List the first `count` tasks of `ref_stream`: by default `usual_count`, or a whole corpus."""
+    if count is not None and (not isinstance(count, int) or count < 1):
+        raise ScrubgymError(f"`count` must be a whole number from 1, not {count!r}.")
+    if count is None and source["corpus"] is None:
+        count = usual_count
+    return list(islice(ref_stream(task, **source), count))
+
+
+def ref_stream(
     task: str | None,
     *,
     recipe: str | Path | None,
     corpus: str | Path | None,
     split: str | None,
     usual_split: str,
-    count: int | None,
-    usual_count: int,
     seed: int,
     env: str | None = None,
     curriculum: Mapping[str, Any] = {},
-) -> list[TaskRef]:
-    """List tasks with their names interleaved, so that any prefix samples each name evenly.
+) -> Iterator[TaskRef]:
+    """Return tasks with their names interleaved, so that any prefix samples each name evenly.
 
-    `task` is a name, an alias or a family. With no `count`, all of a corpus's tasks are listed.
+    `task` is a name, an alias or a family. A recipe's tasks never end.
     """
     if recipe is not None and corpus is not None:
         raise ScrubgymError("Give `recipe` or `corpus`, not both.")
-    if count is not None and (not isinstance(count, int) or count < 1):
-        raise ScrubgymError(f"`count` must be a whole number from 1, not {count!r}.")
     if task in family_names() and env is None:
         task, env = None, task
     options = _curriculum(curriculum)
@@ -90,26 +95,24 @@ def refs(
         opened = Corpus.open(corpus)
         opened.require_private("scoring")
         split = _split(split, usual_split, dict.fromkeys(s.split for s in opened.manifest.shards))
-        listed = list(islice(_from_corpus(opened, task, env, split, options), count))
+        turns = _from_corpus(opened, task, env, split, options)
     else:
         recipe = "starter" if recipe is None else recipe
         # The path is made absolute, since a worker may have another working folder.
         recipe = str(Path(recipe).resolve() if Path(recipe).is_file() else recipe)
         loaded = load_recipe(recipe)
-        split = _split(split, usual_split, loaded.splits)
+        place = (recipe, None, _split(split, usual_split, loaded.splits))
         specs = _chosen(task, env, [entry.spec for entry in loaded.entries])
-        endless = (
-            TaskRef(s.env, recipe, None, split, s.name, seed=_seed(seed, s.name, index), **options)
-            for index in forever()
-            for s in specs
+        turns = (
+            [TaskRef(s.env, *place, s.name, seed=_seed(seed, s.name, n), **options) for s in specs]
+            for n in forever()
         )
-        listed = list(islice(endless, count or usual_count))
-    if not listed:
+    if not (first := next(turns, [])):
         raise ScrubgymError(f"{corpus} has no such task in the split {split!r}.")
     if options:  # An option that a task does not take should fail now, and not during training.
-        for first in {ref.task_name: ref for ref in reversed(listed)}.values():
-            bundle_for(first)
-    return listed
+        for ref in first:
+            bundle_for(ref)
+    return chain(first, chain.from_iterable(turns))
 
 
 def bundle_for(ref: TaskRef) -> Bundle:
@@ -153,7 +156,8 @@ def _source(
 
 def _from_corpus(
     corpus: Corpus, task: str | None, env: str | None, split: str, options: Mapping[str, Any]
-) -> Iterator[TaskRef]:
+) -> Iterator[list[TaskRef]]:
+    """Return one task of each name, turn after turn, until no name has any left."""
     by_name: dict[str, list[TaskRef]] = {
         chosen.name: [] for chosen in _chosen(task, env, corpus.manifest.tasks)
     }
@@ -162,7 +166,7 @@ def _from_corpus(
             if task_header.name in by_name:
                 place = (None, str(corpus.path), split, task_header.name, task_header.id)
                 by_name[task_header.name].append(TaskRef(task_header.env, *place, **options))
-    return (ref for turn in zip_longest(*by_name.values()) for ref in turn if ref)
+    return ([ref for ref in turn if ref] for turn in zip_longest(*by_name.values()))
 
 
 def _chosen(task: str | None, env: str | None, tasks: Collection[N]) -> list[N]:

@@ -4,18 +4,22 @@ import json
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import asdict
+from functools import cache
 from inspect import Parameter, Signature
 from pathlib import Path
 from statistics import fmean
-from typing import TYPE_CHECKING, Any, ClassVar, Literal, get_args
+from typing import TYPE_CHECKING, Any, ClassVar, get_args
 
 from pydantic.fields import FieldInfo
 
 from scrubgym.agents.prompting import system_prompt
+from scrubgym.core.actions import Action
+from scrubgym.core.environment import ActionSet
 from scrubgym.core.families import family_names
-from scrubgym.errors import ScrubgymError, suggest
-from scrubgym.generation.family import family_of
-from scrubgym.trainers.rollout import Rollout
+from scrubgym.errors import ScrubgymError
+from scrubgym.generation.family import check_actions, family_of
+from scrubgym.sandbox.code import check_sandbox
+from scrubgym.trainers.rollout import Reward, Rollout, checked_reward
 from scrubgym.trainers.task_refs import TaskRef, refs
 
 if TYPE_CHECKING:
@@ -23,7 +27,8 @@ if TYPE_CHECKING:
 
 __all__ = ["ENVIRONMENTS", "log_progress", "resets"]
 
-_Reward = Literal["steps", "score"]
+_CODE = "-code"
+"""What follows a family's name in the name of its environment with code actions."""
 
 
 class _Tools:
@@ -33,21 +38,22 @@ class _Tools:
     """
 
     _env: ClassVar[str]
+    _actions: ClassVar[ActionSet]
     _current: Rollout | None = None
 
-    def reset(self, *, reward: _Reward = "steps", **row: Any) -> str:
+    def reset(self, *, reward: Reward = "steps", **row: Any) -> str:
         """Start an episode on a row from `resets`, and return its first text.
 
         Extra columns are ignored.
         """
-        ref = TaskRef.read(row | {"env": row.get("environment", self._env)})
-        if ref.env != self._env:
+        ref, name = TaskRef.read(row | {"env": self._env}), _name(self._env, self._actions)
+        if row.get("environment", name) != name:
             raise ScrubgymError(
-                f"{ref.task_name} is not a {self._env} task. "
+                f"This row of {ref.task_name} is not a {name} task. "
                 "Give TRL all of ENVIRONMENTS, and it picks the class for each row."
             )
-        self._reward = _checked(reward)
-        self._current = Rollout(ref)
+        self._reward = checked_reward(reward)
+        self._current = Rollout(ref, self._actions)
         return self._current.opening
 
     def get_reward(self) -> float:
@@ -55,8 +61,7 @@ class _Tools:
 
         A rollout that stopped without submitting is scored as it is.
         """
-        rollout = self._rollout
-        return rollout.score if self._reward == "score" else rollout.earned
+        return self._rollout.reward(self._reward)
 
     @property
     def _rollout(self) -> Rollout:
@@ -69,9 +74,18 @@ class _Tools:
         return self._rollout.reply(json.dumps(given))
 
 
-def _tools_for(env: str) -> type[_Tools]:
-    """A class whose one tool, `act`, takes the fields of the family's action."""
-    action_type = family_of(env).environment.action_type
+def _name(env: str, actions: ActionSet) -> str:
+    return env + _CODE if actions == "code" else env
+
+
+@cache
+def _action_type(env: str, actions: ActionSet) -> type[Action]:
+    return family_of(env).environment_for(actions).action_type
+
+
+def _tools_for(env: str, actions: ActionSet) -> type[_Tools]:
+    """A class whose one tool, `act`, takes the fields of an action."""
+    action_type = _action_type(env, actions)
     fields = {name: f for name, f in action_type.model_fields.items() if name != "session_id"}
     arguments = action_type.tool_arguments or {
         name: field.description or name for name, field in fields.items()
@@ -90,8 +104,8 @@ def _tools_for(env: str) -> type[_Tools]:
     act.__doc__ = f"{action_type.tool_summary}\n\nArgs:\n{described}"
     act.__annotations__ = {p.name: p.annotation for p in parameters} | {"return": str}
     act.__signature__ = signature  # type: ignore[attr-defined]
-    members = {"__module__": __name__, "_env": env, "act": act}
-    return type(f"{env.capitalize()}Tools", (_Tools,), members)
+    members = {"__module__": __name__, "_env": env, "_actions": actions, "act": act}
+    return type(f"{env.capitalize()}{'Code' * (actions == 'code')}Tools", (_Tools,), members)
 
 
 def _parameter(name: str, field: FieldInfo) -> Parameter:
@@ -102,9 +116,14 @@ def _parameter(name: str, field: FieldInfo) -> Parameter:
 
 
 ENVIRONMENTS: dict[str, type[_Tools]] = {
-    env: _tools_for(env) for env in family_names() if family_of(env).has_environment
+    _name(env, actions): _tools_for(env, actions)
+    for actions in get_args(ActionSet)
+    for env in family_names()
 }
-"""The environment class of each family. Pass this dict as TRL's `environment_factory`."""
+"""Two environment classes for each family, such as `tabular` and `tabular-code`.
+
+Pass this dict as TRL's `environment_factory`.
+"""
 
 # Pickle finds a class by its name in its module.
 globals().update({tools.__name__: tools for tools in ENVIRONMENTS.values()})
@@ -118,7 +137,8 @@ def resets(
     split: str | None = None,
     count: int | None = None,
     seed: int = 0,
-    reward: _Reward = "steps",
+    reward: Reward = "steps",
+    actions: ActionSet = "default",
     **curriculum: Any,
 ) -> "Dataset":
     """Return a dataset for TRL's `train_dataset` or `eval_dataset`, with a row for each task.
@@ -126,14 +146,16 @@ def resets(
     The tasks come from `corpus`, or are generated from `recipe` (by default `starter`) and `seed`
     when they are played. `task` selects one task name or family. `split` is `train` by default,
     unless there is only one. `count` is 1,000 by default for a recipe, and all the tasks for a
-    corpus. `reward="score"` gives the final score instead of the sum of the step rewards. `rows`,
-    `columns`, `kinds`, `rate` and `max_steps` work as in `reset`.
+    corpus. `reward="score"` gives the final score instead of the sum of the step rewards, and
+    `"signed"` gives it without its floor. With `actions="code"` the tool runs Python and shell in
+    a sandbox. `rows`, `columns`, `kinds`, `rate` and `max_steps` work as in `reset`.
     """
     try:
         from datasets import Dataset, Features, Sequence, Value
     except ImportError:
         raise ScrubgymError("`resets` needs the extra `trl`: pip install '.[trl]'") from None
 
+    check_actions(actions)
     listed = refs(
         task,
         recipe=recipe,
@@ -145,6 +167,8 @@ def resets(
         seed=seed,
         curriculum=curriculum,
     )
+    if any(family_of(env).plays_by_code(actions) for env in {ref.env for ref in listed}):
+        check_sandbox()
     text, whole = Value("string"), Value("int64")
     # The types are explicit, so that any two of these datasets can be concatenated despite nulls.
     features = Features(
@@ -155,7 +179,9 @@ def resets(
         rate=Value("float64"),
         reward=text,
     )
-    return Dataset.from_list([_row(ref, _checked(reward)) for ref in listed], features)
+    return Dataset.from_list(
+        [_row(ref, checked_reward(reward), actions) for ref in listed], features
+    )
 
 
 def log_progress(
@@ -184,15 +210,14 @@ def log_progress(
     return [0.0] * len(environments)
 
 
-def _row(ref: TaskRef, reward: _Reward) -> dict[str, Any]:
+def _row(ref: TaskRef, reward: Reward, actions: ActionSet) -> dict[str, Any]:
     row = asdict(ref)
-    system = system_prompt(family_of(ref.env).environment.action_type, tools=True)
+    system = system_prompt(_action_type(ref.env, actions), tools=True)
     # TRL appends what `reset` returns to the last message.
     prompt = [{"role": "system", "content": system}, {"role": "user", "content": ""}]
-    return {"prompt": prompt, "environment": row.pop("env"), **row, "reward": reward}
-
-
-def _checked(reward: _Reward) -> _Reward:
-    if reward not in get_args(_Reward):
-        raise ScrubgymError(f"There is no reward {reward!r}. {suggest(reward, get_args(_Reward))}")
-    return reward
+    return {
+        "prompt": prompt,
+        "environment": _name(row.pop("env"), actions),
+        **row,
+        "reward": reward,
+    }

@@ -39,7 +39,9 @@ class Asked:
 def said(content, finish_reason="stop", **message):
     message = {"role": "assistant", "content": content, **message}
     choice = {"index": 0, "message": message, "finish_reason": finish_reason}
-    return Answer({"choices": [choice], "usage": {"prompt_tokens": 100, "completion_tokens": 7}})
+    usage = {"prompt_tokens": 100, "completion_tokens": 7, "total_tokens": 107}
+    about = {"id": "reply", "object": "chat.completion", "created": 1, "model": "m"}
+    return Answer({**about, "choices": [choice], "usage": usage})
 
 
 def called(*arguments, name="act"):
@@ -88,7 +90,8 @@ def serving():
             data = answer.body if isinstance(answer.body, str) else json.dumps(answer.body)
             with suppress(OSError):  # The client may have given up.
                 self.send_response(answer.status)
-                for name, value in {"Content-Length": len(data), **answer.headers}.items():
+                usual = {"Content-Type": "application/json", "Content-Length": len(data)}
+                for name, value in (usual | answer.headers).items():
                     self.send_header(name, str(value))
                 self.end_headers()
                 self.wfile.write(data.encode())

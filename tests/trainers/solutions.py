@@ -1,9 +1,16 @@
 import runpy
 
 from scrubgym.core.agent import play
+from scrubgym.core.task_folder import output_file
 from scrubgym.generation.family import family_of
 from scrubgym.trainers.task_refs import TaskRef, bundle_for
+from tests.generation.test_code_actions import RECIPE, SOLUTIONS
 from tests.manual import ROOT
+
+SMALL = f"""{RECIPE}\
+  - {{name: export, env: warehouse, businesses: all, level: 1, count: 1}}
+"""
+"""A recipe with a small task of each family, which `code_for` solves."""
 
 
 def example(name):
@@ -11,7 +18,7 @@ def example(name):
 
 
 def bundle_of(row):
-    return bundle_for(TaskRef.read({"env": row.get("environment"), **row}))
+    return bundle_for(TaskRef.read({"env": row.get("environment", "").partition("-")[0], **row}))
 
 
 def solution(row):
@@ -20,3 +27,11 @@ def solution(row):
     family = family_of(task.env)
     played = play(family.environment, family.reference, task)
     return [action.model_dump(exclude_defaults=True) for action in played.actions]
+
+
+def code_for(task):
+    """Python that solves a task of `SMALL` in one step."""
+    if code := SOLUTIONS.get(name := output_file(task)):
+        return code
+    output = family_of(task.env).agent("reference").solve(task)
+    return f"open({name!r}, 'wb').write({output!r})"

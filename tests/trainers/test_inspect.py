@@ -1,5 +1,6 @@
 import json
 import os
+import shlex
 import subprocess
 import sys
 import threading
@@ -10,12 +11,15 @@ import pytest
 from inspect_ai import eval as evaluate
 from inspect_ai.log import read_eval_log
 from inspect_ai.model import ModelOutput, ModelUsage, get_model
-from inspect_ai.solver import generate
+from inspect_ai.solver import generate, solver
+from inspect_ai.util import sandbox
 
 import scrubgym
+from scrubgym.core.families import family_names
 from scrubgym.corpus.corpus import Corpus
 from scrubgym.trainers import inspect_ai as tasks
-from tests.trainers.solutions import bundle_of, example, solution
+from tests.agents.endpoint import called, serving
+from tests.trainers.solutions import bundle_of, code_for, example, solution
 
 
 @pytest.fixture
@@ -137,3 +141,58 @@ def test_the_inspect_command_finds_a_task_by_name(tmp_path):
         server.shutdown()
     log = read_eval_log(next((tmp_path / "logs").glob("*.eval")))
     assert log.results.scores[0].metrics["medium_type_repair"].value == 1
+
+
+@pytest.fixture
+def local(settings):
+    """Inspect's one sandbox that needs no container."""
+    return {**settings, "sandbox": "local"}
+
+
+@pytest.mark.slow
+def test_a_model_behind_an_endpoint_solves_a_task_of_each_family_by_code(small, local):
+    chosen = [getattr(tasks, env)(recipe=small, count=1, actions="code") for env in family_names()]
+    public = [bundle_of(task.dataset[0].metadata).task for task in chosen]
+
+    def reply(asked):
+        if asked.step:
+            return called('{"answer": "Done."}', name="submit")
+        task = next(task for task in public if task.brief.strip() in asked.opening)
+        command = f"{sys.executable} - <<'END'\n{code_for(task)}\nEND"
+        return called(json.dumps({"command": command}), name="bash")
+
+    with serving() as mock:
+        mock.answer = reply
+        remote = get_model("openai-api/local/m", base_url=mock.url, api_key="none")
+        logs = evaluate(chosen, remote, **local)
+    assert [log.samples[0].scores["output"].value for log in logs] == [1] * len(chosen)
+
+
+@pytest.mark.slow
+def test_any_solver_finds_the_public_files_and_only_a_regular_file_is_graded(small, local):
+    task = tasks.json(recipe=small, count=4, actions="code")
+    ids = [sample.id for sample in task.dataset]
+    solve = shlex.join([sys.executable, "-c", code_for(bundle_of(task.dataset[0].metadata).task)])
+    linked = f"{solve} && mv output.json real && ln -s real output.json"
+    commands = dict(zip(ids, [solve, linked, "mkfifo output.json", "true"], strict=True))
+
+    @solver
+    def own():
+        async def play(state, _):
+            listed = await sandbox().exec(["bash", "-c", f"ls; {commands[state.sample_id]}"])
+            state.store.set("files", set(listed.stdout.split()))
+            return state
+
+        return play
+
+    (log,) = evaluate(task, "none", solver=own(), **local)
+    samples = {sample.id: sample for sample in log.samples}
+    assert [samples[id_].scores["output"].value for id_ in commands] == [1, 0, 0, 0]
+    assert set(log.samples[0].store["files"]) == {
+        "TASK.md",
+        "task.json",
+        "input.txt",
+        "schema.json",
+    }
+    image = Path(task.sandbox.config).read_text()
+    assert (task.sandbox.type, "pandas==" in image, "scrubgym" in image) == ("docker", True, False)

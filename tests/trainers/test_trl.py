@@ -14,7 +14,7 @@ from scrubgym.corpus.corpus import Corpus
 from scrubgym.generation.family import family_of
 from scrubgym.trainers.trl import ENVIRONMENTS, log_progress, resets
 from tests.manual import ROOT
-from tests.trainers.solutions import bundle_of, solution
+from tests.trainers.solutions import bundle_of, code_for, solution
 
 SPACES = {"task": "task_1_basic_cleaning", "count": 1, "rows": 30, "kinds": ["whitespace"]}
 
@@ -55,12 +55,32 @@ def test_a_reused_instance_pays_what_the_environment_does_and_shows_only_its_tex
         assert tools.get_reward() > 0.9
 
 
+@pytest.mark.parametrize("env", family_names())
+def test_code_solves_a_task_of_each_family(env, small, bubblewrap):
+    row = resets(env, recipe=small, count=1, actions="code", reward="signed")[0]
+    tools = ENVIRONMENTS[row["environment"]]()
+    assert "Write `output." in tools.reset(**row)
+    assert '{"command": "ls -l"}' in row["prompt"][0]["content"]
+    assert "TASK.md" in tools.act(command="ls")
+    assert tools.get_reward() == -1
+    tools.act(code=code_for(bundle_of(row).task), submit=True)
+    assert tools.get_reward() == metrics([tools])["scrubgym/score"] == 1
+
+
+def test_a_sandbox_that_cannot_start_is_named_before_training_starts(monkeypatch):
+    monkeypatch.setenv("PATH", "")
+    monkeypatch.delenv("SCRUBGYM_SANDBOX", raising=False)
+    with pytest.raises(ScrubgymError, match="apt install bubblewrap"):
+        resets(count=1, actions="code")
+
+
 def test_step_rewards_rank_two_wrecks_that_the_score_ties():
     def pay(dropped, reward):
         drop = {"action_type": "correct_values", "params": {"drop_rows": dropped}}
         return played(resets(**SPACES, reward=reward)[0], [drop]).get_reward()
 
     assert pay([1, 2, 3, 4], "steps") < pay([1, 2], "steps") < 0
+    assert -1 < pay([1, 2, 3, 4], "signed") < pay([1, 2], "signed") < 0
     assert pay([1, 2, 3, 4], "score") == pay([1, 2], "score") == 0
 
 
@@ -128,6 +148,7 @@ def test_a_row_still_holds_in_another_folder(monkeypatch, tmp_path):
         ({"task": "easy_syntax"}, "Did you mean 'easy_syntax_fix'"),
         ({"split": "tset"}, "Did you mean 'test'"),
         ({"reward": "scor"}, "Did you mean 'score'"),
+        ({"actions": "cod"}, "Did you mean 'code'"),
         ({"count": 0}, "from 1"),
         ({"row": 5}, "Did you mean 'rows'"),
         ({"rate": 3}, "rate"),

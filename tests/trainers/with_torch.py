@@ -11,9 +11,10 @@ from trl import GRPOTrainer
 from trl.chat_template_utils import qwen2_5_chat_template
 
 import scrubgym
+from scrubgym.core.families import family_names
 from scrubgym.tables.actions import ACTION_TYPES
 from scrubgym.trainers.trl import ENVIRONMENTS, resets
-from tests.trainers.solutions import example, solution
+from tests.trainers.solutions import bundle_of, code_for, example, solution
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 SMALL_TABLES = """
@@ -84,6 +85,7 @@ def test_transformers_reads_each_tools_schema():
     assert table["required"] == ["action_type"]
     assert schemas["json"]["parameters"]["required"] == ["repaired_json"]
     assert schemas["sqlite"]["parameters"]["properties"]["submit"]["type"] == "boolean"
+    assert list(schemas["json-code"]["parameters"]["properties"]) == ["code", "command", "submit"]
 
 
 def test_a_real_model_is_fine_tuned_and_then_calls_the_tool_in_grpo(tokenizer, tmp_path):
@@ -122,14 +124,19 @@ def test_a_real_model_is_fine_tuned_and_then_calls_the_tool_in_grpo(tokenizer, t
     assert max(logged(grpo, "scrubgym/steps")) > 0
 
 
-def test_scripted_calls_reach_every_family_and_are_paid(tokenizer, tmp_path, monkeypatch):
+def test_scripted_calls_reach_every_family_and_are_paid(tokenizer, small, tmp_path, monkeypatch):
     """Only the sampling is replaced: one rollout of each pair solves, and the other gives up."""
     names = ("task_1_basic_cleaning", "easy_data_cleaning", "easy_syntax_fix")
-    tasks = concatenate_datasets([resets(name, count=1) for name in names])
+    by_code = resets(recipe=small, count=len(family_names()), actions="code")
+    tasks = concatenate_datasets([*(resets(name, count=1) for name in names), by_code])
     scripts = {}
     for row in tasks:
         opening = ENVIRONMENTS[row["environment"]]().reset(**row)
-        calls = [json.dumps({"name": "act", "arguments": action}) for action in solution(row)]
+        if row["environment"].endswith("-code"):
+            actions = [{"command": "ls"}, {"code": code_for(bundle_of(row).task), "submit": True}]
+        else:
+            actions = solution(row)
+        calls = [json.dumps({"name": "act", "arguments": action}) for action in actions]
         scripts[opening] = [f"<tool_call>\n{call}\n</tool_call>" for call in calls]
     started = set()
 
@@ -153,11 +160,11 @@ def test_scripted_calls_reach_every_family_and_are_paid(tokenizer, tmp_path, mon
         output_dir=tmp_path,
         num_generations=2,
         per_device_train_batch_size=1,
-        gradient_accumulation_steps=6,
+        gradient_accumulation_steps=2 * len(tasks),
         max_steps=1,
         **ON_A_CPU,
     )
-    for tools in ENVIRONMENTS.values():
+    for tools in map(ENVIRONMENTS.get, tasks["environment"]):
         assert logged(trainer, f"rewards/{tools.__name__}/mean") == [pytest.approx(0.5)]
     assert logged(trainer, "tools/failure_frequency") == [0]
     assert logged(trainer, "scrubgym/score") == [0.5]
