@@ -6,11 +6,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import AliasChoices, Field
+from pydantic import AliasChoices, Field, ValidationError
 
 from scrubgym.drafting.contracts import clauses as c
 from scrubgym.drafting.contracts.expressions import clause_from, condition_from
-from scrubgym.drafting.contracts.parts import Listed, Names, Part, Text
+from scrubgym.drafting.contracts.parts import Listed, Names, Part, Text, unreadable
 from scrubgym.drafting.contracts.suites import clauses_of, type_clause
 
 _Tests = Annotated[
@@ -96,7 +96,11 @@ def _unpacked(test: str | dict[str, Any]) -> tuple[str, dict[str, Any]]:
 
 def _clauses(test: str | dict[str, Any], column: str | None) -> Iterator[c.Clause]:
     name, arguments = _unpacked(test)
-    given = _Arguments.model_validate(arguments)
+    try:
+        given = _Arguments.model_validate(arguments)
+    except ValidationError as error:
+        yield unreadable(name, column, error)
+        return
     if given.enabled.lower() == "false":
         return
     column = column or given.column_name

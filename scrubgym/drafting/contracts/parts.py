@@ -3,9 +3,9 @@
 import re
 from typing import Annotated, Any
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict
+from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
 
-from scrubgym.drafting.contracts.clauses import Kind
+from scrubgym.drafting.contracts.clauses import Kind, Unsupported
 
 _KINDS: dict[Kind, str] = {
     "bool": "bool.*",
@@ -36,6 +36,12 @@ Text = Annotated[str, BeforeValidator(_as_text)]
 Listed = BeforeValidator(_as_list)
 """Accepts one item in place of a list, and a key with nothing after it as an empty list."""
 Names = Annotated[tuple[Text, ...], Listed]
+
+
+def unreadable(name: str, column: object, error: ValidationError) -> Unsupported:
+    """A custom test may take anything under a familiar name, and must not spoil the whole file."""
+    reason = f"its `{error.errors()[0]['loc'][0]}` is not a plain value"
+    return Unsupported(name, (column,) if isinstance(column, str) else (), reason)
 
 
 def kind_of(type_name: str) -> Kind | None:

@@ -5,12 +5,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import AliasChoices, Field
+from pydantic import AliasChoices, Field, ValidationError
 
 from scrubgym.drafting.conditions import Condition, Test
 from scrubgym.drafting.contracts import clauses as c
 from scrubgym.drafting.contracts.expressions import condition_from
-from scrubgym.drafting.contracts.parts import Listed, Names, Part, Text, kind_of
+from scrubgym.drafting.contracts.parts import Listed, Names, Part, Text, kind_of, unreadable
 
 
 class Arguments(Part):
@@ -20,14 +20,14 @@ class Arguments(Part):
     column_A: Text | None = None
     column_B: Text | None = None
     column_list: Names = Field((), validation_alias=AliasChoices("column_list", "column_set"))
-    exact_match: bool | None = True
+    exact_match: bool = True
     value_set: Annotated[tuple[Text | None, ...], Listed] = ()
     min_value: Text | None = None
     max_value: Text | None = None
     value: Text | None = None
     strict_min: bool = Field(False, validation_alias=AliasChoices("strict_min", "strictly"))
     strict_max: bool = Field(False, validation_alias=AliasChoices("strict_max", "strictly"))
-    or_equal: bool | None = False
+    or_equal: bool = False
     regex: Text = ""
     strftime_format: Text = ""
     types: Names = Field(
@@ -53,7 +53,17 @@ class Suite(Part):
 def clauses_of(name: str, kwargs: dict[str, Any]) -> Iterator[c.Clause]:
     """Yield what one expectation demands. Its `mostly` is ignored, since a rule has no slack."""
     deferred = {k for k, v in kwargs.items() if isinstance(v, dict) and "$PARAMETER" in v}
-    given = Arguments.model_validate({k: v for k, v in kwargs.items() if k not in deferred})
+    try:
+        given = Arguments.model_validate(
+            {
+                key: value
+                for key, value in kwargs.items()
+                if key not in deferred and value is not None
+            }
+        )
+    except ValidationError as error:
+        yield unreadable(name, kwargs.get("column"), error)
+        return
     columns = given.column_list or tuple(
         filter(None, (given.column, given.column_A, given.column_B))
     )
@@ -73,7 +83,7 @@ def _clause(name: str, columns: tuple[str, ...], given: Arguments) -> c.Clause:
         case "column_to_exist" | "table_columns_to_contain_set", _:
             return c.Present(name, columns)
         case "table_columns_to_match_set" | "table_columns_to_match_ordered_list", _:
-            return c.Present(name, columns, only=given.exact_match is not False)
+            return c.Present(name, columns, only=given.exact_match)
         case "column_values_to_not_be_null", 1:
             return c.Required(name, columns)
         case "column_values_to_be_null", 1:

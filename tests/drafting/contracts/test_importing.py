@@ -49,7 +49,7 @@ models:
     data_tests:
       - dbt_utils.expression_is_true: {arguments: {expression: "gross = net + tax"}}
       - dbt_utils.expression_is_true: {expression: "shipped >= placed"}
-      - dbt_utils.recency: {datepart: day, field: placed, interval: 1}
+      - dbt_utils.recency: {datepart: day, field: placed, interval: 1, values: {a: b}}
     columns:
       - {name: ID, constraints: [{type: primary_key}]}
       - name: customer_id
@@ -143,6 +143,7 @@ def test_a_suite_finds_its_table_by_its_columns(draft, buyers):
         (between("net", min_value=1000), "the data breaks it in 60 of 60 rows"),
         (between("net", max_value={"$PARAMETER": "limit"}), "is set only when it runs"),
         (between("net", max_value="high"), "its bound 'high' is not a number"),
+        (between("net", max_value=[1, 2]), "its `max_value` is not a plain value"),
         (between("status", max_value=3), "neither numbers nor dates"),
         (between("net", max_value=99, row_condition="tax > net"), "not a simple comparison"),
         (between("weight", max_value=99), "the data has no column 'weight'"),
@@ -226,6 +227,16 @@ def test_names_that_differ_are_reported_with_the_mapping_that_joins_them(draft):
 def test_a_mistake_is_named(draft, contract, mapping, reason):
     with pytest.raises(scrubgym.ScrubgymError, match=reason):
         draft(contract, mapping=mapping)
+
+
+@pytest.mark.slow
+def test_the_command_takes_a_contract_a_mapping_and_no_impute(cli, tmp_path):
+    (tmp_path / "schema.yml").write_text(STAGING)
+    write_csv(tmp_path / "raw.csv", HEADER, orders())
+    options = "--contract schema.yml --map stg_orders=raw --map order_id=id --no-impute --whole"
+    done = cli("draft", "raw.csv", *options.split(), "--out", "r.yaml", cwd=tmp_path)
+    assert "Carried over 3 of the contract's 3 rules." in done.stderr
+    assert "if_lost" not in (tmp_path / "r.yaml").read_text()
 
 
 def test_a_contract_given_as_data_is_refused(tmp_path):
