@@ -57,7 +57,7 @@ def as_labels(table: Table, name: str, counts: Counts, reading: ReadingOptions) 
         labels = [label for label in labels if label not in typos]
     if not 0 < len(labels) <= max_labels or max(map(len, labels)) > _MAX_LABEL_LENGTH:
         return None
-    if sum(tidied[label] for label in labels) < reading.min_type_share * counts.total():
+    if sum(counts[label] for label in labels) < reading.min_type_share * counts.total():
         return None
     plain = {value: tidy(value) for value in counts if tidy(value) in labels}
     return Typed({"type": "choice", "values": labels}, plain)

@@ -43,8 +43,10 @@ class Tasks:
         basic = entry("basic", env="tabular", difficulty="easy", kinds=_FIT_ANY_TABLE)
         if whole:
             self._first(levels[1], levels[0], basic)
+            return
         # With fewer columns, there may be a seed whose harder mix the defaults do not solve.
-        elif not sum(self._first(level, *_narrower(level, outline)) for level in levels):
+        has_easy, *_ = [self._first(level, *_narrower(level, outline)) for level in levels]
+        if not has_easy:  # A table of codes and dates has room for few of the easy kinds of fault.
             self._first(basic)
 
     def _first(self, *entries: SpecKeys) -> bool:

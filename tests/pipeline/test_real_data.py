@@ -28,8 +28,10 @@ RELATIONS = {
 
 @pytest.mark.parametrize("name", RELATIONS)
 def test_a_file_is_drafted_built_and_audited_unedited(shared, tmp_path, name):
-    # The build tries every task, so the draft's own trials are spared.
-    drafted(shared / "data" / name, out=(recipe := tmp_path / "recipe.yaml"))
+    # The build tries every task, so the draft's own trials are spared where they refuse none.
+    # Zip codes and coordinates are never imputed, which leaves too few faults for an easy task.
+    draft = scrubgym.draft if "zipcodes" in name else drafted
+    draft(shared / "data" / name, out=(recipe := tmp_path / "recipe.yaml"))
     tables = load_recipe(recipe).entries[0].file.rules.values()
     found = [rule.describe() for rules in tables for rule in rules.relations]
     found += [f"The key is `{column}`" for rules in tables for column in rules.key]
