@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from scrubgym.agents.llm.settings import LLM
+    from scrubgym.api.calibrating import calibrate
     from scrubgym.api.cleaning import clean
     from scrubgym.api.corpora import audit, build, unpack, verify
     from scrubgym.api.drafting import draft
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from scrubgym.api.projects import dagster_definitions, init, ui
     from scrubgym.api.running import run
     from scrubgym.api.serving import serve
+    from scrubgym.core.curriculum import Curriculum
     from scrubgym.errors import ScrubgymError
     from scrubgym.generation.contents import contents
     from scrubgym.generation.make import make
@@ -26,11 +28,13 @@ if TYPE_CHECKING:
 __all__ = [
     "LLM",
     "Command",
+    "Curriculum",
     "Limits",
     "Sandbox",
     "ScrubgymError",
     "audit",
     "build",
+    "calibrate",
     "clean",
     "contents",
     "dagster_definitions",
@@ -52,11 +56,13 @@ __all__ = [
 _HOMES = {
     "LLM": "agents.llm.settings",
     "Command": "pipeline.programs",
+    "Curriculum": "core.curriculum",
     "Limits": "sandbox.code",
     "Sandbox": "sandbox.code",
     "ScrubgymError": "errors",
     "audit": "api.corpora",
     "build": "api.corpora",
+    "calibrate": "api.calibrating",
     "clean": "api.cleaning",
     "contents": "generation.contents",
     "dagster_definitions": "api.projects",

@@ -5,7 +5,17 @@ from typing import Annotated
 import typer
 from typer import Option
 
-from scrubgym.cli import cleaning, corpora, drafting, exporting, grading, projects, running, serving
+from scrubgym.cli import (
+    calibrating,
+    cleaning,
+    corpora,
+    drafting,
+    exporting,
+    grading,
+    projects,
+    running,
+    serving,
+)
 
 app = typer.Typer(
     help="Data-cleaning tasks for AI agents: proven solvable, graded against a hidden answer.",
@@ -22,6 +32,7 @@ app.command()(running.run)
 app.command()(grading.grade)
 app.command()(grading.score)
 app.command()(grading.leaderboard)
+app.command()(calibrating.calibrate)
 app.command()(serving.serve)
 app.command()(cleaning.clean)
 app.command()(corpora.audit)

@@ -6,10 +6,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 if TYPE_CHECKING:
-    from scrubgym.core.results import Evaluation, Result, Selection
+    from scrubgym.core.results import Evaluation, Result, Selection, Tokens
     from scrubgym.corpus.manifest import Manifest
     from scrubgym.corpus.outputs import Outputs
     from scrubgym.pipeline.auditing import Audit
+    from scrubgym.pipeline.calibrating import Calibration
 
 _MAX_REASONS = 10
 _WIDTH_IN_A_PIPE = 200
@@ -30,8 +31,7 @@ def outputs(written: "Outputs", out: Path) -> None:
     counts = list(written.run.tokens.values()) if written.run else []
     print(f"Wrote the outputs of {written.agent} to {out}.")
     if counts:
-        prompt, completion = sum(c.prompt for c in counts), sum(c.completion for c in counts)
-        print(f"Its episodes took {prompt:,} prompt and {completion:,} completion tokens.")
+        _tokens(counts)
 
 
 def evaluation(graded: "Evaluation") -> None:
@@ -73,6 +73,22 @@ def result(graded: "Result") -> None:
     print(f"Score {_score(graded.score)}.")
 
 
+def calibration(found: "Calibration") -> None:
+    from scrubgym.core.results import mean_score
+
+    scored = [result for result in found.episodes if result.score is not None]
+    rows = []
+    for level in sorted({result.level or 0 for result in scored}):
+        group = [result for result in scored if result.level == level]
+        rows.append([level, len(group), sum(r.passed for r in group), _score(mean_score(group))])
+    table(["level", "episodes", "passed", "score"], rows)
+    print(f"The level of {found.agent} on {found.task} is {found.summary}.")
+    errored = f", and {n} errored" if (n := len(found.episodes) - len(scored)) else ""
+    print(f"The interval is 95%, from {len(scored)} episodes with the seed {found.seed}{errored}.")
+    if counts := [result.tokens for result in found.episodes if result.tokens]:
+        _tokens(counts)
+
+
 def audit(found: "Audit") -> None:
     """Print one table for each group of tasks that have the same agents."""
     by_task: dict[str, dict[str, float]] = {}
@@ -91,6 +107,11 @@ def audit(found: "Audit") -> None:
 def contents(parts: Mapping[str, Sequence[Mapping[str, str]]]) -> None:
     for part, rows in parts.items():
         table([part, *list(rows[0])[1:]], [list(row.values()) for row in rows], numbers=False)
+
+
+def _tokens(counts: Sequence["Tokens"]) -> None:
+    prompt, completion = sum(c.prompt for c in counts), sum(c.completion for c in counts)
+    print(f"Its episodes took {prompt:,} prompt and {completion:,} completion tokens.")
 
 
 def _selection(selection: "Selection", tasks: int) -> str:

@@ -31,6 +31,9 @@ MaxTokens = Annotated[int | None, Option(help="For one reply. By default, the en
 ContextChars = Annotated[int | None, Option(help="The most characters to send in one request.")]
 Timeout = Annotated[float | None, Option(help="Seconds for one reply, or one run of the command.")]
 Retries = Annotated[int | None, Option(help="How often to send a failed request again.")]
+Agent = Annotated[
+    str | None, Option(help="llm, MODULE:CALLABLE, or a name from `scrubgym list agents`.")
+]
 AgentCommand = Annotated[
     str | None, Option(metavar="CMD", help="A shell command to run in each task's folder.")
 ]
@@ -52,9 +55,7 @@ HideBreaches = Annotated[
 def run(
     corpus: CorpusPath,
     out: Annotated[Path, Option(help="The folder of outputs to write.")],
-    agent: Annotated[
-        str | None, Option(help="llm, MODULE:CALLABLE, or a name from `scrubgym list agents`.")
-    ] = None,
+    agent: Agent = None,
     agent_command: AgentCommand = None,
     name: Annotated[str | None, Option(help="What results call this run.")] = None,
     limit: Annotated[int | None, Option(help="Play only this many tasks.")] = None,

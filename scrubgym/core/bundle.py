@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from scrubgym.core.ledger import Ledger
@@ -31,6 +31,7 @@ class TaskHeader:
     name: str
     difficulty: Difficulty
     split: str
+    level: int | None = field(default=None, kw_only=True)
 
 
 @dataclass(frozen=True)

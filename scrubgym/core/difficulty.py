@@ -1,4 +1,4 @@
-"""Parsing the difficulty names and aliases that a recipe or a `reset` may use."""
+"""The names of difficulties that a recipe or a `reset` may use, and the difficulty of a level."""
 
 from typing import Annotated, Any
 
@@ -6,6 +6,10 @@ from pydantic import BeforeValidator, WithJsonSchema
 
 from scrubgym.core.bundle import DIFFICULTIES, Difficulty
 from scrubgym.errors import suggest
+
+
+def difficulty_at(level: int) -> Difficulty:
+    return "easy" if level <= 2 else "medium" if level <= 5 else "hard"
 
 
 def _difficulty(name: Any) -> Difficulty:

@@ -2,7 +2,7 @@
 
 import secrets
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Generic, Literal, Protocol, TypeVar, cast, get_args
 
@@ -10,9 +10,9 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from scrubgym.core.actions import Action
 from scrubgym.core.bundle import Bundle, Difficulty, Private, Task
-from scrubgym.core.difficulty import AnyDifficulty
+from scrubgym.core.difficulty import AnyDifficulty, difficulty_at
 from scrubgym.core.families import family_info
-from scrubgym.core.limits import MAX_COLUMNS, MAX_ROWS, MAX_STEPS, MIN_ROWS
+from scrubgym.core.limits import MAX_COLUMNS, MAX_LEVEL, MAX_ROWS, MAX_STEPS, MIN_ROWS
 from scrubgym.errors import ScrubgymError, explain, suggest
 
 RewardKind = Literal["progress", "rubric", "signed"]
@@ -28,6 +28,7 @@ class Reset(BaseModel):
     task_id: str | None = Field(None, description="A task's name or alias, or one bundle's id.")
     task_name: str | None = None
     difficulty: AnyDifficulty | None = None
+    level: int | None = Field(None, ge=1, le=MAX_LEVEL)
     rows: int | None = Field(None, ge=MIN_ROWS, le=MAX_ROWS)
     columns: int | None = Field(None, ge=2, le=MAX_COLUMNS)
     kinds: Sequence[str] | None = Field(None, min_length=1)
@@ -64,8 +65,9 @@ class State(BaseModel):
     task_id: str
     task_name: str
     difficulty: Difficulty | Literal["custom"] = Field(
-        description="`custom` if the reset had overrides, so that the named level does not apply."
+        description="`custom` if the reset had overrides, so that no difficulty applies."
     )
+    level: int | None = None
     overrides: dict[str, Any] = Field({}, description="The reset options that changed the task.")
     step_count: int
     max_steps: int
@@ -155,20 +157,26 @@ class Environment(ABC, Generic[A, Obs]):
         reward: str = "progress",
         hide_breaches: bool = False,
         trusted: bool = False,
+        on_task_end: Callable[[Task, float], None] | None = None,
     ) -> None:
-        """`trusted` marks a built-in policy's episode, which shares no sandbox with an agent's."""
+        """`trusted` marks a built-in policy's episode, which shares no sandbox with an agent's.
+
+        `on_task_end` is called with each task that is played to its end, and its signed score.
+        """
         if reward not in get_args(RewardKind):
             hint = suggest(reward, get_args(RewardKind))
             raise ScrubgymError(f"There is no reward {reward!r}. {hint}")
         self._source, self._sealed, self._reward = source, sealed, reward
         self._hide_breaches, self._trusted = hide_breaches, trusted
+        self._on_task_end = on_task_end
         self._current: Episode | None = None
 
     def reset(self, seed: int | str | None = None, **options: Any) -> Obs:
         """Start an episode and return its first observation.
 
         The same seed and options give the same task. `task_id`, `task_name` or `difficulty` picks
-        the task. `rows`, `columns`, `kinds`, `rate` and `max_steps` make it easier or harder.
+        the task. `level` makes it easier or harder, and `rows`, `columns`, `kinds`, `rate` and
+        `max_steps` each change one thing about it.
         """
         if (
             isinstance(seed, str) and not seed.lstrip("-").isdecimal()
@@ -204,10 +212,11 @@ class Environment(ABC, Generic[A, Obs]):
         step = self._act(parsed, last=last)
         episode.done = step.submitted or last
         earned = step.reward
+        scored = (episode.done or episode.bundle is not played) and played.private is not None
         if self._reward == "signed":
-            task_ended = episode.done or episode.bundle is not played
-            paid = task_ended and played.private is not None
-            earned = self._signed_score(played) / episode.task_count if paid else 0.0
+            earned = self._signed_score(played) / episode.task_count if scored else 0.0
+        if scored and self._on_task_end:
+            self._on_task_end(played.task, self._signed_score(played))
         reward = episode.withheld + earned
         reward, episode.withheld = (0.0, reward) if self._withholding else (reward, 0.0)
         episode.rewards.append(reward)
@@ -217,11 +226,15 @@ class Environment(ABC, Generic[A, Obs]):
     def state(self) -> State:
         """The current episode's task, step count and rewards, and its score once it is done."""
         episode, task = self._episode, self._episode.bundle.task
+        # A level has a difficulty of its own, which a label from the recipe may contradict.
+        follows_level = task.level is not None and task.difficulty == difficulty_at(task.level)
+        changes = episode.overrides.keys() - ({"level"} if follows_level else set())
         return State(
             episode_id=episode.id,
             task_id=task.id,
             task_name=task.name,
-            difficulty="custom" if episode.overrides else task.difficulty,
+            difficulty="custom" if changes else task.difficulty,
+            level=task.level,
             overrides=episode.overrides,
             step_count=len(episode.rewards),
             max_steps=episode.max_steps,

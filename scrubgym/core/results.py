@@ -33,6 +33,13 @@ class Tokens(_Frozen):
     completion: int
 
 
+class Steps(_Frozen):
+    """The steps of one episode. One is wasted if the agent's reply was not an action."""
+
+    taken: int
+    wasted: int
+
+
 class Selection(_Frozen):
     """The part of a corpus that a run was asked to play."""
 
@@ -47,6 +54,7 @@ class Result(_Frozen):
     env: str
     task: str
     difficulty: Difficulty
+    level: int | None = None
     split: str
     anchor: bool = False
     certified: bool = True
@@ -72,6 +80,8 @@ class Result(_Frozen):
     """The descriptions of the expectations that failed."""
     rubric: JsonRubric | None = None
     tokens: Tokens | None = None
+    steps: Steps | None = None
+    """None for an agent that hands in a file without taking steps."""
 
 
 class Evaluation(_Frozen):

@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict
 
-from scrubgym.core.results import Tokens
+from scrubgym.core.results import Steps, Tokens
 
 
 class Turn(BaseModel):
@@ -41,6 +41,11 @@ class EpisodeRecord(BaseModel):
     """The failure, if it was the agent's own fault. The episode is still scored on its output."""
     log: str | None = None
     """A traceback, or the end of what a program printed."""
+
+    @property
+    def step_counts(self) -> Steps | None:
+        wasted = sum(step.action is None for step in self.steps)
+        return Steps(taken=len(self.steps), wasted=wasted) if self.steps else None
 
     @property
     def tokens(self) -> Tokens | None:

@@ -25,6 +25,7 @@ class TaskName(StoredFile):
     name: str
     env: str
     difficulty: Difficulty
+    level: int | None = None
     aliases: tuple[str, ...] = ()
     description: str = ""
     certified: bool = True

@@ -8,7 +8,7 @@ from pydantic import Field
 
 from scrubgym.core.bundle import Task
 from scrubgym.core.families import output_suffix
-from scrubgym.core.results import Selection, Tokens
+from scrubgym.core.results import Selection, Steps, Tokens
 from scrubgym.core.task_folder import max_output_bytes
 from scrubgym.corpus.manifest import StoredFile, checksum, read_stored
 from scrubgym.errors import ScrubgymError, UnreadableError
@@ -28,6 +28,7 @@ class Run(StoredFile):
     failed: dict[str, str] = Field(default_factory=dict)
     """The episodes in which the agent itself crashed or ran out of time."""
     tokens: dict[str, Tokens] = Field(default_factory=dict)
+    steps: dict[str, Steps] = Field(default_factory=dict)
     settings: dict[str, Any] = Field(default_factory=dict)
     repeats: int = Field(1, ge=1, le=MAX_REPEATS)
     selection: Selection | None = None

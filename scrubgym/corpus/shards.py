@@ -12,7 +12,10 @@ from scrubgym.core.ledger import Ledger
 from scrubgym.core.serial import from_json, to_json
 
 _FILES = pa.list_(pa.struct([("name", pa.string()), ("data", pa.binary())]))
-_HEADER_FIELDS = [(name, pa.string()) for name in ("id", "env", "task", "difficulty", "split")]
+_HEADER_FIELDS = [
+    *((name, pa.string()) for name in ("id", "env", "task", "difficulty", "split")),
+    ("level", pa.int32()),  # Shards that version 0.1 wrote lack this column.
+]
 _CONTENT = [("rules", pa.string()), ("files", _FILES)]
 
 _SEEDS = pa.schema(_CONTENT)

@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from scrubgym.core.curriculum import Curriculum
 from scrubgym.core.environment import ActionSet, Environment, RewardKind
 from scrubgym.core.families import family_names
 from scrubgym.errors import ScrubgymError, suggest
@@ -28,6 +29,7 @@ def make(
     hide_breaches: bool = False,
     actions: ActionSet = "default",
     sandbox: "Sandbox | str | None" = None,
+    curriculum: Curriculum | None = None,
 ) -> Environment[Any, Any]:
     """An environment on the built-in tasks, a recipe's, or a corpus's.
 
@@ -37,9 +39,12 @@ def make(
     score at the end, and goes below 0 for an output that is worse than the input.
     With `actions="code"` the agent writes Python and shell, which run in `sandbox`.
     `hide_breaches` leaves out the counts of broken rules, which show where a table's faults are.
+    A `curriculum` chooses each task's level from the episodes so far.
     """
     if recipe is not None and corpus is not None:
         raise ScrubgymError("Give `recipe` or `corpus`, not both.")
+    if curriculum is not None and corpus is not None:
+        raise ScrubgymError("A corpus's tasks are made already, so a curriculum needs a `recipe`.")
     if task in family_names() and env is None:
         task, env = None, task
     source: CorpusSource | RecipeSource
@@ -57,7 +62,7 @@ def make(
         loaded = built_in_tasks() if recipe is None else load_recipe(recipe)
         check_split(split, loaded.splits)
         env = _env_of(task, env, [entry.spec for entry in loaded.entries])
-        source = RecipeSource(loaded, env, task, split)
+        source = RecipeSource(loaded, env, task, split, curriculum)
     environment = family_of(env).environment_for(actions, sandbox)
     if actions == "code":
         from scrubgym.sandbox.code import check_sandbox
@@ -69,6 +74,7 @@ def make(
         sealed=sealed,
         reward=reward,
         hide_breaches=hide_breaches,
+        on_task_end=curriculum.record if curriculum else None,
     )
 
 

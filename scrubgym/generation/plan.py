@@ -58,10 +58,12 @@ class TaskPlan:
 
     @property
     def task_header(self) -> TaskHeader:
-        """The task's id, family, name, difficulty and split."""
+        """The task's id, family, name, difficulty, split and level."""
         spec = self.entry.spec
         task_id = f"{spec.name}-{self.stream().token('id')}"
-        return TaskHeader(task_id, spec.env, spec.name, spec.difficulty, self.split)
+        return TaskHeader(
+            task_id, spec.env, spec.name, spec.difficulty, self.split, level=spec.level
+        )
 
     def task(self, brief: str, rules: str, files: Files, *, certified: bool = True) -> Task:
         """Build the public half, with this plan's header and step budget.

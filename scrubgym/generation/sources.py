@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 from pydantic import ValidationError
 
 from scrubgym.core.bundle import Bundle
+from scrubgym.core.curriculum import Curriculum
 from scrubgym.core.environment import Reset
 from scrubgym.core.streams import Stream, fresh_random_seed
 from scrubgym.errors import ScrubgymError, explain, suggest
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
     from scrubgym.corpus.cache import BundleCache, BundleLocation
     from scrubgym.corpus.corpus import Corpus
 
-_CURRICULUM = ("rows", "columns", "kinds", "rate")
+_SHAPING = ("level", "rows", "columns", "kinds", "rate")
 
 
 class Named(Protocol):
@@ -32,6 +33,8 @@ class Named(Protocol):
     def env(self) -> str: ...
     @property
     def difficulty(self) -> str: ...
+    @property
+    def level(self) -> int | None: ...
     @property
     def aliases(self) -> Sequence[str]: ...
     @property
@@ -75,6 +78,8 @@ class RecipeSource:
     env: str
     default: str | None = None
     split: str | None = None
+    curriculum: Curriculum | None = None
+    """It chooses the level wherever a reset gives none."""
 
     @cached_property
     def tasks(self) -> Sequence[Named]:
@@ -87,29 +92,41 @@ class RecipeSource:
         split = self.split or next(iter(self.recipe.splits))
         # Each split has an index of its own, so that one seed never gives two splits one task.
         index = list(self.recipe.splits).index(split)
-        plan = TaskPlan.of(
-            self.recipe, _adjusted(entry, request), index, split, _random_seed(request)
-        )
-        return draw_task(plan)
+        if self.curriculum and request.level is None:
+            request = request.model_copy(update={"level": level_for(entry, self.curriculum)})
+        changed = adjusted(entry, request)
+        return draw_task(TaskPlan.of(self.recipe, changed, index, split, _random_seed(request)))
+
+    def top_level(self, name: str) -> int:
+        """The highest level that a reset of this task may ask for, or 0 if it takes none."""
+        return next(e.top_level for e in self.recipe.entries if e.spec.name == name)
 
 
-def _adjusted(entry: TaskEntry, request: Reset) -> TaskEntry:
+def level_for(entry: TaskEntry, curriculum: Curriculum) -> int:
+    """The level at which a curriculum has this entry's next task drawn."""
+    if not entry.top_level:
+        raise ScrubgymError(f"{entry.spec.name} has no levels, so a curriculum cannot move it.")
+    return curriculum.level(entry.spec.name, first=entry.spec.level or 1, top=entry.top_level)
+
+
+def adjusted(entry: TaskEntry, request: Reset) -> TaskEntry:
+    """Apply a reset's overrides to a recipe entry."""
     spec, kind = entry.spec, type(entry.spec)
-    options: dict[str, Any] = request.model_dump(include=set(_CURRICULUM), exclude_none=True)
+    options: dict[str, Any] = request.model_dump(include=set(_SHAPING), exclude_none=True)
     if not options:
         return entry
     if unknown := options.keys() - kind.model_fields.keys():
         raise ScrubgymError(f"{spec.name} does not take the option `{min(unknown)}`.")
     try:
-        adjusted = spec.changed(**options)
-        adjusted.check(entry.file)
+        changed = spec.changed(**options)
+        changed.check(entry.file)
         if request.columns:
-            adjusted = _wide_enough(adjusted, entry.file, request.columns)
+            changed = _wide_enough(changed, entry.file, request.columns)
     except ValidationError as error:
         raise ScrubgymError(f"Bad reset: {explain(error, kind.model_fields)}") from None
     except SpecError as error:
         raise ScrubgymError(f"Bad reset for {spec.name}: {error}") from None
-    return replace(entry, spec=adjusted)
+    return replace(entry, spec=changed)
 
 
 def _wide_enough(spec: TaskSpec, dataset: Dataset, columns: int) -> TaskSpec:
@@ -159,9 +176,13 @@ class CorpusSource:
     def __call__(self, request: Reset) -> Bundle:
         return self.bundles.bundle(self.pick(request))
 
+    def top_level(self, name: str) -> int:
+        """A corpus's tasks are made already, so a reset may ask for no level."""
+        return 0
+
     def pick(self, request: Reset, served: Collection["BundleLocation"] = ()) -> "BundleLocation":
         """Choose a bundle that is not among those `served`, or raise AlreadyServed."""
-        if given := [name for name in _CURRICULUM if getattr(request, name) is not None]:
+        if given := [name for name in _SHAPING if getattr(request, name) is not None]:
             raise ScrubgymError(f"A corpus's tasks are made already, so `{given[0]}` cannot apply.")
         place = self.bundles.places.get(request.task_id or "")
         if place and any(task.name == place.name for task in self.tasks):

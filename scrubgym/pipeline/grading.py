@@ -84,7 +84,7 @@ def _grade_stack(corpus: Corpus, outputs: Outputs, stack: _Stack) -> list[Result
 
 
 def _as_run(result: Result, task: Task, run: Run | None) -> Result:
-    """Add what the run recorded about the episode: its error, its failure and its token usage."""
+    """Add what the run recorded about the episode: its error, its failure, tokens and steps."""
     if run is None:
         return result
     episode = episode_name(task.id, result.repeat)
@@ -93,7 +93,8 @@ def _as_run(result: Result, task: Task, run: Run | None) -> Result:
     elif episode in run.failed:
         reason = ". ".join(filter(None, [result.reason, run.failed[episode]]))
         result = result.model_copy(update={"reason": reason})
-    return result.model_copy(update={"tokens": run.tokens.get(episode)})
+    usage = {"tokens": run.tokens.get(episode), "steps": run.steps.get(episode)}
+    return result.model_copy(update=usage)
 
 
 def validate_in_batches(tasks: Suites) -> "list[Validation]":
@@ -172,6 +173,7 @@ def _result(
         env=task.env,
         task=task.name,
         difficulty=task.difficulty,
+        level=task.level,
         split=task.split,
         certified=task.certified,
         status=status,

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from scrubgym.core.bundle import Task
-from scrubgym.core.results import Tokens
+from scrubgym.core.results import Steps, Tokens
 from scrubgym.core.transcripts import Transcript
 from scrubgym.corpus.folders import staging_of, write_whole
 from scrubgym.corpus.manifest import checksum, read_stored
@@ -25,6 +25,7 @@ class JournalEntry:
     errored: str | None
     failed: str | None
     tokens: Tokens | None
+    steps: Steps | None
 
 
 class _OutputFile(NamedTuple):
@@ -76,6 +77,7 @@ class Journal:
             transcript.errored,
             transcript.failed,
             transcript.tokens,
+            transcript.step_counts,
         )
 
 

@@ -140,6 +140,7 @@ def _summary(journal: Journal, assignment: Assignment, halt: Exception | None) -
         "errored": {name: e.errored for name, e in entries.items() if e.errored} | unplayed,
         "failed": {name: e.failed for name, e in entries.items() if e.failed},
         "tokens": {name: e.tokens for name, e in entries.items() if e.tokens},
+        "steps": {name: e.steps for name, e in entries.items() if e.steps},
     }
 
 

@@ -131,6 +131,11 @@ class TaskEntry:
         """
         return self.spec.is_pair(self.file)
 
+    @property
+    def top_level(self) -> int:
+        """The highest level that the entry takes, or 0 if it takes none."""
+        return 0 if self.is_pair else self.spec.top_level
+
 
 @dataclass(frozen=True)
 class Recipe:

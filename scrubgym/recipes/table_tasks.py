@@ -16,6 +16,8 @@ from scrubgym.recipes.tables import Span
 from scrubgym.recipes.tasks import Domains, TaskSpec, subjects_of
 from scrubgym.tables.rules import Aspect, Rules
 
+TOP_LEVEL = 8
+
 
 def _known_kind(kind: str) -> str:
     if kind not in table_corruptions():
@@ -107,6 +109,10 @@ class TableTaskSpec(TaskSpec):
     @property
     def own_mix(self) -> bool:
         return bool(self.corruptions or self.kinds)
+
+    @property
+    def top_level(self) -> int:
+        return 0 if self.own_mix else TOP_LEVEL
 
     def subjects(self, dataset: Dataset) -> list[tuple[Dataset, str]]:
         return subjects_of(self.table, self.domains, dataset)

@@ -4,11 +4,11 @@ import json
 from collections.abc import Sequence
 from typing import Annotated, Any, Self
 
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, Field, model_validator
 
-from scrubgym.core.bundle import STEP_BUDGETS, Expectation
-from scrubgym.core.difficulty import AnyDifficulty
-from scrubgym.core.limits import MAX_STEPS
+from scrubgym.core.bundle import STEP_BUDGETS, Difficulty, Expectation
+from scrubgym.core.difficulty import AnyDifficulty, difficulty_at
+from scrubgym.core.limits import MAX_LEVEL, MAX_STEPS
 from scrubgym.errors import suggest
 from scrubgym.recipes.dataset import Dataset
 from scrubgym.recipes.domains import domain_names, load_domain
@@ -74,16 +74,43 @@ class TaskSpec(Spec):
     env: str
     description: str = doc("One line, for `scrubgym list`.", "")
     aliases: OneOrMore = doc("Other names by which `reset` finds it.", ())
-    difficulty: AnyDifficulty = "medium"
+    difficulty: AnyDifficulty = doc("By default that of the `level`, or else medium.", "medium")
+    level: int | None = doc("How hard the task is, from 1.", ge=1, le=MAX_LEVEL)
     count: int = doc("How many tasks `build` makes.", 20, ge=1, le=MAX_TASKS)
     max_steps: int | None = doc("By default 20, 30 or 40, by difficulty.", ge=1, le=MAX_STEPS)
     random_seed: int | None = doc("Makes these tasks the same in every build, and so guessable.")
     expectations: tuple[ExpectationSpec, ...] = ()
 
+    @model_validator(mode="after")
+    def _follow_level(self) -> Self:
+        if self.level is None:
+            return self
+        if not self.top_level:
+            raise SpecError(
+                "this task has no levels: its faults are named or fixed, or its family has none.",
+                "level",
+            )
+        if self.level > self.top_level:
+            raise SpecError(f"this task's highest level is {self.top_level}.", "level")
+        if "difficulty" not in self.model_fields_set:
+            # It stays out of the keys that were given, so that `changed` derives it again.
+            self.__dict__["difficulty"] = difficulty_at(self.level)
+        return self
+
+    @property
+    def top_level(self) -> int:
+        """The highest `level` that this entry takes, or 0 if it takes none."""
+        return 0
+
+    @property
+    def drawn_difficulty(self) -> Difficulty:
+        """The difficulty that steers the draw. Beside a `level`, `difficulty` is only a label."""
+        return self.difficulty if self.level is None else difficulty_at(self.level)
+
     @property
     def step_budget(self) -> int:
         """The entry's `max_steps`, or else the default for its difficulty."""
-        return self.max_steps or STEP_BUDGETS[self.difficulty]
+        return self.max_steps or STEP_BUDGETS[self.drawn_difficulty]
 
     @property
     def is_single(self) -> bool:

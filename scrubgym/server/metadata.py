@@ -54,6 +54,8 @@ def about_routes(service: Service) -> APIRouter:
                 "name": task.name,
                 "aliases": task.aliases,
                 "difficulty": task.difficulty,
+                "level": task.level,
+                "top_level": service.top_level(task.name),
                 "description": task.description,
             }
             for task in service.tasks

@@ -19,6 +19,8 @@ from scrubgym.server.settings import ServerSettings
 
 MAX_ROWS = 10_000
 """The most rows that a client may ask for. A recipe may have more."""
+_MAX_LEVEL = 12
+"""Higher levels only add size, which a client may not choose without limit."""
 _MAX_EPISODE_ID_LENGTH = 255
 
 # Work within all three limits runs on the event loop, since moving it to a thread would take as
@@ -109,6 +111,11 @@ class Service:
             schema["properties"] = {k: v for k, v in schema["properties"].items() if k in offered}
         return schema
 
+    def top_level(self, task_name: str) -> int:
+        """The highest level that a client may ask of this task, or 0 if it may ask for none."""
+        top = self.provider.sources[self.env].top_level(task_name)
+        return 0 if self.settings.benchmark else min(top, _MAX_LEVEL)
+
     def _request(self, options: Json) -> Reset:
         request: Reset = validated(Reset, options, "reset")
         if self.settings.sealed and request.seed is not None:
@@ -118,6 +125,8 @@ class Service:
             raise Forbidden(f"This server is a benchmark, so a reset cannot choose its `{name}`.")
         if (request.rows or 0) > MAX_ROWS:
             raise RequestError(f"Bad reset: rows: a client may ask for at most {MAX_ROWS:,}.")
+        if (request.level or 0) > _MAX_LEVEL:
+            raise RequestError(f"Bad reset: level: a client may ask for at most {_MAX_LEVEL}.")
         if len(request.episode_id or "") > _MAX_EPISODE_ID_LENGTH:
             raise RequestError(
                 f"Bad reset: episode_id: at most {_MAX_EPISODE_ID_LENGTH} characters."

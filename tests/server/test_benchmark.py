@@ -46,6 +46,15 @@ def test_a_benchmark_on_a_recipe_does_not_repeat_a_fixed_task():
         assert "is fixed" in server.post("/reset", {"difficulty": "easy"}, 409)["detail"]
 
 
+def test_a_level_is_an_override_within_the_servers_limit(drawn):
+    listed = drawn.get("/json/tasks")["tasks"][0]
+    assert (listed["level"], listed["top_level"]) == (None, 8)
+    session = drawn.post("/json/reset", {"task_id": listed["name"], "level": 2})["session_id"]
+    state = drawn.get("/json/state", session_id=session)
+    assert (state["level"], state["overrides"]) == (2, {"level": 2})
+    assert "at most 12" in drawn.post("/json/reset", {"level": 13}, 422)["detail"]
+
+
 def test_the_state_and_the_grader_show_an_eased_task_as_custom(drawn):
     overrides = {"rows": 10, "kinds": ["duplicate_row"], "max_steps": 500}
     session = {"session_id": drawn.post("/reset", {"difficulty": "hard"} | overrides)["session_id"]}

@@ -75,6 +75,23 @@ def cells(page):
     return page.locator("#panel :is(th, td)").all_text_contents()
 
 
+def test_a_level_is_chosen_in_the_form_and_kept_in_the_address(visit, drawn):
+    first = scrubgym.make("task_1_basic_cleaning").reset(seed=7, level=5)
+    with visit(drawn) as page:
+        page.locator("#task").select_option("employee_demo")
+        expect(page.get_by_label("Level")).to_be_hidden()
+        page.locator("#task").select_option("task_1_basic_cleaning")
+        page.get_by_label("Seed").fill("7")
+        page.get_by_label("Level").fill("5")
+        press(page, "Start")
+        assert page.url.endswith("&seed=7&level=5")
+        page.reload()
+        settle(page)
+        expect(page.get_by_label("Level")).to_have_value("5")
+        shown = page.locator("#brief").inner_text().split()
+        assert shown == first.brief.replace("`", "").replace("\n- ", " ").split()
+
+
 def test_a_table_is_mended_by_keyboard_alone(visit, drawn):
     here = scrubgym.make("employee_demo")
     first = here.reset(seed=7)

@@ -15,6 +15,7 @@ from scrubgym.recipes.tasks import Domains, TaskSpec, refuse_pair, subjects_of
 MAX_RECORDS = 20
 MAX_FIELDS = 30
 MAX_EXAMPLES = 1000
+TOP_LEVEL = 8
 
 Form = Literal["record", "tool_call", "api_reply", "config"]
 
@@ -49,6 +50,10 @@ class JsonSpec(TaskSpec):
     @property
     def own_mix(self) -> bool:
         return bool(self.kinds or self.broken_json)
+
+    @property
+    def top_level(self) -> int:
+        return 0 if self.own_mix or self.pair else TOP_LEVEL
 
     @property
     def is_single(self) -> bool:

@@ -3,17 +3,18 @@
 from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property
-from typing import Annotated, Literal
+from typing import Annotated, Literal, get_args
 
 from pydantic import AfterValidator, Field
 
 from scrubgym.corruptions.tables.base import Stage, table_corruptions
 from scrubgym.envs.sqlite.domain_parents import PARENTS, Parents
 from scrubgym.envs.sqlite.goals.terms import OptionalRule
+from scrubgym.envs.sqlite.levels import NORMALIZATION_LEVELS, NormalizationMix
 from scrubgym.errors import suggest
 from scrubgym.recipes.dataset import Dataset
 from scrubgym.recipes.spec import Name, OneOrMore, SpecError, doc
-from scrubgym.recipes.table_tasks import CorruptionSpec, Kind, TableTaskSpec
+from scrubgym.recipes.table_tasks import TOP_LEVEL, CorruptionSpec, Kind, TableTaskSpec
 from scrubgym.recipes.tables import Span
 from scrubgym.recipes.tasks import Domains, TaskSpec, refuse_pair
 from scrubgym.tables.rules import Rules
@@ -60,6 +61,17 @@ class CleaningSpec(_OnOneTable):
         "Without those: dates and whitespace, or a table task's mix for the difficulty.", "basic"
     )
 
+    @property
+    def top_level(self) -> int:
+        return 0 if self.corruptions or self.kinds else TOP_LEVEL
+
+    @property
+    def is_basic(self) -> bool:
+        """Whether the only faults are dates and whitespace. A level takes precedence over `mix`."""
+        if self.level is None:
+            return self.mix == "basic" and not self.tabular.own_mix
+        return self.level == 1
+
 
 def _respelling(kind: str) -> str:
     kinds = [k for k, c in table_corruptions().items() if Stage.SPACING <= c.stage <= Stage.TYPOS]
@@ -81,6 +93,21 @@ class NormalizationSpec(_OnOneTable):
         "The corruptions that respell the repeated values.", ()
     )
 
+    @property
+    def top_level(self) -> int:
+        return 0 if self.kinds else len(NORMALIZATION_LEVELS)
+
+    @property
+    def drawn_mix(self) -> NormalizationMix:
+        return NormalizationMix() if self.level is None else NORMALIZATION_LEVELS[self.level - 1]
+
+    @property
+    def tables_to_split_off(self) -> int:
+        """`parent_count`, which a high level raises to 2 where a domain has that many."""
+        if not self.drawn_mix.two_parents or "parent_count" in self.model_fields_set:
+            return self.parent_count
+        return 2 if any(len(PARENTS.get(domain, {})) > 1 for domain in self.domains) else 1
+
     def subjects(self, dataset: Dataset) -> list[tuple[Dataset, str, Parents]]:
         """Return the tables that a task can use, each with the parents that can be split off."""
         subjects = self.tabular.subjects(dataset)
@@ -88,7 +115,7 @@ class NormalizationSpec(_OnOneTable):
         return [
             (*subject, parents)
             for subject, parents in zip(subjects, offers, strict=True)
-            if len(parents) >= self.parent_count
+            if len(parents) >= self.tables_to_split_off
         ]
 
     def check(self, dataset: Dataset) -> None:
@@ -128,6 +155,11 @@ class ReconciliationSpec(TaskSpec):
     domains: Domains = doc("The built-in domains that the billed names come from.", ())
     rows: Span = doc("How many invoices each task gets.", (200, 200))
     kinds: tuple[OptionalRule, ...] = doc("The business rules. By default they are drawn.", ())
+
+    @property
+    def top_level(self) -> int:
+        """A task has as many business rules as its level."""
+        return 0 if self.kinds else len(get_args(OptionalRule))
 
     def check(self, dataset: Dataset) -> None:
         _check_max_rows(self.rows)

@@ -44,13 +44,14 @@ class TabularSpec(TableTaskSpec):
                 raise SpecError(message, "transforms", column)
 
     def _check_pair(self, dataset: Dataset) -> None:
-        shaping = ("columns", "vary", "corruptions", "kinds", "rate", "unstated", "transforms")
+        shaping = ("level", "columns", "vary", "corruptions", "kinds", "rate", "unstated")
+        refused = (*shaping, "transforms", *("rows",) * self.whole)
         if not self.is_pair(dataset):
             if self.whole:
                 raise SpecError(
                     "`whole` is for a table with `dirty`; otherwise set `rows`.", "whole"
                 )
-        elif given := [key for key in (*shaping, *("rows",) * self.whole) if getattr(self, key)]:
+        elif given := [key for key in refused if getattr(self, key)]:
             raise SpecError(f"a pair's errors are real, so `{given[0]}` cannot apply.", given[0])
 
 

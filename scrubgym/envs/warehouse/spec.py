@@ -74,6 +74,10 @@ class WarehouseSpec(TaskSpec):
         return (*VISIBLE_EXPORTS, *HIDDEN_EXPORTS) if self.goal == "write_cleaner" else ("",)
 
     @property
+    def top_level(self) -> int:
+        return MAX_LEVEL
+
+    @property
     def step_budget(self) -> int:
         return self.max_steps or level_of(self.level).steps
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import get_args
 
 from scrubgym.core.bundle import Difficulty
@@ -58,18 +58,33 @@ class TableMix:
         return min(1, len(fitting) / enough) * len(topics) / max(1, len(wanted))
 
 
-LEVELS: Mapping[Difficulty, TableMix] = {
+_BY_DIFFICULTY: Mapping[Difficulty, TableMix] = {
     "easy": TableMix(5, 5, ("missing", "format"), ("type",), placements=("random",), simple=True),
     "medium": TableMix(
         7, 4, ("outlier", "type", "duplicate"), ("spelling", "consistency", "format")
     ),
     "hard": TableMix(12, 4, get_args(Topic), (), stacked=True),
 }
+_EASY, _MEDIUM, _HARD = _BY_DIFFICULTY.values()
+_BY_LEVEL = (
+    replace(_EASY, kinds=4, required=("format",), others=("type", "missing")),
+    _EASY,
+    TableMix(6, 3, ("format", "type"), ("missing", "outlier", "spelling"), placements=("random",)),
+    _MEDIUM,
+    replace(_MEDIUM, kinds=9, others=(*_MEDIUM.others, "missing", "structure")),
+    replace(_HARD, kinds=10),
+    _HARD,
+    replace(_HARD, kinds=14, max_routine=2),
+)
+
+
+def mix_of(spec: TableTaskSpec) -> TableMix:
+    return _BY_DIFFICULTY[spec.difficulty] if spec.level is None else _BY_LEVEL[spec.level - 1]
 
 
 def apply_mix(damage: Damage, spec: TableTaskSpec, plan: TaskPlan, rng: Stream) -> None:
     if not spec.own_mix:
-        _Draw(damage, spec, rng).balanced(LEVELS[spec.difficulty].pool(plan.may_draw))
+        _Draw(damage, spec, rng).balanced(mix_of(spec).pool(plan.may_draw))
     elif spec.kinds:
         _Draw(damage, spec, rng).from_kinds(sorted(set(spec.kinds) - plan.held_out))
     else:
@@ -105,34 +120,34 @@ class _Draw:
 
     def __init__(self, damage: Damage, spec: TableTaskSpec, rng: Stream) -> None:
         self._damage, self._rate, self._rng = damage, spec.rate, rng
-        self._level = LEVELS[spec.difficulty]
+        self._mix = mix_of(spec)
         self._tried: set[str] = set()
         self._injected: list[TableCorruption] = []
         self._guessable_left = math.inf
 
     def from_kinds(self, kinds: Sequence[str]) -> None:
         for kind in self._rng.sample(kinds, len(kinds)):
-            if len(self._injected) < self._level.kinds:
+            if len(self._injected) < self._mix.kinds:
                 self._inject(table_corruptions()[kind]())
         if kinds and not self._injected:
             raise Redraw(f"{', '.join(kinds)} found nothing that it could damage", kinds)
 
     def balanced(self, pool: list[TableCorruption]) -> None:
-        level = self._level
+        mix = self._mix
         self._rng.shuffle(pool)
         copies = [c for c in pool if _is_plain_copy(c) and c.sites(self._damage.rules)]
         pool = [c for c in pool if not _is_plain_copy(c)]
-        self._guessable_left = _MAX_GUESSABLE * level.kinds
-        stackers = [c for c in pool if level.stacked and getattr(c, "stacks", False)][:1]
+        self._guessable_left = _MAX_GUESSABLE * mix.kinds
+        stackers = [c for c in pool if mix.stacked and getattr(c, "stacks", False)][:1]
         self._tried.update(stacker.kind for stacker in stackers)
 
         # Topics with only routine kinds go first, before other topics use up the routine quota.
-        by_topic = [[c for c in pool if c.topic == topic] for topic in level.required]
+        by_topic = [[c for c in pool if c.topic == topic] for topic in mix.required]
         for kinds in sorted(by_topic, key=lambda kinds: not all(c.routine for c in kinds)):
             any(self._inject(corruption) for corruption in kinds if self._has_room(corruption))
         for corruption in pool:
             count = len(self._injected) + len(stackers) + bool(copies)
-            enough = count >= level.kinds and self._is_balanced()
+            enough = count >= mix.kinds and self._is_balanced()
             if not enough and self._has_room(corruption):
                 self._inject(corruption)
         for stacker in stackers:
@@ -154,7 +169,7 @@ class _Draw:
 
     def _has_room(self, corruption: TableCorruption) -> bool:
         routine = sum(injected.routine for injected in self._injected)
-        return not corruption.routine or routine < self._level.max_routine
+        return not corruption.routine or routine < self._mix.max_routine
 
     def _is_balanced(self, held_back: Sequence[str] = ()) -> bool:
         """Whether there are enough kinds and none dominates, so that no one action earns much."""
@@ -174,9 +189,9 @@ class _Draw:
             faults = min(max(faults, 2), _MAX_FAULTS_BY_DEFAULT) * rng.uniform(0.8, 1.2)
         count = max(1, round(faults * corruption.share))
         count = min(count, most or count)
-        where = where or rng.choice(self._level.placements)
+        where = where or rng.choice(self._mix.placements)
         sites = corruption.sites(damage.rules)
-        still_to_inject = max(0, self._level.kinds - len(self._injected) - 1)
+        still_to_inject = max(0, self._mix.kinds - len(self._injected) - 1)
         allowed = self._guessable_left - still_to_inject * _GUESSABLE_KEPT_FOR_EACH
         for at in rng.sample(sites, len(sites)):
             guessable = damage.guessable_share(corruption.mark(), at)

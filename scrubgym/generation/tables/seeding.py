@@ -11,7 +11,7 @@ from scrubgym.errors import ScrubgymError
 from scrubgym.generation.family import Redraw
 from scrubgym.generation.plan import TaskPlan
 from scrubgym.generation.tables.disclosure import Disclosure
-from scrubgym.generation.tables.mix import LEVELS, MIN_KINDS, apply_mix
+from scrubgym.generation.tables.mix import MIN_KINDS, apply_mix, mix_of
 from scrubgym.recipes.table_tasks import CorruptionSpec, TableTaskSpec
 from scrubgym.seeds.decoys import with_decoys
 from scrubgym.seeds.tables import Seeder
@@ -70,7 +70,7 @@ def _clean_table(plan: TaskPlan, spec: TableTaskSpec, rng: Stream) -> TableSeed:
     seed = Seeder(dataset, rng, plan.portion).seed(name, spec.rows, names)
     for entry in spec.corruptions:
         seed = _with_stated_rules(seed, entry)
-    if spec.difficulty != "easy" and table.source is None:
+    if spec.drawn_difficulty != "easy" and table.source is None:
         seed = with_decoys(seed, rng)
     return restyled(seed, rng) if spec.varies else seed
 
@@ -91,9 +91,7 @@ def _room(seed: TableSeed, plan: TaskPlan, rng: Stream) -> float:
     spec = table_spec(plan)
     if not spec.own_mix:
         return (
-            LEVELS[spec.difficulty].room_in(seed.rules, plan.may_draw)
-            if spec.domains or spec.columns
-            else 1
+            mix_of(spec).room_in(seed.rules, plan.may_draw) if spec.domains or spec.columns else 1
         )
     try:
         trial = with_faults(seed, Disclosure(seed.rules, seed.rules), spec, plan, rng)

@@ -8,7 +8,6 @@ tasks:
     env: warehouse
     businesses: all
     level: 1
-    difficulty: easy
     description: One loud incident in a few hundred rows.
 
 splits: {train: 0.8, test: 0.2}

@@ -7,19 +7,16 @@ tasks:
     env: warehouse
     businesses: all
     level: 1
-    difficulty: easy
     description: One loud incident in a few hundred rows.
   - name: warehouse_medium
     env: warehouse
     businesses: all
     level: 4
-    difficulty: medium
     description: Eight incidents that overlap, and exact controls.
   - name: warehouse_hard
     env: warehouse
     businesses: all
     level: 8
-    difficulty: hard
     description: Many faint incidents, and controls that are noisy, gappy and sometimes wrong.
   - name: warehouse_cleaner
     env: warehouse

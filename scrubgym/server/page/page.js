@@ -9,7 +9,7 @@ const DOUBLE_CLICK_MS = 500;
 
 let about = null;
 let busy = false;
-// What outlasts a reload: { env, session, task, id, seed, actions, done, draft }.
+// What outlasts a reload: { env, session, task, id, seed, level, actions, done, draft }.
 let saved = recall("episode");
 let episode = null; // { controls, view }, once the server has confirmed `saved`.
 let lastPress = {};
@@ -52,8 +52,8 @@ function showScreen(playing) {
   $("resume").hidden = !inProgress();
   $("resume-text").textContent = `${saved?.task} is in progress.`;
   document.title = playing ? `${saved.task} · scrubgym` : "scrubgym";
-  const { env, task, seed } = saved ?? {};
-  const query = playing && !about.sealed ? `?${new URLSearchParams({ env, task, seed })}` : "";
+  const { env, task, seed, level } = saved ?? {};
+  const query = playing && !about.sealed ? `?${new URLSearchParams({ env, task, seed, ...(level && { level }) })}` : "";
   // The list of tasks and the episode are one entry each in the browser's history.
   const move = history.state && history.state.playing !== playing ? "pushState" : "replaceState";
   history[move]({ playing }, "", location.pathname + query);
@@ -67,10 +67,10 @@ async function load() {
   $("start").hidden = false;
   if (saved && !about.envs.includes(saved.env)) remember("episode", (saved = null));
 
-  const { env = about.env, task, seed } = Object.fromEntries(new URLSearchParams(location.search));
-  const isSaved = saved?.env === env && saved.task === task && saved.seed === seed;
+  const { env = about.env, task, seed, level } = Object.fromEntries(new URLSearchParams(location.search));
+  const isSaved = saved?.env === env && saved.task === task && saved.seed === seed && saved.level === level;
   try {
-    if (task && !isSaved && (await start({ env, task, seed }))) return;
+    if (task && !isSaved && (await start({ env, task, seed, level }))) return;
     if (isSaved || (saved && (history.state?.playing ?? inProgress()))) await refresh();
   } finally {
     if (!episode) {
@@ -101,13 +101,13 @@ async function start(choice) {
   return true;
 }
 
-async function reset({ env, task, seed }) {
+async function reset({ env, task, seed, level }) {
   // The page draws the seed itself, so that the address can name the task.
   if (!about.sealed) seed ||= String(Math.floor(Math.random() * 1e6));
   const old = saved;
-  const reply = await call(`/${env}/web/reset`, { task_id: task, seed: seed || null, session_id: old?.session });
+  const reply = await call(`/${env}/web/reset`, { task_id: task, seed: seed || null, level, session_id: old?.session });
   const session = reply.info.session_id;
-  save({ env, session, task, id: reply.task_id, seed, actions: [], done: false, draft: null });
+  save({ env, session, task, id: reply.task_id, seed, level, actions: [], done: false, draft: null });
   episode = null;
   if (old && old.session !== session) {
     await call(`/${old.env}/web/close`, { session_id: old.session }).catch((error) => {
@@ -148,11 +148,11 @@ async function refresh() {
 function offerReplay() {
   const gone = "The server no longer has this episode: it was restarted, or the session expired.";
   const lost = saved;
-  const { actions, seed, task, env } = lost;
+  const { actions, seed, task, env, level } = lost;
   $("totals").replaceChildren();
   if (seed === null || about.sealed || actions.includes(null)) {
     save({ done: true });
-    warn(gone, "Start another", () => start({ env, task }));
+    warn(gone, "Start another", () => start({ env, task, level }));
   } else {
     const steps = actions.length ? ` and replay ${counted(actions.length, "step")}` : "";
     warn(gone, `Start it again${steps}`, () => replay(lost));
@@ -231,7 +231,7 @@ $("unlock").onsubmit = exclusive(() => {
 });
 $("start").onsubmit = exclusive(() => start(picked()));
 $("again").onclick = exclusive(() => start(saved));
-$("another").onclick = exclusive(() => start({ env: saved.env, task: saved.task }));
+$("another").onclick = exclusive(() => start({ env: saved.env, task: saved.task, level: saved.level }));
 $("resume-button").onclick = exclusive(refresh);
 $("to-tasks").onclick = exclusive(() => about && showScreen(false));
 $("act").onsubmit = once(apply);

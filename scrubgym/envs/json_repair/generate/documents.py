@@ -48,8 +48,8 @@ class _Composer:
     def __init__(self, seed: TableSeed, spec: JsonSpec, rng: Stream) -> None:
         self._seed, self._rng, self._subject = seed, rng, seed.rules.table
         self._style = rng.choices(STYLES, (4, 4, 1, 1))[0]
-        self._extra_count = rng.randint(*_EXTRAS[spec.difficulty])
-        self._nests = rng.random() < _CHANCE_OF_GROUPS[spec.difficulty]
+        self._extra_count = rng.randint(*_EXTRAS[spec.drawn_difficulty])
+        self._nests = rng.random() < _CHANCE_OF_GROUPS[spec.drawn_difficulty]
         self._groups = _grouped(seed.rules.columns, rng) if self._nests else {}
 
     def compose(self, form: Form) -> Subdocument:

@@ -38,11 +38,21 @@ class JsonMix:
     content: tuple[int, int]
 
 
-LEVELS: Mapping[Difficulty, JsonMix] = {
+_BY_DIFFICULTY: Mapping[Difficulty, JsonMix] = {
     "easy": JsonMix(syntax=(1, 2), content=(0, 0)),
     "medium": JsonMix(syntax=(0, 0), content=(3, 5)),
     "hard": JsonMix(syntax=(3, 5), content=(4, 7)),
 }
+_BY_LEVEL = (
+    JsonMix(syntax=(1, 1), content=(0, 0)),
+    JsonMix(syntax=(2, 3), content=(0, 0)),
+    JsonMix(syntax=(1, 1), content=(1, 2)),
+    JsonMix(syntax=(1, 2), content=(3, 3)),
+    JsonMix(syntax=(2, 3), content=(4, 4)),
+    JsonMix(syntax=(3, 4), content=(5, 5)),
+    JsonMix(syntax=(4, 5), content=(6, 7)),
+    JsonMix(syntax=(6, 6), content=(8, 9)),
+)
 _OWN_MIX = JsonMix(syntax=(5, 5), content=(7, 7))
 
 
@@ -56,21 +66,27 @@ def apply_mix(seed: JsonSeed, spec: JsonSpec, plan: TaskPlan, rng: Stream) -> Co
     allowed = (set(spec.kinds) - plan.held_out).__contains__ if spec.kinds else plan.may_draw
     pool = [corruption for corruption in JsonCorruption.every() if allowed(corruption.kind)]
     rng.shuffle(pool)
-    level = _OWN_MIX if spec.kinds else LEVELS[spec.difficulty]
+    mix = _mix_of(spec)
 
     content = ContentDamage(seed.document, seed.schema.shape)
-    _damage_content(content, pool, rng.randint(*level.content), spec, rng)
+    _damage_content(content, pool, rng.randint(*mix.content), spec, rng)
     (layout,) = rng.choices(list(_LAYOUTS), list(_LAYOUTS.values()))
     text = TextDamage(content.document, seed.schema.shape, layout)
-    envelopes = _damage_text(text, pool, rng.randint(*level.syntax), spec, rng)
+    envelopes = _damage_text(text, pool, rng.randint(*mix.syntax), spec, rng)
 
     broken = CorruptedText(
         text.finish(envelopes, rng), [*content_records(content.faults), *text.records]
     )
     if not broken.records:
-        tried = ", ".join(spec.kinds) or f"every corruption of a {spec.difficulty} task"
+        tried = ", ".join(spec.kinds) or f"every corruption of a {spec.drawn_difficulty} task"
         raise Redraw(f"{tried} found nothing that it could damage", spec.kinds)
     return broken
+
+
+def _mix_of(spec: JsonSpec) -> JsonMix:
+    if spec.kinds:
+        return _OWN_MIX
+    return _BY_DIFFICULTY[spec.difficulty] if spec.level is None else _BY_LEVEL[spec.level - 1]
 
 
 def _damage_content(

@@ -43,7 +43,7 @@ def draw_seed(plan: TaskPlan) -> Seed:
     for attempt, seed in enumerate(_candidates(plan)):
         if needs_no_trial or _has_room(seed, plan, plan.stream("trial", attempt)):
             return seed.packed()
-    faults = ", ".join(spec.kinds) or f"the faults of a {spec.difficulty} task"
+    faults = ", ".join(spec.kinds) or f"the faults of a {spec.drawn_difficulty} task"
     raise ScrubgymError(f"No document of {spec.name} has a place with one answer for {faults}.")
 
 
@@ -59,7 +59,7 @@ def corrupt(plan: TaskPlan, packed: Seed, rng: Stream) -> Bundle:
         _as_given(spec.broken_json, seed) if spec.broken_json else apply_mix(seed, spec, plan, rng)
     )
     files = {INPUT: broken.text.encode(), SCHEMA: seed.schema.text}
-    rules = to_json(Stated(_hint(broken.records, spec.difficulty)))
+    rules = to_json(Stated(_hint(broken.records, spec.drawn_difficulty)))
     answer = {ANSWER: f"{write(seed.document, INDENTED)}\n".encode()}
     ledger = Ledger(entries_of(broken.records), own_mix=spec.own_mix)
     brief = write_brief(plan.stream("wording"))

@@ -36,19 +36,15 @@ class CleaningMaker:
 
     def seed(self) -> Seed:
         """Find a seed to which the mix applies, in the same way as for a table task."""
-        tabular = self.spec.tabular
-        wanted = tabular.model_copy(update={"kinds": _DEFAULT_KINDS}) if self._basic else tabular
+        tabular, basic = self.spec.tabular, self.spec.is_basic
+        wanted = tabular.model_copy(update={"kinds": _DEFAULT_KINDS}) if basic else tabular
         plan = replace(self.plan, entry=replace(self.plan.entry, spec=wanted))
         packed = find_seed(plan, self.corrupt)
-        return _without_context(TableSeed.opened(packed)).packed() if self._basic else packed
-
-    @property
-    def _basic(self) -> bool:
-        return self.spec.mix == "basic" and not self.spec.tabular.own_mix
+        return _without_context(TableSeed.opened(packed)).packed() if basic else packed
 
     def corrupt(self, packed: Seed, rng: Stream) -> Bundle:
         seed, tabular = TableSeed.opened(packed), self.spec.tabular
-        if not self._basic:
+        if not self.spec.is_basic:
             damaged = with_faults(seed, Disclosure(seed.rules, seed.rules), tabular, self.plan, rng)
         else:
             damaged = _with_default_mix(seed, self.plan, self.spec.rate or _DEFAULT_RATE, rng)

@@ -26,7 +26,7 @@ def draw_flat(
     spec: NormalizationSpec, recipe: Dataset, portion: Portion, rng: Stream
 ) -> tuple[Normalization, TableSeed]:
     dataset, child, offered = rng.choice(spec.subjects(recipe))
-    groups = spec.parents or dict(rng.sample(list(offered.items()), spec.parent_count))
+    groups = spec.parents or dict(rng.sample(list(offered.items()), spec.tables_to_split_off))
     moved = [name for names in groups.values() for name in names]
     declared = dataset.tables[child]
     chosen = choose_columns(declared, rng.randint(*spec.columns), rng) if spec.columns else None

@@ -11,6 +11,7 @@ from scrubgym.envs.sqlite.domain_parents import PAYERS
 from scrubgym.envs.sqlite.goals.books import Books, Invoice, Rate, payable
 from scrubgym.envs.sqlite.goals.reconciliation import Reconciliation
 from scrubgym.envs.sqlite.goals.terms import BusinessRule, OptionalRule, Terms
+from scrubgym.envs.sqlite.levels import business_rules_at
 from scrubgym.envs.sqlite.spec import ReconciliationSpec
 from scrubgym.recipes.domains import domain_names, load_domain
 from scrubgym.seeds.pools import pool
@@ -62,7 +63,8 @@ class Business:
     def drawn(cls, spec: ReconciliationSpec, rng: Stream) -> "Business":
         domain = rng.choice(spec.domains or domain_names())
         party, fake = PAYERS[domain]
-        goal = Reconciliation(_terms(spec.kinds, rng), _names(party, rng))
+        asked = spec.kinds if spec.level is None else business_rules_at(spec.level, rng)
+        goal = Reconciliation(_terms(asked, rng), _names(party, rng))
         return cls(goal, pool(fake, rng.choice(load_domain(domain).locales)).tolist(), spec.rows)
 
     def books(self, rng: Stream) -> Books:

@@ -29,8 +29,6 @@ _DEFAULT_KINDS = (
     *("letter_case", "abbreviation", "keyboard_typo", "ocr_typo"),
     *("mojibake", "html_entities", "phone_format", "lost_zeros", "number_format"),
 )
-_DEFAULT_RATE = 0.2
-_MAX_KINDS = 3
 _MAX_SEEDS = 30
 
 
@@ -76,7 +74,7 @@ class NormalizationMaker:
     def _misspelt(self, goal: Normalization, seed: TableSeed, rng: Stream) -> Damage:
         damage = Damage(seed, seed.rules, seed.rules)
         misspeller, sites = Misspeller(goal, damage, rng), self._sites(goal, seed, rng)
-        cells_for_each = (self.spec.rate or _DEFAULT_RATE) * len(seed.table)
+        cells_for_each = (self.spec.rate or self.spec.drawn_mix.rate) * len(seed.table)
         for parent in goal.parents:
             own = [site for site in sites if site.column.name in parent.columns]
             misspeller.misspell(parent, own, max(1, round(cells_for_each * len(own))))
@@ -100,12 +98,12 @@ class NormalizationMaker:
                     return True
             return False
 
-        if not self.spec.kinds:
+        if self.spec.drawn_mix.whitespace and not self.spec.kinds:
             for parent in goal.parents:
                 add("whitespace", parent.columns[:1])
         moved = [name for parent in goal.parents for name in parent.columns]
         kinds, added = sorted(set(self.spec.kinds or _DEFAULT_KINDS)), 0
         for kind in rng.sample(kinds, len(kinds)):
-            if self.spec.kinds or added < _MAX_KINDS:
+            if self.spec.kinds or added < self.spec.drawn_mix.respellings:
                 added += add(kind, moved)
         return sites

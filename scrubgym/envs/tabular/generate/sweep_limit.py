@@ -31,7 +31,7 @@ def within_sweep_cap(
     Each round excludes all but one of the kinds that the sweep mostly repaired.
     """
     for round_ in range(_MAX_ROUNDS):
-        if (counted := swept(bundle)).score <= SWEEP_CAPS[bundle.task.difficulty]:
+        if (counted := swept(bundle)).score <= SWEEP_CAPS[plan.entry.spec.drawn_difficulty]:
             return bundle
         assert bundle.private is not None
         by_kind = counted.by_kind(ledger := bundle.private.ledger)

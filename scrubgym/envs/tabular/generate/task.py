@@ -25,6 +25,11 @@ from scrubgym.tables.table import Table
 from scrubgym.tables.task import ANSWER, INPUT, TableSeed, context_files
 from scrubgym.tables.transforms import Encoding, Method, Scaling, Transform, apply_all
 
+_LAST_WITH_EVERY_RULE = 3
+"""The highest level whose brief states every rule."""
+_FIRST_WITH_REQUESTS = 7
+"""The lowest level that asks for a scaling and an encoding."""
+
 
 def draw_seed(plan: TaskPlan) -> Seed:
     spec = _spec(plan)
@@ -43,7 +48,7 @@ def corrupt(plan: TaskPlan, packed: Seed, rng: Stream) -> Bundle:
         return pair_bundle(plan, packed)
     spec = _spec(plan)
     bundle = _damaged(plan, packed, rng)
-    if spec.domains or spec.own_mix or spec.difficulty not in SWEEP_CAPS:
+    if spec.domains or spec.own_mix or spec.drawn_difficulty not in SWEEP_CAPS:
         return bundle
     harder = within_sweep_cap(bundle, plan, lambda other, own: _damaged(other, packed, own), rng)
     # An author can add rules to a declared table when `audit` asks, but cannot do so for a file.
@@ -86,16 +91,17 @@ def _damaged(plan: TaskPlan, packed: Seed, rng: Stream) -> Bundle:
 def _unstated(spec: TabularSpec, rng: Stream) -> tuple[Aspect, ...]:
     if spec.unstated is not None:
         return tuple(dict.fromkeys(spec.unstated))
-    if spec.corruptions or spec.difficulty == "easy":
+    if spec.corruptions or spec.drawn_difficulty == "easy" or spec.level == _LAST_WITH_EVERY_RULE:
         return ()
-    if spec.difficulty == "hard":
+    if spec.drawn_difficulty == "hard":
         return get_args(Aspect)
     return rng.choice((("labels", "lookups"), ("patterns", "case", "lookups", "formulas")))
 
 
 def _requests(seed: TableSeed, spec: TabularSpec, rng: Stream) -> Mapping[str, Method]:
     """Return the method of scaling or encoding that the task asks for, by column."""
-    if spec.transforms is not None or spec.own_mix or spec.difficulty != "hard":
+    drawn = spec.difficulty == "hard" if spec.level is None else spec.level >= _FIRST_WITH_REQUESTS
+    if spec.transforms is not None or spec.own_mix or not drawn:
         return spec.transforms or {}
     methods: tuple[Method, Method] = (
         rng.choice(("zscore", "minmax")),
