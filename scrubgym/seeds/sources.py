@@ -92,9 +92,10 @@ class SourceRows:
         for breach in self.dirt:
             lines = self.rows.ids[breach.rows][:_MAX_LINES_IN_A_NOTE].tolist()
             first = self.shown(breach, int(breach.rows.argmax()))
+            rule = short(breach.rule)
             yield (
                 f"{self.label}: {breach.count:,} of {len(self.rows):,} rows are left out for "
-                f"breaking the rule that {short(breach.rule)}"
+                f"breaking the rule that {rule[0].lower()}{rule[1:]}"
                 f"{f', as {first[:40]!r} does' if first else ''} "
                 f"(line {', '.join(map(str, lines))}{', ...' * (breach.count > len(lines))})."
             )
