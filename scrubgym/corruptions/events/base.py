@@ -90,11 +90,13 @@ class ScaledAmount(AmountIncident):
 
 
 @dataclass(frozen=True)
-class BatchIncident(AmountIncident):
-    """An incident that mixes up the rows of each batch: one recorder's rows in one period."""
+class BatchIncident(Incident):
+    """An incident that mixes up one column within each batch: a recorder's rows in one period."""
+
+    column: str
 
     def scope_labels(self, schema: EventSchema) -> tuple[str, ...]:
-        return schema.recorder_labels
+        return tuple(name for name in schema.recorder_labels if name != self.column)
 
     @staticmethod
     def batches(events: Events) -> tuple[Indices, Indices, Indices]:
@@ -102,6 +104,36 @@ class BatchIncident(AmountIncident):
         assert events.schema.recorder is not None
         keys = events[events.schema.recorder] * 2**32 + events.period
         return runs(np.where(events.present, keys, np.iinfo(np.int64).min))
+
+
+@dataclass(frozen=True)
+class BatchShuffle(BatchIncident):
+    """An incident that moves a column's values between the rows of each batch."""
+
+    @abstractmethod
+    def source(self, rank: Indices, size: Indices) -> Indices:
+        """The rank of the row from which each row of a batch takes its value."""
+
+    def apply(self, events: Events) -> Events:
+        return self._moved(events, self._sources(events))
+
+    def undo(self, events: Events) -> Events:
+        return self._moved(events, np.argsort(self._sources(events)))
+
+    def shows_in_rows(self, schema: EventSchema) -> bool:
+        amount = schema.amount.get(self.column)
+        return amount is not None and amount.master is not None
+
+    def _sources(self, events: Events) -> Indices:
+        order, rank, size = self.batches(events)
+        sources = np.empty_like(order)
+        sources[order] = order[np.arange(len(order)) - rank + self.source(rank, size)]
+        return sources
+
+    def _moved(self, events: Events, sources: Indices) -> Events:
+        moved = {self.column: events[self.column][sources]}
+        is_amount = self.column in events.schema.amount
+        return events.with_amounts(moved) if is_amount else events.with_columns(moved)
 
 
 @dataclass(frozen=True)

@@ -45,8 +45,8 @@ class ControlSpec(Spec):
     about: str = doc("Who keeps it and how, for the data dictionary.", "")
     by: OneOrMore = doc("The labels that it groups by. `hour` is the hour of the day.", ())
     sum: str | None = doc("The amount that it adds up. Without one, it counts rows.")
-    noise: float = doc("Its typical error at the top levels, as a share.", 0.04, ge=0, le=0.5)
-    missing: float = doc("The share of its totals missing at the top levels.", 0.08, ge=0, le=0.5)
+    noise: float = doc("Its typical error at level 8, as a share.", 0.04, ge=0, le=0.5)
+    missing: float = doc("The share of its totals missing from level 8.", 0.08, ge=0, le=0.5)
 
 
 class EventsSpec(Spec):

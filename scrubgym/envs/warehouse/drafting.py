@@ -20,7 +20,7 @@ from scrubgym.events.schema import HOUR, SECONDS_IN_DAY
 from scrubgym.seeds.sources import source_rows
 from scrubgym.tables.table import floats, is_null
 
-_LEVELS = {1: "easy", 3: "medium", 5: "medium", 8: "hard"}
+_LEVELS = {1: "easy", 3: "medium", 5: "medium", 10: "hard"}
 _LABELS = 5
 _MAX_LABEL_VALUES = 30
 _MAX_COMMONEST_SHARE = 0.95
@@ -104,7 +104,7 @@ def _events(outline: Outline) -> SpecKeys:
         raise ScrubgymError(f"{outline.label} has no column of amounts, which --warehouse needs.")
     for name in [name for name in profiles if name not in (time, *labels, *amounts)]:
         outline.drop(name, "it is not the time, a label or an amount")
-    outline.key = ()
+    outline.key, outline.rules = (), []
     for found in profiles.values():
         found.keys.pop("if_lost", None)
     profiles[time].keys.pop("after", None)

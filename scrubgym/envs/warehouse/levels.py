@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass, replace
 from typing import Literal
 
-TOP_LEVEL = 8
+TOP_LEVEL = 10
 """The highest level that adds something new. Those above it have more rows and more incidents."""
 
 
@@ -26,7 +26,9 @@ class Level:
     anomalies: int = 0
     """True anomalies that the controls bear out."""
     noise: float = 0
-    """How much of its declared noise and gaps each control has."""
+    """How much of its declared noise each control has."""
+    gaps: float = 0
+    """How much of its declared share of missing totals each control has."""
     strength: tuple[float, float] = (1e3, math.inf)
     """Bounds on how far an incident moves the totals: its sum of squared standard deviations."""
     shown_in_rows: float = 1
@@ -34,6 +36,8 @@ class Level:
     uncovered_anomalies: int = 0
     """True anomalies that fall in gaps of the controls, so that only a ticket explains them."""
     control_faults: int = 0
+    variations: int = 0
+    """Real lulls and shifts in amounts, which no ticket explains."""
 
 
 def _built_in() -> list[Level]:
@@ -52,10 +56,21 @@ def _built_in() -> list[Level]:
         anomalies=2,
         several_tables=True,
     )
-    then(incidents=10, conditions=(2, 3), noise=0.25, strength=(600, 2e4), logged=0.6)
-    then(rows=30_000, periods=112, incidents=12, noise=0.6, strength=(250, 1500), logged=0.3)
-    then(incidents=14, shown_in_rows=0.3, anomalies=3, uncovered_anomalies=2, control_faults=4)
-    then(incidents=18, noise=1, strength=(130, 450), shown_in_rows=0.1, logged=0, steps=20)
+    then(incidents=10, conditions=(2, 3), noise=0.25, gaps=0.25, strength=(600, 2e4), logged=0.6)
+    then(
+        rows=30_000,
+        periods=112,
+        incidents=12,
+        noise=0.6,
+        gaps=0.6,
+        strength=(250, 1500),
+        logged=0.3,
+    )
+    then(incidents=14, anomalies=3, uncovered_anomalies=2, control_faults=4)
+    then(incidents=18, noise=1, gaps=1, strength=(130, 450), steps=20)
+    # With less noise, the controls can settle incidents that are too small to show in the rows.
+    then(incidents=24, noise=0.3, strength=(110, 400), shown_in_rows=0.05, variations=150)
+    then(incidents=30, strength=(90, 300), steps=12)
     return levels
 
 
@@ -66,5 +81,13 @@ def level_of(number: int) -> Level:
     if number <= TOP_LEVEL:
         return _LEVELS[number - 1]
     top, scale = _LEVELS[-1], 1 + (number - TOP_LEVEL) / 4
-    grown = ("rows", "periods", "incidents", "anomalies", "uncovered_anomalies", "control_faults")
+    grown = (
+        "rows",
+        "periods",
+        "incidents",
+        "anomalies",
+        "uncovered_anomalies",
+        "control_faults",
+        "variations",
+    )
     return replace(top, **{name: round(getattr(top, name) * scale) for name in grown})

@@ -16,7 +16,7 @@ tasks:
   - name: warehouse_hard
     env: warehouse
     businesses: all
-    level: 8
+    level: 10
     description: Many faint incidents, and controls that are noisy, gappy and sometimes wrong.
   - name: warehouse_cleaner
     env: warehouse

@@ -61,6 +61,11 @@ EXPECTED = {
     "currency_change": {"price": "5.00 5.00 6.25", "total": "10.00 -5.00 18.75"},
     "day_month_swap": {"at": "2025-05-03 09:00:00 2025-05-03 10:00:00 2025-03-20 23:30:00"},
     "decimal_shift": {"price": "40.00 40.00 50.00", "total": "80.00 -40.00 150.00"},
+    "included_amount": {"kg": "1.1 2.2 4.3"},
+    "mirrored_codes": {"pay": "gift cash card"},
+    "reversed_column": {"price": "4.00 4.00 5.00"},
+    "slipped_label": {"pay": "cash card gift"},
+    "transposed_digits": {"price": "40.00 40.00 50.00"},
     "join_fan_out": {"pay": "card cash gift card cash gift card cash gift"},
     "late_posting": {"at": "2025-03-06 09:00:00 2025-03-06 10:00:00 2025-03-21 23:30:00"},
     "local_time": {"at": "2025-03-05 01:00:00 2025-03-05 02:00:00 2025-03-20 15:30:00"},
@@ -96,9 +101,12 @@ def test_the_damage_is_as_worked_out_by_hand(kind):
     assert {name: column(dirty, name) for name in EXPECTED[kind]} == EXPECTED[kind]
 
 
-def test_a_column_slips_within_a_batch_and_wraps_round():
-    slipped = incident_kinds()["slipped_column"]("kg").apply(CLEAN)
-    assert column(slipped, "kg") == "2.0 1.0 4.0"
+@pytest.mark.parametrize(
+    ("kind", "expected"), [("slipped_column", "4.0 1.0 2.0"), ("reversed_column", "4.0 2.0 1.0")]
+)
+def test_values_move_within_a_batch(kind, expected):
+    one_batch = CLEAN.with_columns({"at": CLEAN.time[0] + np.arange(3)})
+    assert column(incident_kinds()[kind]("kg").apply(one_batch), "kg") == expected
 
 
 @pytest.mark.parametrize("kind", incident_kinds())

@@ -6,6 +6,8 @@ from statistics import median
 import pandas as pd
 import pytest
 
+from scrubgym.core.bundle import Expectation
+from scrubgym.envs.warehouse.grade import plain_suite
 from scrubgym.errors import UnreadableError
 from scrubgym.pipeline.grading import grade_outputs
 from tests.warehouses import FAMILY, archive_of, count, drawn, frame_of, tables_in
@@ -137,3 +139,18 @@ def test_great_expectations_gives_the_same_score_and_the_share_of_each_kind(scal
     assert (whole.score, whole.passed, partial.passed) == (1, True, False)
     assert partial.score == pytest.approx(1 / len(bundle.private.ledger.entries))
     assert partial.by_kind[entry.kind].fixed == len(entry.places)
+
+
+@pytest.mark.slow
+def test_the_plain_suite_runs_on_a_plain_table(scaled):
+    from scrubgym.expectations.gx import Validator
+
+    bundle, given, _ = scaled
+    rules = [
+        Expectation(**rule) for rule in plain_suite(bundle.task, bundle.private)["expectations"]
+    ]
+    given.loc[0, "pallets"] = 1000
+    outcomes = zip(rules, Validator().validate(given, rules), strict=True)
+    assert [rule.description for rule, got in outcomes if not got.success] == [
+        "`pallets` is in range"
+    ]

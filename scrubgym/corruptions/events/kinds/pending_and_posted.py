@@ -34,3 +34,6 @@ class PendingAndPosted(Incident):
         earlier = events.shifted(-self.days * SECONDS_IN_DAY).fingerprints
         posted = np.isin(earlier, events.fingerprints[events.present])
         return events.with_present(events.present & ~posted)
+
+    def shows_in_rows(self, schema: EventSchema) -> bool:
+        return schema.has_clock

@@ -4,13 +4,13 @@ from typing import Self
 
 import numpy as np
 
-from scrubgym.corruptions.events.base import BatchIncident
+from scrubgym.corruptions.events.base import AmountIncident, BatchIncident
 from scrubgym.events.schema import EventSchema
 from scrubgym.events.table import Array, Events
 
 
 @dataclass(frozen=True)
-class RunningTotal(BatchIncident):
+class RunningTotal(BatchIncident, AmountIncident):
     """A recorder sends its running total for the period, which is taken for an increment."""
 
     kind = "running_total"

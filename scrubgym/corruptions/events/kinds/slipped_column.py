@@ -2,20 +2,18 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Self
 
-import numpy as np
-
-from scrubgym.corruptions.events.base import BatchIncident
+from scrubgym.corruptions.events.base import BatchShuffle
 from scrubgym.events.schema import EventSchema
-from scrubgym.events.table import Array, Events
+from scrubgym.events.table import Indices
 
 
 @dataclass(frozen=True)
-class SlippedColumn(BatchIncident):
-    """One column slips down a row within each batch, and the last value wraps round to the top."""
+class SlippedColumn(BatchShuffle):
+    """An amount slips down a row within each batch, and the last one wraps round to the top."""
 
     kind = "slipped_column"
     witness = "The controls that cut across the batches."
-    cause = "the batch files were given a new layout"
+    cause = "amounts are now attached to the batch files by row number"
 
     @classmethod
     def variants(cls, schema: EventSchema) -> Iterator[Self]:
@@ -25,13 +23,5 @@ class SlippedColumn(BatchIncident):
     def describe(self) -> str:
         return f"`{self.column}` slipped down by one row within each batch"
 
-    def wrong(self, values: Array, events: Events) -> Array:
-        return self._rotated(values, events, -1)
-
-    def right(self, values: Array, events: Events) -> Array:
-        return self._rotated(values, events, 1)
-
-    def _rotated(self, values: Array, events: Events, by: int) -> Array:
-        order, rank, size = self.batches(events)
-        source = np.arange(len(order)) - rank + (rank + by) % size
-        return values[order[source]][np.argsort(order)]
+    def source(self, rank: Indices, size: Indices) -> Indices:
+        return (rank - 1) % size

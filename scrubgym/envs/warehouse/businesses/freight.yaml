@@ -39,4 +39,4 @@ events:
       load_manifests: {by: carrier, sum: pallets, about: "The pallets that each carrier's drivers signed for."}
       carrier_bills: {by: carrier, sum: haulage, about: "The haulage that each carrier billed."}
       sales_ledger: {by: service, sum: invoiced, about: "What was invoiced for each service."}
-      door_sensors: {by: hour, about: "The loads that the dock doors counted in each hour."}
+      door_sensors: {by: hour, noise: 0.25, about: "The loads that the dock doors counted in each hour."}

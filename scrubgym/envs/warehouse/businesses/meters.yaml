@@ -36,4 +36,4 @@ events:
       settlement_power: {by: tariff, sum: power_kwh, about: "The power that the market settled for each tariff."}
       gateway_totals: {by: gateway, sum: total_kwh, about: "The energy that each gateway passed on."}
       validation_log: {by: quality, sum: intervals, about: "The half-hours that the validation service classed in each way."}
-      network_traffic: {by: hour, about: "The readings that the network carried in each hour."}
+      network_traffic: {by: hour, noise: 0.25, about: "The readings that the network carried in each hour."}

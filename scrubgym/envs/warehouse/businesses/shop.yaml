@@ -65,7 +65,7 @@ events:
       settlements:  {by: payment, sum: amount, about: "What the bank received for each way of paying."}
       stock_counts: {by: category, sum: quantity, about: "The fall in stock that the evening counts found."}
       loyalty_scans: {by: customer, about: "The lines that the loyalty system saw for each type of customer."}
-      scanner_log:  {by: hour, about: "The lines that the scanners logged in each hour."}
+      scanner_log:  {by: hour, noise: 0.25, about: "The lines that the scanners logged in each hour."}
   deliveries:
     about: one line of a supplier's delivery
     time: received_on

@@ -19,7 +19,7 @@ _OPENINGS = (
 )
 _SYMPTOMS = (
     "Every row passes its checks, but the totals disagree with what the other systems recorded.",
-    "No row looks broken, yet on some days the totals drift away from the controls.",
+    "Few rows look odd, yet on some days the totals drift away from the controls.",
     "The cells are all valid. It is the totals that the other systems dispute.",
 )
 
@@ -50,7 +50,7 @@ def brief_of(
         f"in `controls/`, and `{CHANGE_LOG}` and `{TICKETS}` may help.",
         "The faults come from systems, not from typing. Each did one thing to all the rows that",
         f"share the values of up to {MAX_CONDITIONS} labels, over a run of {period}s, and can be",
-        "undone from these files. No row was hit twice.",
+        "undone from these files. The run is by the rows' true dates, and no row was hit twice.",
         _told(level, incidents, terms),
         "Unusual things also really happen, and those rows must stay as they are."
         * bool(level.anomalies),

@@ -8,16 +8,16 @@ import numpy as np
 
 from scrubgym.core.streams import Stream
 from scrubgym.corruptions.events.base import Incident
-from scrubgym.envs.warehouse.generate import oddities, recording, rivals
-from scrubgym.envs.warehouse.generate.placing import Placement, Placer, corrupted, extended
+from scrubgym.envs.warehouse.generate import oddities, recording, variation
+from scrubgym.envs.warehouse.generate.placing import Placement, Placer, corrupted
+from scrubgym.envs.warehouse.generate.settling import Settling
 from scrubgym.envs.warehouse.levels import Level
-from scrubgym.envs.warehouse.solver.evidence import Evidence, Hypothesis
 from scrubgym.events.controls import ControlGrid
 from scrubgym.events.table import Array, Events, Indices, Mask
 
 _SPARE_INCIDENTS = 1.6
-_MIN_SETTLED = 0.6
-_ROUNDS = 6
+_MAX_USES_OF_A_KIND = 3
+_ROUNDS = 10
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,8 @@ class Damage:
 
     def done_to(self, clean: Events, rng: Stream) -> DirtyTable:
         level, grid = self.level, ControlGrid(clean.schema)
-        truth = oddities.with_usual_share(clean, rng.fork("oddities"))
+        varied = variation.with_variation(clean, level, rng.fork("variation"))
+        truth = oddities.with_usual_share(varied, rng.fork("oddities"))
         gaps = recording.draw_gaps(grid, self.missing, rng.fork("gaps"))
 
         def placer(taken: Mask, name: str) -> Placer:
@@ -95,72 +96,29 @@ class Damage:
             rng.fork("faults"),
         )
         recorded = recording.with_noise(grid, totals, rng.fork("noise"))
-        table = self._settled(truth, recorded, placements, rng.fork("ids"), anomalies)
-        count = len(uncovered)
-        return replace(table, uncovered=table.anomalies[:count], anomalies=table.anomalies[count:])
+        settling = Settling.of(truth, recorded, placements)
+        settling.keep_settled(level.incidents, self.catalogue, self.controls_may_be_wrong)
+        return _finished(settling, anomalies, len(uncovered), rng.fork("ids"))
 
-    def _settled(
-        self,
-        truth: Events,
-        recorded: Array,
-        placements: Sequence[Placement],
-        rng: Stream,
-        anomalies: Sequence[Placement],
-    ) -> DirtyTable:
-        """Applies every incident, and takes back those that the evidence does not settle."""
-        dirty, territories = truth, []
-        for placement in placements:
-            before, dirty = len(dirty), corrupted(dirty, placement.hit, placement.incident)
-            territories.append(np.append(placement.hit, np.arange(before, len(dirty))))
-        answer = extended(truth, dirty)
-        wrong = dirty.differs_from(answer)
-        evidence = Evidence(dirty, recorded, self.catalogue if placements else ())
-        noise = evidence.residual_of(answer)
 
-        kept: list[Occurrence] = []
-        unscored, exists = np.zeros(len(dirty), np.bool_), np.ones(len(dirty), np.bool_)
-        for placement, territory in zip(placements, territories, strict=True):
-            rows = territory[wrong[territory]]
-            full = len(kept) == self.level.incidents
-            disputed = (
-                None if full else self._disputed(evidence, placement, territory, noise, answer)
-            )
-            if disputed is not None and disputed[rows].mean() <= 1 - _MIN_SETTLED:
-                kept.append(Occurrence(placement, rows))
-                unscored |= disputed
-            else:
-                dirty = dirty.overwritten(territory, answer.take(territory))
-                exists[territory[territory >= len(truth)]] = False
-
-        order = np.lexsort((dirty[oddities.ORDER], dirty.time))
-        order = order[exists[order]]
-        position = np.zeros(len(dirty), np.int64)
-        position[order] = np.arange(len(order))
-        ids = {dirty.schema.id: np.arange(len(order)) + rng.randrange(100_000, 500_000)}
-        scored = [(each.placement, each.rows[~unscored[each.rows]]) for each in kept]
-        return DirtyTable(
-            dirty.take(order).with_columns(ids),
-            answer.take(order).with_columns(ids),
-            recorded,
-            [Occurrence(each, np.sort(position[rows])) for each, rows in scored if len(rows)],
-            [Occurrence(anomaly, np.sort(position[anomaly.hit])) for anomaly in anomalies],
-            (),
-            np.flatnonzero(unscored[order]),
-        )
-
-    def _disputed(
-        self, evidence: Evidence, placed: Placement, rows: Indices, noise: Array, answer: Events
-    ) -> Mask | None:
-        """None if the incident is too faint, or if another one moved rows into its scope."""
-        truth = Hypothesis(
-            evidence.repairs[placed.incident], placed.scope, placed.first, placed.last
-        )
-        residual = noise + evidence.shift(truth)
-        if not np.isin(evidence.rows(truth), rows).all() or not rivals.stands_out(
-            evidence, truth, residual, controls_may_be_wrong=self.controls_may_be_wrong
-        ):
-            return None
-        return rivals.disputed_rows(evidence, truth, residual, answer)
+def _finished(
+    settling: Settling, anomalies: Sequence[Placement], uncovered: int, rng: Stream
+) -> DirtyTable:
+    """Puts the rows in order and numbers them, now that the damage is done."""
+    order = settling.order()
+    position = np.zeros(len(settling.dirty), np.int64)
+    position[order] = np.arange(len(order))
+    ids = {settling.dirty.schema.id: np.arange(len(order)) + rng.randrange(100_000, 500_000)}
+    real = [Occurrence(each, np.sort(position[each.hit])) for each in anomalies]
+    return DirtyTable(
+        settling.dirty.take(order).with_columns(ids),
+        settling.answer.take(order).with_columns(ids),
+        settling.recorded,
+        [Occurrence(each, np.sort(position[rows])) for each, rows in settling.scored()],
+        real[uncovered:],
+        real[:uncovered],
+        np.flatnonzero(settling.unscored()[order]),
+    )
 
 
 def _placed(
@@ -169,18 +127,21 @@ def _placed(
     """Goes through the kinds in rounds, so that few are used twice."""
     schema, rng = placer.events.schema, placer.rng
     used, shown = Counter[str](), 0
+    kinds = sorted({incident.kind for incident in choices})
+    max_uses = max(_MAX_USES_OF_A_KIND, 2 * count / max(len(kinds), 1))
     for _ in range(_ROUNDS):
-        kinds = sorted({incident.kind for incident in choices})
         for kind in sorted(rng.sample(kinds, len(kinds)), key=used.__getitem__):
             if used.total() == count:
                 return
+            if used[kind] >= max_uses:
+                continue
             may_show = shown + 1 <= shown_in_rows * count
             variants = [
                 i for i in choices if i.kind == kind and (may_show or not i.shows_in_rows(schema))
             ]
-            if variants and (placement := placer.place(rng.choice(variants))):
+            if variants and (placement := placer.place(rng.choice(variants), may_show=may_show)):
                 used[kind] += 1
-                shown += placement.incident.shows_in_rows(schema)
+                shown += placement.shows_in_rows
                 yield placement
 
 

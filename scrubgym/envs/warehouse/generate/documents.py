@@ -109,7 +109,8 @@ def _column(name: str, schema: EventSchema) -> str:
     if amount := schema.amount.get(name):
         return _amount(amount)
     if name == schema.recorder:
-        return f"what recorded the row. Its rows of one {schema.period_name} are sent as one batch"
+        batch = "are sent as one batch, in order of time"
+        return f"what recorded the row. Its rows of one {schema.period_name} {batch}"
     return "text"
 
 
@@ -122,8 +123,8 @@ def _amount(amount: Amount) -> str:
     for label, value in amount.negative_for.items():
         text += f". It is negative where `{label}` is {value!r}"
     for facts, wording in (
-        (amount.conversions, ". One of its units is {}"),
-        (amount.taxes, ". It is net of these rates: {}"),
+        (amount.conversions, ". To convert it, multiply by {}"),
+        (amount.taxes, ". It leaves out what is added at these rates: {}"),
         (amount.charges, ". It leaves out these fixed amounts: {}"),
     ):
         text += wording.format(_figures(facts)) if facts else ""

@@ -1,5 +1,6 @@
 """Chooses where and when an incident strikes."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,11 +10,14 @@ from scrubgym.corruptions.events.base import Incident
 from scrubgym.envs.warehouse.levels import Level
 from scrubgym.envs.warehouse.solver.repairs import Repair
 from scrubgym.envs.warehouse.solver.scopes import MIN_ROWS, Scope, label_sets, rows_in
+from scrubgym.envs.warehouse.solver.search import MIN_CORROBORATION
 from scrubgym.events.controls import ControlGrid
 from scrubgym.events.table import Array, Events, Indices, Mask
 
-_ATTEMPTS = 12
+_ATTEMPTS = 16
 _MAX_COLLISIONS = 0.3
+_MAX_HIDDEN_SHIFT = 4
+"""In standard errors. A search over scopes and windows finds larger shifts in an amount."""
 _MAX_SHARE_OF_TABLE = 0.03
 _ROWS_ALWAYS_ALLOWED = 80
 
@@ -32,6 +36,8 @@ class Placement:
     """True rows that could not be told from corrupted ones. They are left out of the task."""
     shift: Array
     """How far its repair moves each of the controls' cells, in standard deviations."""
+    shows_in_rows: bool
+    """Whether it could be found without the controls."""
 
 
 def corrupted(events: Events, rows: Indices, incident: Incident) -> Events:
@@ -57,19 +63,23 @@ class Placer:
     taken: Mask
     rng: Stream
 
-    def place(self, incident: Incident) -> Placement | None:
+    def place(self, incident: Incident, *, may_show: bool) -> Placement | None:
         """None if no attempt gave an incident of the level's strength that can be undone."""
         choices, (low, high) = self._label_sets(incident), self.level.strength
         periods = self.events.schema.periods
         # Sparse data is given more periods than its level has, and its windows grow with them.
         stretch = max(1, periods // self.level.periods)
+        support = 2 * MIN_CORROBORATION if self.level.control_faults else 0
         for _ in range(_ATTEMPTS if choices else 0):
             row = self.rng.randrange(len(self.events))
             scope = tuple((name, int(self.events[name][row])) for name in self.rng.choice(choices))
             length = min(self.rng.randint(*self.level.window) * stretch, periods - 2)
             first = self.rng.randint(1, periods - length - 1)
             placement = self._tried(incident, scope, first, first + length - 1)
-            if placement and low <= placement.shift @ placement.shift <= high:
+            if placement is None or (placement.shows_in_rows and not may_show):
+                continue
+            by_group = (placement.shift[:-1].reshape(-1, periods) ** 2).sum(axis=1)
+            if low <= by_group.sum() <= high and by_group.sum() - by_group.max() >= support:
                 self.taken[placement.hit] = self.taken[placement.collisions] = True
                 return placement
         return None
@@ -113,6 +123,20 @@ class Placer:
             return None
         shift = repair.total_shift(positions[own], len(self.weights))
         window = int(periods.min()), int(periods.max())
-        return Placement(
-            incident, scope, *window, inside[hit], int(wrong.sum()), inside[collisions], shift
+        shows = incident.shows_in_rows(truth.schema) or _stands_out(dirty, truth, hit)
+        hit, collisions = inside[hit], inside[collisions]
+        return Placement(incident, scope, *window, hit, int(wrong.sum()), collisions, shift, shows)
+
+
+def _stands_out(dirty: Events, truth: Events, hit: Indices) -> bool:
+    """Whether some amount of the rows that were hit ranks far from where it did, on average."""
+    for amount in truth.schema.inputs:
+        usual = np.sort(truth[amount.name])
+        before, after = (
+            np.searchsorted(usual, values, "left") + np.searchsorted(usual, values, "right")
+            for values in (truth[amount.name][hit], dirty[amount.name][hit])
         )
+        shift = (after - before).mean() / (2 * len(usual))
+        if abs(shift) * math.sqrt(12 * len(hit)) > _MAX_HIDDEN_SHIFT:
+            return True
+    return False

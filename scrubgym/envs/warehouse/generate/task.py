@@ -125,13 +125,13 @@ def _damaged(
             level,
             kinds,
             [incident for incident in variants if only is None or incident in only],
-            {name: control.missing * level.noise for name, control in controls.items()},
+            {name: control.missing * level.gaps for name, control in controls.items()},
             schema.controls_may_be_wrong,
         )
         tables.append(damage.done_to(export.read_events(table, files), rng.fork(table.name)))
     count = sum(len(table.incidents) for table in tables)
     # A user's table may be too small or too plain to hold all that its level asks for.
-    needed = 1 if spec.events or spec.kinds else max(1, whole.incidents * 3 // 4)
+    needed = 1 if spec.events or spec.kinds else max(1, whole.incidents // 2)
     if count < needed:
         raise Redraw(
             f"the controls settled only {count} incidents; try a lower `level`, or more controls"
@@ -145,7 +145,11 @@ def _shared_out(level: Level, tables: int, rng: Stream) -> list[Level]:
     share = round(level.incidents * _SHARE_OF_A_FURTHER_TABLE)
     counts = [0 if rng.random() < _CHANCE_OF_A_CLEAN_TABLE else share for _ in range(tables - 1)]
     further = replace(
-        level, anomalies=1, uncovered_anomalies=0, control_faults=level.control_faults // 4
+        level,
+        anomalies=1,
+        variations=level.variations // 4,
+        uncovered_anomalies=0,
+        control_faults=level.control_faults // 4,
     )
     first = replace(level, incidents=max(1, level.incidents - sum(counts)))
     return [first, *(replace(further, incidents=count) for count in counts)]
