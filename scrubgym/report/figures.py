@@ -27,6 +27,13 @@ class Figures(StoredFile):
     rows_lost: float | None
     tokens: Tokens | None
     """The total token usage, including errored episodes."""
+    tokens_per_episode: float | None = None
+    """The mean over the episodes with a score whose tokens were counted."""
+    tokens_per_pass: float | None = None
+    """The tokens of those episodes, divided by the number of them that passed."""
+    steps: float | None = None
+    """The mean over the episodes with a score that took steps, as is `wasted_steps`."""
+    wasted_steps: float | None = None
 
     @staticmethod
     def of(episodes: pd.DataFrame) -> "Figures":
@@ -34,6 +41,9 @@ class Figures(StoredFile):
         scores = tasks["score"].dropna().to_numpy()
         low, high = intervals.of_scores(scores) if len(scores) else (None, None)
         used = episodes[["prompt", "completion"]].dropna()
+        scored = episodes.dropna(subset="score")
+        spent = (scored["prompt"] + scored["completion"]).dropna()
+        passes = scored["passed"][spent.index].sum()
         return Figures(
             score=_mean(tasks["score"]),
             low=low,
@@ -47,6 +57,10 @@ class Figures(StoredFile):
             spoilt=_mean(tasks["spoilt"]),
             rows_lost=_mean(tasks["rows_lost"]),
             tokens=Tokens.model_validate(used.sum().to_dict()) if len(used) else None,
+            tokens_per_episode=_mean(spent),
+            tokens_per_pass=spent.sum() / passes if passes else None,
+            steps=_mean(scored["steps"]),
+            wasted_steps=_mean(scored["wasted_steps"]),
         )
 
 

@@ -67,6 +67,14 @@ def passage(text: str, max_chars: int) -> str:
     return "\n".join(map(_visible, lines)) + "…" * (len(text) > max_chars)
 
 
+def excerpt(text: str, max_chars: int) -> str:
+    """Like `passage`, but cut from the middle, since an error comes at the end. Tabs are kept."""
+    if (cut := len(text) - max_chars) > 0:
+        half = max_chars // 2
+        text = f"{text[:half]}\n… {cut:,} characters are left out …\n{text[half + cut :]}"
+    return "\t".join(passage(part, len(part)) for part in text.split("\t"))
+
+
 def value(text: str, unit: UnitValues) -> str:
     """Format one of a unit's values.
 

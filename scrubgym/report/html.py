@@ -6,18 +6,22 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from scrubgym.core.bundle import STEP_BUDGETS
 from scrubgym.core.families import installed_families
-from scrubgym.report import formatting
+from scrubgym.report import charts, formatting
 from scrubgym.report.diffs import OutputDiff
 from scrubgym.report.leaderboard import Leaderboard
+from scrubgym.report.transcripts import ShownTranscript
 from scrubgym.report.worst import FailedTask
 
 
 def render(board: Leaderboard, failures: Sequence[FailedTask] = ()) -> bytes:
     """Render the report. Without `failures`, the page shows nothing from the private half."""
     ranked = [(e.agent, e.self_reported) for _, part in board.parts() for e in part.entrants]
-    diffs: dict[tuple[str, bool], list[OutputDiff]] = {}
+    among = sum(failure.transcript is not None for failure in failures)
+    diffs: dict[tuple[str, bool], list[tuple[OutputDiff, ShownTranscript | None]]] = {}
     for failure in sorted(failures, key=lambda f: ranked.index((f.agent, f.self_reported))):
-        diffs.setdefault((failure.agent, failure.self_reported), []).append(OutputDiff.of(failure))
+        transcript = ShownTranscript.of(failure.transcript, among) if failure.transcript else None
+        shown = diffs.setdefault((failure.agent, failure.self_reported), [])
+        shown.append((OutputDiff.of(failure), transcript))
     return page("report.html", board=board, diffs=diffs)
 
 
@@ -30,6 +34,8 @@ def page(template: str, **values: object) -> bytes:
         lstrip_blocks=True,
     )
     titles = {name: family.title for name, family in installed_families().items()}
-    templates.globals.update(say=formatting, families=titles, difficulties=list(STEP_BUDGETS))
+    templates.globals.update(
+        say=formatting, charts=charts, families=titles, difficulties=list(STEP_BUDGETS)
+    )
     text = templates.get_template(template).render(values)
     return text.encode(errors="backslashreplace")

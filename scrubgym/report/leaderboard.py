@@ -5,10 +5,13 @@ from itertools import combinations
 from typing import Literal, NamedTuple
 
 import pandas as pd
+from pydantic import Field
 
 from scrubgym.core.results import SCORING_VERSION
 from scrubgym.corpus.manifest import Manifest, StoredFile
 from scrubgym.report.figures import Figures, PairedDifference, task_scores
+from scrubgym.report.levels import LevelCurve, level_curves
+from scrubgym.report.repeats import Passes, passes_in
 from scrubgym.report.scorecard import ByKind, Scorecard
 
 REFERENCE = "reference"
@@ -35,6 +38,15 @@ class GradedAgent(Figures):
     by_kind: ByKind
     uncounted: int = 0
     """The missing and unreadable outputs that `by_kind` omits, as an older version graded them."""
+    passes: tuple[Passes, ...] = ()
+    """pass@k and pass^k, for a run with repeats."""
+    levels: dict[str, LevelCurve] = Field(default_factory=dict)
+    """By family, its results on the tasks that have a level."""
+
+    @property
+    def has_effort(self) -> bool:
+        """Whether anything is known of its steps, tokens or repeats."""
+        return bool(self.steps or self.tokens_per_episode or self.passes)
 
 
 class Standings(StoredFile):
@@ -143,6 +155,8 @@ def _ranked(card: Scorecard, certified: bool) -> _Ranked:
         by_task=by("task"),
         by_kind=card.by_kind[certified],
         uncounted=card.uncounted,
+        passes=passes_in(fresh),
+        levels=level_curves(fresh),
     )
     return _Ranked(entrant, task_scores(fresh))
 

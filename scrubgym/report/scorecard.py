@@ -16,7 +16,7 @@ _MAX_CAUSES = 3
 _LABELS = {"id": "str", "family": "str", "task": "str", "difficulty": "str", "split": "str"}
 _FLAGS = dict.fromkeys(("anchor", "certified", "missing", "unreadable", "errored"), "bool")
 _NUMBERS = dict.fromkeys(("score", "passed", "spoilt", "rows_lost", "prompt", "completion"), "f8")
-_COLUMNS = _LABELS | _FLAGS | _NUMBERS
+_COLUMNS = _LABELS | _FLAGS | _NUMBERS | dict.fromkeys(("steps", "wasted_steps", "level"), "f8")
 
 ByKind = dict[str, dict[str, Fixed]]
 """The units fixed, by family and then by corruption."""
@@ -86,7 +86,7 @@ def badness(result: Result) -> float:
 
 
 def _row(result: Result) -> tuple[object, ...]:
-    status, tokens = result.status, result.tokens
+    status, tokens, steps = result.status, result.tokens, result.steps
     return (
         *(result.id, result.env, result.task, result.difficulty, result.split),
         *(result.anchor, result.certified),
@@ -94,6 +94,8 @@ def _row(result: Result) -> tuple[object, ...]:
         *((None, None) if result.score is None else (result.score, result.passed)),
         *((result.spoilt, result.rows_lost) if status == "graded" else (None, None)),
         *((tokens.prompt, tokens.completion) if tokens else (None, None)),
+        *((steps.taken, steps.wasted) if steps else (None, None)),
+        result.level,
     )
 
 
@@ -109,23 +111,31 @@ def _by_kind(results: Iterable[Result]) -> ByKind:
     return by_kind
 
 
+def _cause(result: Result) -> str:
+    """A missing output's reason names the file, and then says what happened to the agent."""
+    reason = result.reason or ""
+    return reason.partition(". ")[2] if result.status == "missing" else reason
+
+
 def _crashes(results: Iterable[Result]) -> list[Crash]:
     by_cause = defaultdict(list)
     for result in results:
-        if result.status == "errored":
-            by_cause[result.reason or ""].append(result)
-        elif result.status == "missing":
-            # The reason names the missing file, and then says what happened to the agent.
-            by_cause[(result.reason or "").partition(". ")[2]].append(result)
+        if result.status in ("errored", "missing"):
+            by_cause[_cause(result)].append(result)
     found = [Crash(cause, len(alike), alike[0]) for cause, alike in by_cause.items() if cause]
     return sorted(found, key=lambda crash: -crash.episodes)[:_MAX_CAUSES]
 
 
+def _has_something_to_show(result: Result) -> bool:
+    """A missing output shows nothing unless steps led to it. Crashes are listed separately."""
+    if result.status == "missing":
+        return result.steps is not None and not _cause(result)
+    return result.status != "errored" and not result.passed
+
+
 def _worst(results: Iterable[Result]) -> list[Result]:
-    """Pick the worst results to show, skipping missing outputs and keeping a task's worst
-    repeat.
-    """
-    failures = [r for r in results if r.status in ("graded", "unreadable") and not r.passed]
+    """Pick the worst results to show, keeping a task's worst repeat."""
+    failures = filter(_has_something_to_show, results)
     by_name: dict[str, dict[str, Result]] = defaultdict(dict)
     for result in sorted(failures, key=badness, reverse=True):
         by_name[result.task].setdefault(result.id, result)

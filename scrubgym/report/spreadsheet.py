@@ -14,6 +14,7 @@ _COLUMNS = (
     *("episodes", "missing", "unreadable", "errored", "pass_rate", "spoilt", "rows_lost"),
     *("prompt_tokens", "completion_tokens", "fixed", "of", "wins", "ties", "losses"),
     *("corpus", "format", "scoring", "version"),
+    *("steps", "wasted_steps", "tokens_per_episode", "tokens_per_pass"),
 )
 # Where the comma is the decimal mark, a spreadsheet starts a cell at a semicolon, quoted or not.
 _FORMULA = re.compile(r"""(?:^|(?<=[;\t\r\n]))(?=[\s"]*[=+\-@＝＋－＠])""")
@@ -54,6 +55,18 @@ def _rows_of(entrant: GradedAgent) -> Iterator[CsvRow]:
         yield _row("anchors", "", entrant.anchors)
     for by in ("difficulty", "family", "split", "task"):
         yield from (_row(by, *group) for group in getattr(entrant, f"by_{by}").items())
+    for passes in entrant.passes:
+        for by, value in (("pass@k", passes.at_least_once), ("pass^k", passes.every_time)):
+            yield {"by": by, "group": passes.k, "value": value, "tasks": passes.tasks}
+    for family, curve in entrant.levels.items():
+        yield from (_row("level", f"{family}/{n}", found) for n, found in curve.by_level.items())
+        if skill := curve.skill:
+            figures = {"value": skill.level, "low": skill.low, "high": skill.high}
+            yield {
+                "by": "skill",
+                "group": family,
+                "tokens_per_pass": curve.tokens_per_pass,
+            } | figures
     for family, kinds in entrant.by_kind.items():
         for kind, units in kinds.items():
             share = units.fixed / units.of

@@ -1,14 +1,15 @@
 """Each agent's worst tasks, fetched again from the corpus and from its outputs."""
 
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from scrubgym.core.bundle import Bundle, Private, Task
 from scrubgym.core.results import Result
+from scrubgym.core.transcripts import Transcript
 from scrubgym.corpus.corpus import Corpus
-from scrubgym.corpus.manifest import checksum
-from scrubgym.corpus.outputs import Outputs
-from scrubgym.errors import UnreadableError
+from scrubgym.corpus.manifest import checksum, read_stored
+from scrubgym.corpus.outputs import Outputs, transcript_name
+from scrubgym.errors import ScrubgymError, UnreadableError
 from scrubgym.expectations.alignment import Alignment
 from scrubgym.generation.family import family_of
 from scrubgym.report.scorecard import Crash, Scorecard, badness
@@ -31,6 +32,9 @@ class FailedTask:
     """Why the output that was graded is not shown."""
     crash: Crash | None = None
     """Why there is no output. This task then stands for all that failed in the same way."""
+    transcript: Transcript | None = None
+    """The record of the episode, only if it is that of the output that was graded."""
+    transcript_withheld: str | None = None
 
 
 def worst_tasks(corpus: Corpus, cards: Sequence[Scorecard]) -> list[FailedTask]:
@@ -41,7 +45,10 @@ def worst_tasks(corpus: Corpus, cards: Sequence[Scorecard]) -> list[FailedTask]:
         worst = sorted(card.worst[:each], key=badness, reverse=True)
         picks += [(card, result) for result in (*(c.first for c in card.crashes[:each]), *worst)]
     bundles = {b.task.id: b for b in _bundles(corpus, {result.id for _, result in picks})}
-    return [_failure(card, result, bundles[result.id]) for card, result in picks]
+    return [
+        _with_transcript(_failure(card, result, bundles[result.id]), card.outputs)
+        for card, result in picks
+    ]
 
 
 def _bundles(corpus: Corpus, ids: Collection[str]) -> Iterator[Bundle]:
@@ -58,8 +65,8 @@ def _failure(card: Scorecard, result: Result, bundle: Bundle) -> FailedTask:
     about = card.agent, card.self_reported, result, task, private
     if crash := next((crash for crash in card.crashes if crash.first is result), None):
         return FailedTask(*about, crash=crash)
-    if result.checksum is None and result.status == "unreadable":
-        return FailedTask(*about)  # The output was rejected without being read.
+    if result.checksum is None and result.status != "graded":
+        return FailedTask(*about)  # The output is missing, or was rejected without being read.
     try:
         output = _as_graded(card.outputs, task, result)
         if result.status == "unreadable":
@@ -67,6 +74,24 @@ def _failure(card: Scorecard, result: Result, bundle: Bundle) -> FailedTask:
         return FailedTask(*about, output, family_of(task.env).align(task, private, output))
     except UnreadableError as error:
         return FailedTask(*about, withheld=f"The output is not shown: {error}. {_AGAIN}")
+
+
+def _with_transcript(failure: FailedTask, outputs: Outputs) -> FailedTask:
+    """A submission's folder is untrusted, so nothing but its outputs is ever read."""
+    result = failure.result
+    path = outputs.path / transcript_name(result.id, result.repeat)
+    if outputs.submitted or not (result.steps or path.is_file()):
+        return failure
+    try:
+        transcript = read_stored(Transcript, path)
+    except (OSError, ScrubgymError):
+        return replace(failure, transcript_withheld="The transcript is gone, or cannot be read.")
+    unread = result.status == "unreadable" and result.checksum is None
+    same_steps = result.steps in (None, transcript.step_counts)
+    if same_steps and (unread or transcript.output == result.checksum):
+        return replace(failure, transcript=transcript)
+    other = "The transcript is not shown, since it is not that of the output that was graded."
+    return replace(failure, transcript_withheld=other)
 
 
 def _as_graded(outputs: Outputs, task: Task, result: Result) -> bytes:
