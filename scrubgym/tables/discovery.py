@@ -109,7 +109,7 @@ def _lookup(table: Table, source: Column, column: Column) -> tuple[float, Lookup
     if len(set(mapping.values())) < max(2, len(column.values or ())):
         return 0, None
     explained = sum(pairs[pair] for pair in mapping.items())
-    lookup = Lookup(column.name, source.name, dict(sorted(mapping.items())))
+    lookup = Lookup(column.name, source.name, dict(sorted(mapping.items())), partial=True)
     return explained / pairs.total(), lookup
 
 

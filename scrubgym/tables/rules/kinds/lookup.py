@@ -50,7 +50,8 @@ class LookupDeclaration(Declaration):
 
     def declare(self, column: Column, schema: Schema) -> tuple[Rule, Column]:
         inputs = [schema.columns[name] for name in self.of]
-        self.refuse_fill_policy(column, may_be_empty=schema.may_leave_empty(inputs))
+        partial = schema.may_leave_empty(inputs)
+        self.refuse_fill_policy(column, may_be_empty=partial)
         if bool(self.map) == bool(self.take) or (self.map and (self.table or self.key)):
             raise ValueError("give either `map` or `take`.")
         of, untyped = self.of[0] if len(self.of) == 1 else self.of, column.name in schema.untyped
@@ -58,7 +59,8 @@ class LookupDeclaration(Declaration):
             source = self._source(self.take, schema)
             own: dict[str, Any] = {"name": column.name, "if_lost": column.if_lost}
             theirs = replace(schema.column_of(source), unique=False, **own)
-            return Lookup(column.name, of, source=source), theirs if untyped else column
+            rule = Lookup(column.name, of, source=source, partial=partial)
+            return rule, theirs if untyped else column
         values = [value for _, value in entries_of(self.map, len(self.of))]
         if len(values) > MAX_ENTRIES:
             raise ValueError(f"`map` may have {MAX_ENTRIES} values; use `table` for more.")
@@ -68,7 +70,7 @@ class LookupDeclaration(Declaration):
             column = replace(column, type="choice", values=tuple(dict.fromkeys(values)))
         if invalid := [value for value in values if not column.admits(value)]:
             raise ValueError(f"{invalid[0]!r} is not valid here: {column.describe_values()}.")
-        return Lookup(column.name, of, self.map), column
+        return Lookup(column.name, of, self.map, partial=partial), column
 
     def _source(self, take: str, schema: Schema) -> Foreign:
         if self.table is None:
@@ -103,6 +105,8 @@ class Lookup(ComputedRule):
     of: OneOrSeveral
     map: NestedMap | None = None
     source: Foreign | None = None
+    partial: bool = False
+    """Whether clean rows can lack an entry. Such a row may then hold any value."""
 
     @property
     def tables(self) -> tuple[str, ...]:
@@ -127,9 +131,10 @@ class Lookup(ComputedRule):
         return equal_to_helper(self, helper)
 
     def helper_values(self, table: Table, column: Column, context: Context) -> NDArray[Any]:
-        """A row for which there is no entry may hold any value."""
         solved = self.solve(table, column, context)
-        return column.parsed(np.where(is_null(solved), table[self.column], solved))
+        if self.partial:
+            solved = np.where(is_null(solved), table[self.column], solved)
+        return column.parsed(solved)
 
     def settled(self, column: Column, drawing: Drawing) -> Column:
         if self.source is None:
