@@ -20,6 +20,11 @@ def test_stored_outputs_get_their_stored_results():
     stored = json.loads((STORED / "results.json").read_text("utf-8"))
     graded = scrubgym.grade(STORED / "corpus", STORED / "outputs").model_dump(mode="json")
     assert read_stored(Evaluation, STORED / "results.json").score == graded["score"]
+    # Version 1 counted a duplicate as fixed where the output dropped row 56, and kept its copy,
+    # row 8, which lacks a value.
+    duplicates = stored["tasks"][1]["by_kind"]["near_duplicate"]
+    assert duplicates == {"fixed": 2, "of": 3}
+    duplicates["fixed"] = 1
     for then, now in zip(stored["tasks"], graded["tasks"], strict=True):
         assert {field: now[field] for field in then} == then
 
