@@ -8,7 +8,7 @@ import socket
 import time
 
 import dagster as dg
-import psutil  # type: ignore[import-untyped]
+import psutil
 
 HOST_TAG = "scrubgym/host"
 """The machine on which a command ran. Its process can be looked for only there."""
