@@ -12,6 +12,7 @@ import pytest
 
 import scrubgym
 from scrubgym import ScrubgymError
+from scrubgym.core.bundle import Expectation
 from scrubgym.core.regexes import python_regex
 from scrubgym.documents.schemas import Schema
 from scrubgym.pipeline.grading import grade_outputs
@@ -19,12 +20,15 @@ from scrubgym.pipeline.processes import ProcessPool
 from scrubgym.recipes.recipe import load_recipe
 from scrubgym.tables.files import base, parquet
 from scrubgym.tables.files.opening import read_stored
+from scrubgym.tables.rewriting import Rewrite
+from scrubgym.tables.table import cells_of
 from tests.drawing import answer_of, csv_of, drawn, edited
 
 pytestmark = [pytest.mark.slow, pytest.mark.skipif(sys.platform != "linux", reason="needs rlimits")]
 
 MAX_MEMORY, MAX_CPU_SECONDS = 1500 << 20, 30
 SLUG = "{type: text, pattern: '([a-z]+-?)+'}"
+LINEAR, TIMED = r"^(a|aa)+\Z", r"^(?:(?!x)(a|aa))+\Z"
 RECIPE = """
 recipe: 1
 name: pages
@@ -103,9 +107,40 @@ def test_no_cell_from_an_agent_stalls_a_step(capped, tmp_path):
 
 def test_a_pattern_with_lookahead_gives_up_on_a_text_that_would_stall_it(capped):
     def search(text):
-        return bool(python_regex(r"^(?:(?!x)(a|aa))+\Z").search(text))
+        return bool(python_regex(TIMED).search(text))
 
     assert [capped(search, text) for text in ("a" * 99, "a" * 99 + "!")] == [True, False]
+
+
+def failing_rows(kind, arguments, cells):
+    from scrubgym.expectations.gx import Validator, frame_of
+
+    rule = Expectation(f"expect_column_values_to_{kind}", {"column": "a", **arguments}, kind)
+    (outcome,) = Validator().validate(frame_of({"a": cells_of(cells)}), [rule])
+    return outcome.error or outcome.unexpected
+
+
+@pytest.mark.parametrize(
+    ("kind", "arguments", "rows"),
+    [
+        ("match_regex", {"regex": TIMED}, [1, 2]),
+        ("match_regex", {"regex": r"^\p{Lu}"}, [0, 1]),
+        ("not_match_regex", {"regex": LINEAR}, [0]),
+        ("not_match_regex", {"regex": TIMED}, [0, 1]),
+        ("match_regex_list", {"regex_list": [TIMED, "B"]}, [1]),
+        ("match_regex_list", {"regex_list": [TIMED, "."], "match_on": "all"}, [1, 2]),
+        ("not_match_regex_list", {"regex_list": [LINEAR, "B"]}, [0, 2]),
+        ("not_match_regex_list", {"regex_list": [TIMED, "c"]}, [0, 1]),
+    ],
+)
+def test_no_cell_stalls_an_expectation_that_a_recipe_adds(capped, kind, arguments, rows):
+    assert capped(failing_rows, kind, arguments, ["aa", "a" * 99 + "!", "B", None]) == rows
+
+
+@pytest.mark.parametrize("pattern", [LINEAR, TIMED])
+def test_no_cell_stalls_a_rewrite(capped, pattern):
+    apply = Rewrite(None, pattern, "b").apply
+    assert [capped(apply, text) for text in ("a" * 99, "a" * 99 + "!")] == ["b", None]
 
 
 @pytest.mark.parametrize(

@@ -6,12 +6,14 @@ verdicts as Great Expectations.
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 import pandas as pd
 
 from scrubgym.core.bundle import Expectation
 from scrubgym.expectations.alignment import SAME_AS_ANSWER, Alignment, completed, frame_columns
+from scrubgym.expectations.matching import meeting
 from scrubgym.expectations.restating import GREATER, IN_SET, UNIQUE, BoundExpectation, restated
 from scrubgym.expectations.score import compared
 from scrubgym.tables.table import Mask
@@ -54,9 +56,8 @@ def _present(part: BoundExpectation) -> "pd.Series[Any]":
     return pd.Series(values, dtype=values.dtype).dropna()
 
 
-def _matches(part: BoundExpectation) -> "pd.Series[bool]":
-    """pandas chooses between two regex engines, so this makes the call that the library makes."""
-    return _present(part).astype(str).str.contains(part.arguments["regex"])
+def _all_meet(part: BoundExpectation, *, match: bool) -> bool:
+    return bool(meeting(_present(part), part.arguments, match=match).all())
 
 
 def _in_set(part: BoundExpectation) -> bool | None:
@@ -79,8 +80,8 @@ def _not_less(part: BoundExpectation) -> bool | None:
 
 _CHECKS: Mapping[tuple[str, ...], Callable[[BoundExpectation], bool | None]] = {
     ("expect_column_values_to_not_be_null",): lambda part: len(_present(part)) == len(part),
-    ("expect_column_values_to_match_regex", "regex"): lambda part: bool(_matches(part).all()),
-    ("expect_column_values_to_not_match_regex", "regex"): lambda part: not _matches(part).any(),
+    ("expect_column_values_to_match_regex", "regex"): partial(_all_meet, match=True),
+    ("expect_column_values_to_not_match_regex", "regex"): partial(_all_meet, match=False),
     (UNIQUE,): lambda part: _present(part).is_unique,
     (IN_SET,): _in_set,
     (SAME_AS_ANSWER,): _equal,

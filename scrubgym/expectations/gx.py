@@ -12,8 +12,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from scrubgym.core.bundle import Expectation
-from scrubgym.core.regexes import python_regex
 from scrubgym.errors import ScrubgymError
+from scrubgym.expectations.matching import meeting
 
 # Great Expectations reads this while it is imported.
 os.environ["GX_ANALYTICS_ENABLED"] = "false"
@@ -23,9 +23,7 @@ from great_expectations.core import ExpectationSuiteValidationResult, Expectatio
 from great_expectations.data_context.types.base import ProgressBarsConfig
 from great_expectations.exceptions.exceptions import GreatExpectationsError
 from great_expectations.execution_engine.pandas_execution_engine import PandasExecutionEngine
-from great_expectations.expectations.core.expect_column_values_to_match_regex import (
-    ExpectColumnValuesToMatchRegex,
-)
+from great_expectations.expectations import core
 from great_expectations.expectations.expectation_configuration import ExpectationConfiguration
 from great_expectations.expectations.metrics.map_metric_provider.column_condition_partial import (
     column_condition_partial,
@@ -48,28 +46,35 @@ _MAX_ERROR_LENGTH = 300
 _LOOK_ALIKES = str.maketrans('<>"', "‹›”")
 
 
-class _MatchesInBoundedTime(ColumnMapMetricProvider):
-    condition_metric_name = "column_values.match_regex_in_bounded_time"
-    condition_value_keys = ("regex",)
+def _stand_in(parent: Any, *keys: str, match: bool) -> tuple[str, str]:
+    """Register a subclass of an expectation that runs its patterns in bounded time.
 
-    @column_condition_partial(engine=PandasExecutionEngine)
-    def _pandas(cls, column: Any, regex: str, **kwargs: Any) -> Any:
-        search, texts = python_regex(regex).search, column.astype(str).tolist()
-        found = {text: bool(search(text)) for text in set(texts)}
-        return pd.Series(map(found.get, texts), column.index, bool)
+    `keys` are the arguments that it reads. This returns the types of the two expectations.
+    """
+    name = f"{parent.map_metric}_in_bounded_time"
+
+    class Metric(ColumnMapMetricProvider):
+        condition_metric_name = name
+        condition_value_keys = keys
+
+        @column_condition_partial(engine=PandasExecutionEngine)
+        def _pandas(cls, column: Any, **kwargs: Any) -> Any:
+            return meeting(column, kwargs, match=match)
+
+    # Great Expectations derives an expectation's type from the name of its class.
+    body = {"map_metric": name, "__module__": __name__}
+    child = type(parent)(f"{parent.__name__}InBoundedTime", (parent,), body)
+    return parent.expectation_type, child.expectation_type
 
 
-class ExpectColumnValuesToMatchRegexInBoundedTime(ExpectColumnValuesToMatchRegex):
-    """Stands in for its parent, whose backtracking engine one cell of an output could stall."""
-
-    map_metric = _MatchesInBoundedTime.condition_metric_name
-
-
-_STAND_INS = {
-    ExpectColumnValuesToMatchRegex.expectation_type: (
-        ExpectColumnValuesToMatchRegexInBoundedTime.expectation_type
-    )
-}
+_STAND_INS = dict(
+    [
+        _stand_in(core.ExpectColumnValuesToMatchRegex, "regex", match=True),
+        _stand_in(core.ExpectColumnValuesToMatchRegexList, "regex_list", "match_on", match=True),
+        _stand_in(core.ExpectColumnValuesToNotMatchRegex, "regex", match=False),
+        _stand_in(core.ExpectColumnValuesToNotMatchRegexList, "regex_list", match=False),
+    ]
+)
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from pydantic import BaseModel, Field
 
+from scrubgym.core.regexes import python_replacer
 from scrubgym.tables.columns import Column
 
 MAX_PAIRS = 200
@@ -32,7 +33,7 @@ class Rewrite:
         """Return the rewritten value, or None if the rewrite does not change it."""
         if self.map is not None:
             return self.map.get(value)
-        rewritten = re.sub(self.pattern or "", self.replacement or "", value)
+        rewritten = python_replacer(self.pattern or "", self.replacement or "")(value)
         return rewritten if rewritten != value else None
 
     def inverse(self, column: Column) -> "Rewrite":
@@ -93,7 +94,7 @@ class RewriteKeys(BaseModel):
         if bool(self.map) == bool(self.pattern) or (self.map and self.replacement):
             raise ValueError("give either `map`, or `pattern` and `replacement`.")
         try:
-            re.sub(self.pattern or "", self.replacement, "")
-        except (re.error, IndexError) as error:
+            python_replacer(self.pattern or "", self.replacement)
+        except ValueError as error:
             raise ValueError(f"the pattern or its replacement is malformed: {error}.") from None
         return Rewrite(self.map) if self.map else Rewrite(None, self.pattern, self.replacement)

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from scrubgym.core.regexes import ecma_regex, python_regex
+from scrubgym.core.regexes import ecma_regex, python_regex, python_replacer
 from scrubgym.tables.patterns import whole_match
 
 PYTHON = [
@@ -25,6 +25,22 @@ PYTHON = [
 def test_a_python_pattern_matches_what_re_matches(text):
     for pattern in PYTHON:
         assert bool(python_regex(pattern).search(text)) == bool(re.search(pattern, text)), pattern
+
+
+REPLACEMENTS = [
+    (r"^(a)(.)", r"\2\1"),
+    (r"(\w+)-(\w+)", r"\2 é \g<1>0"),
+    (r"(?P<word>[aé]+)|(1)", r"<\g<word>\2\g<0>>"),
+    (r"\d*\Z", r"\\\t\101\&"),
+    (r"a*", "-"),
+    (r"(?<=a)(\w+)", r"[\1]"),
+]
+
+
+@given(st.text(st.sampled_from("aé1٣ -\ud800"), max_size=6))
+def test_a_replacement_gives_what_re_gives(text):
+    for pair in REPLACEMENTS:
+        assert python_replacer(*pair)(text) == re.sub(*pair, text), pair
 
 
 @pytest.mark.parametrize("lookahead", ["", "(?=[^])"])

@@ -9,6 +9,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import Any, Literal
 
 from scrubgym.core.regexes.syntax import ECMA_TOKEN, PYTHON_TOKEN, cost_of
 from scrubgym.core.regexes.translation import from_ecma, from_python
@@ -21,9 +22,13 @@ _SECONDS_FOR_A_TEXT, _SECONDS_FOR_A_CHARACTER = 0.02, 1e-6
 @dataclass(frozen=True)
 class Regex:
     search: Callable[[str], object]
-    """Returns a true value if the pattern matches somewhere in the text."""
-    timed: bool = False
-    """Whether it has a time limit. A text that uses it up does not match."""
+    """Returns a true value if the pattern matches somewhere in the text, and None if nowhere."""
+    engine: Literal["re", "re2", "regex"]
+
+    @property
+    def timed(self) -> bool:
+        """Whether it has a time limit. For a text that uses it up, `search` returns False."""
+        return self.engine == "regex"
 
 
 @lru_cache(maxsize=1024)
@@ -35,9 +40,20 @@ def python_regex(pattern: str) -> Regex:
     except (re.error, OverflowError, RecursionError) as error:
         raise ValueError(str(error)) from None
     if paths <= _MAX_PATHS and not compiled.flags & re.VERBOSE:
-        return Regex(compiled.search)
+        return Regex(compiled.search, "re")
     translated = from_python(pattern)
     return (_linear(translated) if translated else None) or _timed(pattern)
+
+
+@lru_cache(maxsize=1024)
+def pandas_regex(pattern: str) -> Regex:
+    """Compile a pattern in Python's syntax or else in RE2's, since pandas takes both."""
+    try:
+        return python_regex(pattern)
+    except ValueError:
+        if (linear := _linear(pattern)) is None:
+            raise
+        return linear
 
 
 @lru_cache(maxsize=1024)
@@ -60,10 +76,10 @@ def _linear(pattern: str) -> Regex | None:
     options = re2.Options()
     options.log_errors, options.never_capture = False, True
     try:
-        search = re2.compile(pattern.encode(errors="surrogatepass"), options).search
+        search = re2.compile(utf8(pattern), options).search
     except re2.error:
         return None
-    return Regex(lambda text: search(text.encode(errors="surrogatepass")))
+    return Regex(lambda text: search(utf8(text)), "re2")
 
 
 def _timed(pattern: str) -> Regex:
@@ -75,11 +91,21 @@ def _timed(pattern: str) -> Regex:
         raise ValueError(getattr(error, "msg", str(error))) from None
 
     def search(text: str) -> object:
-        seconds = _SECONDS_FOR_A_TEXT + _SECONDS_FOR_A_CHARACTER * len(text)
         try:
-            # The limit is on the process's CPU time, so other threads must not run meanwhile.
-            return compiled.search(text, concurrent=False, timeout=seconds)
+            return compiled.search(text, **time_limit(text))
         except TimeoutError:
-            return None
+            return False
 
-    return Regex(search, timed=True)
+    return Regex(search, "regex")
+
+
+def time_limit(text: str) -> dict[str, Any]:
+    """Return the arguments that limit a call of the `regex` package on this text."""
+    seconds = _SECONDS_FOR_A_TEXT + _SECONDS_FOR_A_CHARACTER * len(text)
+    # The limit is on the process's CPU time, so other threads must not run meanwhile.
+    return {"concurrent": False, "timeout": seconds}
+
+
+def utf8(text: str) -> bytes:
+    """Encode a text for RE2, which would refuse a `str` that has a lone surrogate."""
+    return text.encode(errors="surrogatepass")
