@@ -59,7 +59,7 @@ class LookupDeclaration(Declaration):
             source = self._source(self.take, schema)
             own: dict[str, Any] = {"name": column.name, "if_lost": column.if_lost}
             theirs = replace(schema.column_of(source), unique=False, **own)
-            rule = Lookup(column.name, of, source=source, partial=partial)
+            rule = Lookup(column.name, of, source=source, partial=partial or None)
             return rule, theirs if untyped else column
         values = [value for _, value in entries_of(self.map, len(self.of))]
         if len(values) > MAX_ENTRIES:
@@ -70,7 +70,7 @@ class LookupDeclaration(Declaration):
             column = replace(column, type="choice", values=tuple(dict.fromkeys(values)))
         if invalid := [value for value in values if not column.admits(value)]:
             raise ValueError(f"{invalid[0]!r} is not valid here: {column.describe_values()}.")
-        return Lookup(column.name, of, self.map, partial=partial), column
+        return Lookup(column.name, of, self.map, partial=partial or None), column
 
     def _source(self, take: str, schema: Schema) -> Foreign:
         if self.table is None:
@@ -105,8 +105,8 @@ class Lookup(ComputedRule):
     of: OneOrSeveral
     map: NestedMap | None = None
     source: Foreign | None = None
-    partial: bool = False
-    """Whether clean rows can lack an entry. Such a row may then hold any value."""
+    partial: bool | None = None
+    """True if clean rows can lack an entry. Such a row may then hold any value."""
 
     @property
     def tables(self) -> tuple[str, ...]:
