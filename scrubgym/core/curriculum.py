@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from statistics import fmean
 from threading import Lock
 
-from scrubgym.core.bundle import Task
 from scrubgym.errors import ScrubgymError
+
+BAND, WINDOW = (0.3, 0.7), 32
 
 
 @dataclass
@@ -30,9 +31,9 @@ class Curriculum:
 
     def __init__(
         self,
-        band: tuple[float, float] = (0.3, 0.7),
+        band: tuple[float, float] = BAND,
         *,
-        window: int = 32,
+        window: int = WINDOW,
         start: int | Mapping[str, int] | None = None,
         max_level: int | None = None,
     ) -> None:
@@ -64,11 +65,11 @@ class Curriculum:
                 self._standings[name] = _Standing(min(start or first, top), top, passes)
             return self._standings[name].level
 
-    def record(self, task: Task, score: float) -> None:
-        """Count one episode of a task, unless its level is not the current one."""
+    def record(self, name: str, level: int | None, score: float) -> None:
+        """Count one episode of the task of this name, unless its level is not the current one."""
         with self._lock:
-            standing = self._standings.get(task.name)
-            if standing is None or task.level != standing.level:
+            standing = self._standings.get(name)
+            if standing is None or level != standing.level:
                 return
             standing.passes.append(score >= 1)
             if len(standing.passes) < self._window:

@@ -2,16 +2,18 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from scrubgym.core.bundle import Task
 from scrubgym.core.curriculum import Curriculum
 from scrubgym.core.environment import ActionSet, Environment, RewardKind
 from scrubgym.core.families import family_names
 from scrubgym.errors import ScrubgymError, suggest
 from scrubgym.generation.family import family_of
 from scrubgym.generation.sources import CorpusSource, EveryTask, Named, RecipeSource, find
-from scrubgym.recipes.recipe import Recipe, load_recipe
+from scrubgym.recipes.recipe import Recipe, built_in_names, load_recipe
 
 if TYPE_CHECKING:
     from scrubgym.sandbox.code import Sandbox
@@ -74,13 +76,19 @@ def make(
         sealed=sealed,
         reward=reward,
         hide_breaches=hide_breaches,
-        on_task_end=curriculum.record if curriculum else None,
+        on_task_end=partial(_record, curriculum) if curriculum else None,
     )
 
 
+def _record(curriculum: Curriculum, task: Task, score: float) -> None:
+    curriculum.record(task.name, task.level, score)
+
+
 def built_in_tasks() -> Recipe:
-    starter = load_recipe("starter")
-    return replace(starter, entries=starter.entries + load_recipe("employee-demo").entries)
+    """The tasks of each family's own built-in recipe, which has its name, and the fixed demo."""
+    names = [*(name for name in family_names() if name in built_in_names()), "employee-demo"]
+    entries = tuple(entry for name in names for entry in load_recipe(name).entries)
+    return replace(load_recipe("starter"), entries=entries)
 
 
 def _env_of(task: str | None, env: str | None, tasks: Sequence[Named]) -> str:

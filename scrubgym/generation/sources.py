@@ -102,11 +102,12 @@ class RecipeSource:
         return next(e.top_level for e in self.recipe.entries if e.spec.name == name)
 
 
-def level_for(entry: TaskEntry, curriculum: Curriculum) -> int:
+def level_for(entry: TaskEntry, curriculum: Curriculum, first: int | None = None) -> int:
     """The level at which a curriculum has this entry's next task drawn."""
     if not entry.top_level:
         raise ScrubgymError(f"{entry.spec.name} has no levels, so a curriculum cannot move it.")
-    return curriculum.level(entry.spec.name, first=entry.spec.level or 1, top=entry.top_level)
+    first = first or entry.spec.level or 1
+    return curriculum.level(entry.spec.name, first=first, top=entry.top_level)
 
 
 def adjusted(entry: TaskEntry, request: Reset) -> TaskEntry:

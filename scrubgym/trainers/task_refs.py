@@ -1,7 +1,7 @@
 """Lists of references to tasks, which are generated only when they are played."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import chain, islice, zip_longest
 from itertools import count as forever
@@ -11,16 +11,18 @@ from typing import Any
 from pydantic import ValidationError
 
 from scrubgym.core.bundle import Bundle
+from scrubgym.core.curriculum import Curriculum
 from scrubgym.core.environment import Reset
 from scrubgym.core.families import family_names
 from scrubgym.core.streams import Stream
 from scrubgym.corpus.corpus import Corpus
 from scrubgym.corpus.manifest import MANIFEST
 from scrubgym.errors import ScrubgymError, explain, suggest
-from scrubgym.generation.sources import CorpusSource, N, RecipeSource, find
-from scrubgym.recipes.recipe import files_used_by, load_recipe
+from scrubgym.generation.make import built_in_tasks
+from scrubgym.generation.sources import CorpusSource, N, RecipeSource, find, level_for
+from scrubgym.recipes.recipe import built_in_names, files_used_by, load_recipe
 
-CURRICULUM = ("rows", "columns", "kinds", "rate", "max_steps")
+CURRICULUM = ("level", "rows", "columns", "kinds", "rate", "max_steps")
 
 _Version = tuple[tuple[int, int, int], ...]
 
@@ -46,6 +48,7 @@ class TaskRef:
     kinds: tuple[str, ...] | None = None
     rate: float | None = None
     max_steps: int | None = None
+    level: int | None = None
 
     @classmethod
     def read(cls, row: Mapping[str, Any]) -> "TaskRef":
@@ -97,7 +100,7 @@ def ref_stream(
         split = _split(split, usual_split, dict.fromkeys(s.split for s in opened.manifest.shards))
         turns = _from_corpus(opened, task, env, split, options)
     else:
-        recipe = "starter" if recipe is None else recipe
+        recipe = _usual_recipe(task, env) if recipe is None else recipe
         # The path is made absolute, since a worker may have another working folder.
         recipe = str(Path(recipe).resolve() if Path(recipe).is_file() else recipe)
         loaded = load_recipe(recipe)
@@ -115,12 +118,33 @@ def ref_stream(
     return chain(first, chain.from_iterable(turns))
 
 
+def _usual_recipe(task: str | None, env: str | None) -> str:
+    """`starter`, unless the family that is asked for is only in a built-in recipe of its own."""
+    if env is None and task is not None:
+        env = find(task, [entry.spec for entry in built_in_tasks().entries]).env
+    in_starter = any(entry.spec.env == env for entry in load_recipe("starter").entries)
+    return env if env and env in built_in_names() and not in_starter else "starter"
+
+
 def bundle_for(ref: TaskRef) -> Bundle:
     """Load or generate a task. A group's rollouts share it, unless a file of it has changed."""
+    return _bundle(ref, _version_of(ref))
+
+
+def at_current_level(ref: TaskRef, curriculum: Curriculum) -> TaskRef:
+    """Give a reference its task's current level. A `level` of its own is only where that starts."""
+    source = _source(ref.env, ref.recipe, ref.corpus, ref.split, _version_of(ref))
+    if isinstance(source, CorpusSource):
+        raise ScrubgymError("A corpus's tasks are made already, so a curriculum needs a `recipe`.")
+    entry = next(entry for entry in source.recipe.entries if entry.spec.name == ref.task_name)
+    return replace(ref, level=level_for(entry, curriculum, ref.level))
+
+
+def _version_of(ref: TaskRef) -> _Version:
     if ref.recipe is None:
-        return _bundle(ref, _version([Path(ref.corpus or "", MANIFEST)]))
+        return _version([Path(ref.corpus or "", MANIFEST)])
     version = _version([Path(ref.recipe)])
-    return _bundle(ref, version + _version(_data_files(ref.recipe, version)))
+    return version + _version(_data_files(ref.recipe, version))
 
 
 def _version(paths: Iterable[Path]) -> _Version:

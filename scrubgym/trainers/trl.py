@@ -1,6 +1,7 @@
 """Environments, datasets and logging for TRL's `GRPOTrainer`. See docs/training.md."""
 
 import json
+import sys
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import asdict
@@ -14,18 +15,19 @@ from pydantic.fields import FieldInfo
 
 from scrubgym.agents.prompting import system_prompt
 from scrubgym.core.actions import Action
+from scrubgym.core.curriculum import Curriculum
 from scrubgym.core.environment import ActionSet
 from scrubgym.core.families import family_names
 from scrubgym.errors import ScrubgymError
 from scrubgym.generation.family import check_actions, family_of
 from scrubgym.sandbox.code import check_sandbox
 from scrubgym.trainers.rollout import Reward, Rollout, checked_reward
-from scrubgym.trainers.task_refs import TaskRef, refs
+from scrubgym.trainers.task_refs import TaskRef, at_current_level, bundle_for, refs
 
 if TYPE_CHECKING:
     from datasets import Dataset
 
-__all__ = ["ENVIRONMENTS", "log_progress", "resets"]
+__all__ = ["ENVIRONMENTS", "follow", "log_progress", "resets"]
 
 _CODE = "-code"
 """What follows a family's name in the name of its environment with code actions."""
@@ -39,7 +41,9 @@ class _Tools:
 
     _env: ClassVar[str]
     _actions: ClassVar[ActionSet]
+    _curriculum: ClassVar[Curriculum | None] = None
     _current: Rollout | None = None
+    _adaptive = False
 
     def reset(self, *, reward: Reward = "steps", **row: Any) -> str:
         """Start an episode on a row from `resets`, and return its first text.
@@ -52,7 +56,11 @@ class _Tools:
                 f"This row of {ref.task_name} is not a {name} task. "
                 "Give TRL all of ENVIRONMENTS, and it picks the class for each row."
             )
-        self._reward = checked_reward(reward)
+        self._reward, self._adaptive = checked_reward(reward), bool(row.get("adaptive"))
+        if self._adaptive:
+            if self._curriculum is None:
+                raise ScrubgymError("This row is adaptive. Give TRL the environments of `follow`.")
+            ref = at_current_level(ref, self._curriculum)
         self._current = Rollout(ref, self._actions)
         return self._current.opening
 
@@ -139,6 +147,7 @@ def resets(
     seed: int = 0,
     reward: Reward = "steps",
     actions: ActionSet = "default",
+    adaptive: bool = False,
     **curriculum: Any,
 ) -> "Dataset":
     """Return a dataset for TRL's `train_dataset` or `eval_dataset`, with a row for each task.
@@ -148,7 +157,8 @@ def resets(
     unless there is only one. `count` is 1,000 by default for a recipe, and all the tasks for a
     corpus. `reward="score"` gives the final score instead of the sum of the step rewards, and
     `"signed"` gives it without its floor. With `actions="code"` the tool runs Python and shell in
-    a sandbox. `rows`, `columns`, `kinds`, `rate` and `max_steps` work as in `reset`.
+    a sandbox. `level`, `rows`, `columns`, `kinds`, `rate` and `max_steps` work as in `reset`. The
+    level of `adaptive` rows is chosen during training, by the curriculum that is given to `follow`.
     """
     try:
         from datasets import Dataset, Features, Sequence, Value
@@ -169,19 +179,54 @@ def resets(
     )
     if any(family_of(env).plays_by_code(actions) for env in {ref.env for ref in listed}):
         check_sandbox()
+    if adaptive:  # A task that has no levels should fail now, and not during training.
+        for ref in {ref.task_name: ref for ref in listed}.values():
+            bundle_for(at_current_level(ref, Curriculum()))
     text, whole = Value("string"), Value("int64")
     # The types are explicit, so that any two of these datasets can be concatenated despite nulls.
     features = Features(
         prompt=[{"role": text, "content": text}],
         **dict.fromkeys(("environment", "recipe", "corpus", "split", "task_name", "task_id"), text),
-        **dict.fromkeys(("seed", "rows", "columns", "max_steps"), whole),
+        **dict.fromkeys(("seed", "level", "rows", "columns", "max_steps"), whole),
         kinds=Sequence(text),
         rate=Value("float64"),
         reward=text,
+        adaptive=Value("bool"),
     )
-    return Dataset.from_list(
-        [_row(ref, checked_reward(reward), actions) for ref in listed], features
-    )
+    rows = [_row(ref, checked_reward(reward), actions) | {"adaptive": adaptive} for ref in listed]
+    return Dataset.from_list(rows, features)
+
+
+def follow(curriculum: Curriculum) -> tuple[dict[str, type[_Tools]], Callable[..., list[float]]]:
+    """Return environments whose `adaptive` rows follow a curriculum, and a function that moves it.
+
+    Pass the first as TRL's `environment_factory`, and add the second to its `reward_funcs`. Its
+    reward is always 0, and it logs each task's level. Levels move only between batches, on the
+    scores of every process, so the rollouts of a group always share one task.
+    """
+
+    def move_levels(
+        *, environments: Sequence[object], log_metric: Callable[[str, float], None], **_: Any
+    ) -> list[float]:
+        rollouts = [e._rollout for e in environments if isinstance(e, _Tools) and e._adaptive]
+        for ref, score in _from_every_process([(each.ref, each.score) for each in rollouts]):
+            at_current_level(ref, curriculum)  # This process may not have met the task yet.
+            curriculum.record(ref.task_name, ref.level, score)
+        for name, level in curriculum.levels.items():
+            log_metric(f"scrubgym/level/{name}", level)
+        return [0.0] * len(environments)
+
+    following = {
+        name: type(tools.__name__, (tools,), {"_curriculum": curriculum})
+        for name, tools in ENVIRONMENTS.items()
+    }
+    return following, move_levels
+
+
+def _from_every_process(ours: list[tuple[TaskRef, float]]) -> list[tuple[TaskRef, float]]:
+    """Gather in the order of the ranks. Without Accelerate loaded, there is no other process."""
+    accelerate = sys.modules.get("accelerate.utils")
+    return list(accelerate.gather_object(ours)) if accelerate else ours
 
 
 def log_progress(

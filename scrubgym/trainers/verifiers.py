@@ -4,7 +4,9 @@ verifiers finds them through the package `scrubgym_verifiers`. See docs/training
 """
 
 import asyncio
+from collections import Counter
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict
 from itertools import islice
 from pathlib import Path
@@ -18,21 +20,24 @@ from verifiers.v1.dialects.chat import message_to_wire
 
 from scrubgym.agents.llm.responses import Fault, read_response
 from scrubgym.agents.prompting import system_prompt
+from scrubgym.core.curriculum import BAND, WINDOW, Curriculum
 from scrubgym.core.environment import ActionSet
 from scrubgym.generation.family import family_of
 from scrubgym.sandbox.code import Limits, Sandbox, check_sandbox
 from scrubgym.trainers.rollout import Reward, Rollout
-from scrubgym.trainers.task_refs import CURRICULUM, TaskRef, ref_stream
+from scrubgym.trainers.task_refs import CURRICULUM, TaskRef, at_current_level, ref_stream
 
 _DRAWING = Lock()
 """Rollouts start one at a time, so that a group's task is drawn once."""
+_TASKS_TO_CHECK = 100
+"""Task names alternate, so the first few tasks have every name."""
 
 
 class ScrubgymConfig(vf.TasksetConfig):
     task_name: str | None = None
     """Use only one task name, or one family."""
     recipe: str | None = None
-    """The recipe from which tasks are drawn without end. The default is `starter`."""
+    """The recipe from which tasks are drawn without end. The default is a built-in one."""
     corpus: Path | None = None
     """A corpus to use instead, with its private half."""
     split: str | None = None
@@ -43,6 +48,7 @@ class ScrubgymConfig(vf.TasksetConfig):
     """Another number draws other tasks from a recipe."""
     actions: ActionSet = "default"
     """With `code` the model writes Python and shell, which run in a sandbox."""
+    level: int | None = None
     rows: int | None = None
     columns: int | None = None
     kinds: list[str] | None = None
@@ -137,18 +143,51 @@ class ScrubgymEnvConfig(vf.EnvConfig):
     """The sum of the step rewards, the final `score`, or the `signed` score."""
     limits: Limits = Limits()
     """What one step of code may use."""
+    adaptive: bool = False
+    """Move each task's level to keep the pass rate within `band`."""
+    band: tuple[float, float] = BAND
+    window: int = WINDOW
+    """How many rollouts end at a level before it may move."""
+    max_level: int | None = None
 
 
 class ScrubgymEnv(vf.Env[ScrubgymEnvConfig]):
     """Answers each reply with an observation, as `scrubgym run --agent llm` does."""
 
+    def __init__(self, config: ScrubgymEnvConfig) -> None:
+        super().__init__(config)
+        self._curriculum = Curriculum(config.band, window=config.window, max_level=config.max_level)
+        self._drawn: dict[TaskRef, TaskRef] = {}
+        self._playing = Counter[TaskRef]()
+
     async def start(self) -> None:
+        if self.config.adaptive:  # A task that has no levels should fail now, and only once.
+            for task in islice(ScrubgymTaskset(self.config.taskset).load(), _TASKS_TO_CHECK):
+                at_current_level(TaskRef.read(task.data.ref), self._curriculum)
         if self.config.taskset.actions == "code":
             check_sandbox()
 
     async def run(self, task: ScrubgymTask, agents: vf.Agents) -> None:
+        with self._at_its_level(TaskRef.read(task.data.ref)) as ref:
+            await self._play(ref, task, agents)
+
+    @contextmanager
+    def _at_its_level(self, ref: TaskRef) -> Iterator[TaskRef]:
+        """Rollouts of a task that overlap get one level, so that a group shares its task."""
+        if not self._playing[ref]:
+            adaptive = self.config.adaptive
+            self._drawn[ref] = at_current_level(ref, self._curriculum) if adaptive else ref
+        self._playing[ref] += 1
+        try:
+            yield self._drawn[ref]
+        finally:
+            self._playing[ref] -= 1
+            if not self._playing[ref]:
+                del self._playing[ref], self._drawn[ref]
+
+    async def _play(self, ref: TaskRef, task: ScrubgymTask, agents: vf.Agents) -> None:
         # Drawing, a step and grading may each take seconds, and other rollouts should not wait.
-        rollout = await asyncio.to_thread(self._begin, task.data)
+        rollout = await asyncio.to_thread(self._begin, ref, task.data.actions)
         try:
             async with agents.agent.interaction(task) as interaction:
                 trace, text = interaction.trace, rollout.opening
@@ -160,14 +199,17 @@ class ScrubgymEnv(vf.Env[ScrubgymEnvConfig]):
                     paid, metrics = await asyncio.to_thread(self._graded, rollout)
                     trace.record_reward("scrubgym", paid)
                     trace.record_metrics(metrics)
+                    self._curriculum.record(ref.task_name, ref.level, metrics["score"])
         finally:
             rollout.close()
 
-    def _begin(self, data: ScrubgymData) -> Rollout:
+    def _begin(self, ref: TaskRef, actions: ActionSet) -> Rollout:
         with _DRAWING:
-            return Rollout(TaskRef.read(data.ref), data.actions, Sandbox(limits=self.config.limits))
+            return Rollout(ref, actions, Sandbox(limits=self.config.limits))
 
     def _graded(self, rollout: Rollout) -> tuple[float, dict[str, float]]:
         fixed = {f"fixed/{kind}": n.fixed / n.of for kind, n in rollout.by_kind.items() if n.of}
         metrics = {"score": rollout.score, "steps": rollout.steps, **fixed}
+        if rollout.ref.level:
+            metrics["level"] = rollout.ref.level
         return rollout.reward(self.config.reward), metrics

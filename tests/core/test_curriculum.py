@@ -7,18 +7,13 @@ import pytest
 
 import scrubgym
 from scrubgym import Curriculum
-from scrubgym.core.bundle import Task
 from tests import skilled
 from tests.manual import ROOT
 
 
-def task(level, name="t"):
-    return Task("id", "json", name, "easy", "train", "", "", {}, 1, level=level)
-
-
 def play(curriculum, passes, name="t"):
     level = curriculum.level(name, first=1, top=8)
-    curriculum.record(task(level, name), 1.0 if (passed := passes(level)) else 0.99)
+    curriculum.record(name, level, 1.0 if (passed := passes(level)) else 0.99)
     return passed
 
 
@@ -48,7 +43,7 @@ def test_an_episode_from_before_a_move_does_not_count():
     curriculum = Curriculum(window=2)
     curriculum.level("t", first=1, top=8)
     for _ in range(6):
-        curriculum.record(task(1), 1)
+        curriculum.record("t", 1, 1)
     assert curriculum.levels == {"t": 2}
 
 

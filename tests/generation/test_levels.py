@@ -113,3 +113,10 @@ def test_shards_and_results_record_the_level_and_a_released_corpus_has_none():
     assert {task.level for task in (*released.task_headers(shard), *released.tasks(shard))} == {
         None
     }
+
+
+@pytest.mark.slow
+def test_the_built_in_warehouse_task_moves_to_the_level_of_a_reset(bubblewrap):
+    (env := scrubgym.make("warehouse_hard")).reset(seed=1, level=1)
+    assert (env.state.level, env.state.difficulty) == (1, "easy")
+    assert env.step({"submit": True}).score == 0

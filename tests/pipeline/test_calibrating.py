@@ -10,6 +10,7 @@ import scrubgym
 from scrubgym.core.skill import Posterior
 from scrubgym.pipeline.level_search import next_levels
 from tests import skilled
+from tests.agents.endpoint import failure, serving
 from tests.manual import ROOT
 
 
@@ -74,3 +75,18 @@ def test_high_levels_are_reached_by_doubling():
 def test_bad_options_are_refused(options, message):
     with pytest.raises(scrubgym.ScrubgymError, match=message):
         scrubgym.calibrate("json", **{"agent": "heuristic", **options})
+
+
+def test_an_unreachable_model_counts_neither_way_and_is_not_asked_for_ever():
+    with serving() as mock:
+        model = scrubgym.LLM(model="m", base_url=mock.url, retries=0)
+        mock.script = [failure(500)]
+        found = scrubgym.calibrate("json", model, seed=1, workers=1)
+        errored, *failed = found.episodes
+        assert (errored.status, errored.score, found.summary) == ("errored", None, "below 1")
+        assert errored.level == failed[0].level
+        assert {(each.tokens.prompt, each.steps.taken) for each in failed} == {(100, 1)}
+
+        mock.answer = failure(500)
+        with pytest.raises(scrubgym.ScrubgymError, match="4 episodes in a row errored"):
+            scrubgym.calibrate("json", model, seed=1)

@@ -14,7 +14,7 @@ def test_the_demo_prints_agents_by_task_and_writes_a_report(cli, tmp_path):
     rows = {line.split()[0]: line.split()[1:] for line in done.stdout.splitlines() if line.strip()}
     tasks = json.loads(cli("list", "tasks", "--json").stdout)["tasks"]
     assert rows["task"] == ["reference", "heuristic", "unchanged"]
-    for name in {task["name"] for task in tasks} - {"employee_demo"}:
+    for name in {task["name"] for task in tasks if task["env"] != "warehouse"} - {"employee_demo"}:
         assert (rows[name][0], rows[name][2]) == ("1.000", "0.000")
         assert name in (tmp_path / "scrubgym-demo" / "report.html").read_text("utf-8")
     assert "Drawing seeds" in done.stderr

@@ -1,8 +1,9 @@
 """Tasks that are named by a row, and made when they are played."""
 
+import pytest
 import yaml
 
-from scrubgym.trainers.task_refs import TaskRef, bundle_for
+from scrubgym.trainers.task_refs import TaskRef, bundle_for, refs
 
 
 def test_a_task_is_shared_until_its_recipe_or_its_data_changes(tmp_path):
@@ -24,3 +25,18 @@ def test_a_task_is_shared_until_its_recipe_or_its_data_changes(tmp_path):
     assert b"quince" in bundle_for(ref).task.files["input.csv"]
     declare("duplicate_row")
     assert set(bundle_for(ref).private.ledger.kinds) == {"duplicate_row"}
+
+
+@pytest.mark.parametrize(
+    ("task", "env", "recipe", "first"),
+    [
+        ("warehouse", None, "warehouse", "warehouse_easy"),
+        ("warehouse_hard", None, "warehouse", "warehouse_hard"),
+        (None, "warehouse", "warehouse", "warehouse_easy"),
+        ("json", None, "starter", "easy_syntax_fix"),
+    ],
+)
+def test_a_built_in_task_needs_no_recipe(task, env, recipe, first):
+    place = {"recipe": None, "corpus": None, "split": None, "usual_split": "train", "seed": 0}
+    (ref,) = refs(task, env=env, count=1, usual_count=1, **place)
+    assert (ref.recipe, ref.task_name) == (recipe, first)

@@ -12,7 +12,7 @@ from scrubgym.agents.prompting import TOOL, action_schema
 from scrubgym.core.families import family_names
 from scrubgym.corpus.corpus import Corpus
 from scrubgym.generation.family import family_of
-from scrubgym.trainers.trl import ENVIRONMENTS, log_progress, resets
+from scrubgym.trainers.trl import ENVIRONMENTS, follow, log_progress, resets
 from tests.manual import ROOT
 from tests.trainers.solutions import bundle_of, code_for, solution
 
@@ -172,3 +172,34 @@ def test_a_row_of_another_family_or_of_no_task_is_refused():
         ENVIRONMENTS["json"]().reset(**resets(**SPACES)[0])
     with pytest.raises(ScrubgymError, match="names no task"):
         ENVIRONMENTS["json"]().reset()
+
+
+def test_adaptive_rows_follow_a_curriculum_between_batches_and_other_rows_stay():
+    environments, move_levels = follow(scrubgym.Curriculum(window=2))
+    fixed = resets("easy_syntax_fix", count=1, level=2)[0]
+    played, logged = [], {}
+    for row in resets("easy_syntax_fix", count=4, level=2, adaptive=True):
+        batch = [environments["json"]() for _ in range(3)]
+        openings = [t.reset(**r) for t, r in zip(batch, (row, row, fixed), strict=True)]
+        level = batch[0]._rollout.ref.level
+        assert (
+            openings[0]
+            == openings[1]
+            == ENVIRONMENTS["json"]().reset(**row | {"adaptive": False, "level": level})
+        )
+        assert batch[2]._rollout.ref.level == 2
+        for tools in batch[:2] if level <= 3 else ():
+            tools.act(**solution(row | {"level": level})[0])
+        assert move_levels(environments=batch, log_metric=logged.__setitem__) == [0, 0, 0]
+        played.append(level)
+    assert played == [2, 3, 4, 3]
+    assert logged == {"scrubgym/level/easy_syntax_fix": 4}
+
+
+def test_rows_that_cannot_follow_a_curriculum_are_refused(starter):
+    with pytest.raises(ScrubgymError, match="environments of `follow`"):
+        played(resets("easy_syntax_fix", count=1, adaptive=True)[0])
+    with pytest.raises(ScrubgymError, match="needs a `recipe`"):
+        resets(corpus=starter, adaptive=True)
+    with pytest.raises(ScrubgymError, match="has no levels"):
+        resets(**SPACES, adaptive=True)

@@ -1,6 +1,8 @@
 """Real TRL runs on a CPU. `make test-trl` names this file, and `make test` does not collect it."""
 
 import json
+import subprocess
+import sys
 
 import pytest
 import torch
@@ -14,6 +16,7 @@ import scrubgym
 from scrubgym.core.families import family_names
 from scrubgym.tables.actions import ACTION_TYPES
 from scrubgym.trainers.trl import ENVIRONMENTS, resets
+from tests.manual import ROOT
 from tests.trainers.solutions import bundle_of, code_for, example, solution
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
@@ -170,3 +173,14 @@ def test_scripted_calls_reach_every_family_and_are_paid(tokenizer, small, tmp_pa
     assert logged(trainer, "scrubgym/score") == [0.5]
     assert logged(trainer, "scrubgym/fixed/whitespace") == [0.5]
     assert logged(trainer, "scrubgym/no_variance") == logged(trainer, "frac_reward_zero_std") == [0]
+
+
+def test_two_processes_move_a_curriculum_together(tokenizer, tmp_path):
+    config = AutoConfig.from_pretrained(MODEL, num_hidden_layers=1, dtype="float32")
+    config.update({"hidden_size": 18, "intermediate_size": 16, "head_dim": 2})
+    model = saved(AutoModelForCausalLM.from_config(config), tokenizer, tmp_path / "tiny")
+    launch = [sys.executable, "-m", "torch.distributed.run", "--standalone", "--nproc-per-node=2"]
+    launch += ["--local-addr=127.0.0.1", "-m", "tests.trainers.adaptive_grpo", model, tmp_path]
+    subprocess.run(launch, cwd=ROOT, check=True)
+    played = [json.loads((tmp_path / f"levels-{rank}.json").read_text()) for rank in (0, 1)]
+    assert played == [[2, 3, 4, 3]] * 2

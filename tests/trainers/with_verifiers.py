@@ -13,6 +13,8 @@ from verifiers.v1.utils.loaders import load_taskset, taskset_config_type
 from scrubgym import ScrubgymError
 from scrubgym.core.families import family_names
 from scrubgym.corpus.corpus import Corpus
+from scrubgym.trainers.rollout import Rollout
+from scrubgym.trainers.task_refs import TaskRef
 from tests.agents.endpoint import failure, said, serving
 from tests.trainers.solutions import code_for, solution
 
@@ -111,3 +113,18 @@ def test_rollouts_of_an_endless_task_are_paid_as_they_stand_and_a_failed_one_is_
     assert (cut_off["metrics"]["score"], cut_off["metrics"]["steps"]) == (0, len(actions) + 1)
     assert failed["errors"]
     assert not failed.get("rewards")
+
+
+def test_an_adaptive_run_moves_the_level(evaluate):
+    name, replies = "easy_syntax_fix", {}
+    for task in taskset(task_name=name, count=4):
+        for level in (2, 3):
+            ref = task.data.ref | {"level": level}
+            replies[Rollout(TaskRef.read(ref)).opening] = json.dumps(solution(ref)[0])
+
+    def answer(asked):
+        return said(replies.get(asked.opening, '{"repaired_json": "{}"}'))
+
+    options = ("--env.taskset.task-name", name, "--env.taskset.level", 2, "--env.adaptive", "true")
+    traces = evaluate(answer, *options, "--env.window", 1, "-n", 4, "-c", 1)
+    assert [(t["metrics"]["level"], paid(t)) for t in traces] == [(2, 1), (3, 1), (4, 0), (3, 1)]
