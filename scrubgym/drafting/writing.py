@@ -135,5 +135,7 @@ def doubts_about(outline: Outline) -> Iterator[str]:
             f"{outline.label}: Faker's values replace {', '.join(map(repr, replaced))}, which "
             f"look{'s' * (len(replaced) == 1)} personal. --keep-personal keeps the real ones."
         )
-    for name, reason in outline.dropped.items():
-        yield f"{outline.label}: the column {name!r} is left out, because {reason}."
+    for reason in dict.fromkeys(outline.dropped.values()):
+        names = [repr(name) for name, why in outline.dropped.items() if why == reason]
+        which = f"each of {', '.join(names)}" if names[1:] else f"the column {names[0]}"
+        yield f"{outline.label}: {which} is left out, because {reason}."

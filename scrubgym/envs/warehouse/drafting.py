@@ -9,7 +9,10 @@ import numpy as np
 from scrubgym.drafting import writing
 from scrubgym.drafting.imputation import has_a_typical_value
 from scrubgym.drafting.outline import Outline, Profile
-from scrubgym.drafting.outlining import find_rules, outlines_of
+from scrubgym.drafting.outlining import outlines_of
+from scrubgym.drafting.privacy import protect
+from scrubgym.drafting.profiling import profile_table
+from scrubgym.drafting.relations.formulas import find_formulas
 from scrubgym.drafting.tables import DraftOptions, SpecCheck
 from scrubgym.drafting.text import Draft, SpecKeys, as_loaded, as_yaml, comment, safe_name
 from scrubgym.envs.warehouse.business import MAX_CONTROLS
@@ -42,8 +45,13 @@ def draft_warehouse(
         raise ScrubgymError(
             "--warehouse takes one table. Give one file, and --table if it has several."
         )
-    find_rules(outlines, options.reading, private=not options.keep_personal)
     (outline,) = outlines.values()
+    profile_table(outline, options.reading)
+    if not options.keep_personal:
+        protect([outline])
+    # Incidents work derived amounts out again, and would break any other rule between columns.
+    find_formulas(outlines, outline, options.reading)
+    outline.rules = []
     events = {outline.name: _events(outline)}
 
     tables = {outline.name: writing.table_keys(outline)}
@@ -104,10 +112,8 @@ def _events(outline: Outline) -> SpecKeys:
         raise ScrubgymError(f"{outline.label} has no column of amounts, which --warehouse needs.")
     for name in [name for name in profiles if name not in (time, *labels, *amounts)]:
         outline.drop(name, "it is not the time, a label or an amount")
-    outline.key, outline.rules = (), []
     for found in profiles.values():
         found.keys.pop("if_lost", None)
-    profiles[time].keys.pop("after", None)
 
     valid = profiles[time].valid
     days = np.unique(seconds_in(valid[~is_null(valid)]) // SECONDS_IN_DAY)

@@ -51,6 +51,23 @@ def test_a_users_table_gives_certified_tasks_of_its_own_rows(tmp_path):
     assert table.Price.isin(orders().Price).mean() > 0.8
 
 
+@pytest.mark.slow
+def test_a_column_that_follows_from_a_dropped_one_is_kept(tmp_path):
+    table = orders().assign(Route=np.arange(900) * 7 % 45)
+    table = table.assign(
+        Route="route " + table.Route.astype(str),
+        Zone=np.array(["near", "mid", "far"])[table.Route % 3],
+        Weight=table.Route * 11.5 + 100,
+    )
+    table.to_csv(tmp_path / "orders.csv", index=False)
+    path = scrubgym.draft(tmp_path / "orders.csv", tmp_path / "r.yaml", warehouse=True)
+    recipe = load_recipe(path)
+    assert "Zone" in recipe.entries[0].spec.events["orders"].labels
+    columns = recipe.entries[0].file.tables["orders"].columns
+    assert "Weight" in columns
+    assert "Route" not in columns
+
+
 @pytest.mark.parametrize(
     ("table", "message"),
     [
