@@ -33,6 +33,8 @@ class Units:
     """Describes their comparison with the answer, for stored suites that predate it."""
     botched: Mapping[int, int] = field(default_factory=dict)
     """How many of each entry's units are right only through a repair that destroyed other data."""
+    unlisted: int = 0
+    """How many units are left out, because they are right in both the input and the output."""
 
     @classmethod
     def of(

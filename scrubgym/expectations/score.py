@@ -81,7 +81,8 @@ def _tally(trial: Sequence[Units], verdicts: Verdicts) -> Tally:
     covers = np.concatenate([units.covers for units in trial])
     wrong_before, wrong_after = int(was_wrong.sum()), int(wrong.sum() + (wrong & covers).sum())
     # An empty output has no surplus rows or keys either, but it has not repaired them.
-    kept_nothing = wrong_after > wrong_before and not (~was_wrong & ~wrong).any()
+    kept = (~was_wrong & ~wrong).any() or any(units.unlisted for units in trial)
+    kept_nothing = wrong_after > wrong_before and not kept
     by_entry = {}
     for units in trial:
         for entry, positions in units.faults.items():

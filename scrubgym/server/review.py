@@ -62,7 +62,7 @@ def review_of(bundle: Bundle, output: bytes) -> Review | None:
         return Review(answer, unreadable=str(error))
     tallies = [tally(replace(alignment, trials=(trial,))) for trial in alignment.trials]
     visible = alignment.trials[0]
-    kept = any(((u.was == u.want) & (u.got == u.want)).any() for u in visible)
+    kept = any(u.unlisted or ((u.was == u.want) & (u.got == u.want)).any() for u in visible)
     differences = [
         difference
         for difference in _differences(visible)
