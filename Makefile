@@ -1,10 +1,11 @@
 # Needs Python 3.11 or later. Everything is installed under this folder, from uv.lock.
 PYTHON ?= python3
 TORCH ?= torch==2.13.0
+HARBOR_PYTHON ?= python3.12
 UV := .uv/bin/uv
 BIN := .venv/bin
 
-.PHONY: install demo demo-lowest test test-quick test-trl test-verifiers lint bench schema lock
+.PHONY: install demo demo-lowest test test-quick test-trl test-verifiers test-harbor lint bench schema lock
 
 install: .venv/installed
 
@@ -33,6 +34,10 @@ test-trl: .venv-trl/installed
 # Real `vf-eval` runs. verifiers conflicts with openenv, which the other tests use.
 test-verifiers: .venv-verifiers/installed
 	.venv-verifiers/bin/pytest tests/trainers/with_verifiers.py
+
+# Real `harbor run` trials, in bubblewrap. They need tmux, and Python 3.12 or later for Harbor.
+test-harbor: install .venv-harbor/installed
+	$(BIN)/pytest tests/trainers/with_harbor.py
 
 lint: install
 	$(BIN)/ruff check .
@@ -74,4 +79,9 @@ $(UV):
 .venv-verifiers/installed: pyproject.toml | $(UV)
 	$(UV) venv --clear --python $(PYTHON) .venv-verifiers
 	$(UV) pip install --python .venv-verifiers --editable . verifiers==0.4.0 datasets hypothesis pytest
+	touch $@
+
+.venv-harbor/installed: | $(UV)
+	$(UV) venv --clear --no-python-downloads --python $(HARBOR_PYTHON) .venv-harbor
+	$(UV) pip install --python .venv-harbor harbor==0.26.0
 	touch $@

@@ -5,6 +5,7 @@ from pathlib import Path
 from pkgutil import resolve_name
 
 from scrubgym.api.arguments import PathLike
+from scrubgym.core.environment import ActionSet
 from scrubgym.errors import ScrubgymError, suggest
 
 # Each exporter is imported only when it is used.
@@ -12,6 +13,7 @@ _OF_A_CORPUS = {
     "public": "scrubgym.corpus.exporting:export_public",
     "hf": "scrubgym.trainers.exporting:export_hf",
     "sft": "scrubgym.trainers.exporting:export_sft",
+    "harbor": "scrubgym.trainers.harbor.exporting:export_harbor",
 }
 _SPACE = "space"
 _SUITES = "gx"
@@ -24,11 +26,13 @@ def export(
     out: PathLike,
     env: str | None = None,
     answers: bool = False,
+    actions: ActionSet = "default",
 ) -> Path:
     """Export tasks in the format `to` into the new or empty folder `out`, and return `out`.
 
     `public` is a corpus's public half. `hf` is the same as a Hugging Face dataset, to which
-    `answers` adds the private half. `sft` is the reference solver's episodes as chat transcripts.
+    `answers` adds the private half. `sft` is the reference solver's episodes as chat transcripts,
+    which `actions="code"` writes in Python. `harbor` is a folder for each task, with its answer.
     `space` is a server of `env` for `openenv push`, and takes no corpus. `gx` takes a recipe in
     place of the corpus, and is a plain Great Expectations suite for each of its tables.
     """
@@ -36,6 +40,8 @@ def export(
         raise ScrubgymError(f"There is no export to {to!r}. {suggest(to, forms)}")
     if answers and to != "hf":
         raise ScrubgymError("--answers goes with --to hf alone.")
+    if actions != "default" and to != "sft":
+        raise ScrubgymError("--actions goes with --to sft alone.")
     if to == _SUITES:
         if corpus is None or env is not None:
             raise ScrubgymError(f"An export to {to} needs a recipe, and takes no --env.")
@@ -54,8 +60,12 @@ def export(
         raise ScrubgymError(f"An export to {to} needs a corpus.")
     if env is not None:
         raise ScrubgymError(f"An export to {to} is of the whole corpus, and takes no --env.")
-    options = {"answers": True} if answers else {}
-    resolve_name(_OF_A_CORPUS[to])(Corpus.open(corpus), Path(out).resolve(), **options)
+    options: dict[str, dict[str, object]] = {
+        "hf": {"answers": answers},
+        "sft": {"actions": actions},
+    }
+    exporter = resolve_name(_OF_A_CORPUS[to])
+    exporter(Corpus.open(corpus), Path(out).resolve(), **options.get(to, {}))
     return Path(out)
 
 

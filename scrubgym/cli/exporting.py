@@ -1,7 +1,7 @@
 """The command `export`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from typer import Argument, Option
 
@@ -11,6 +11,7 @@ _FORMS = (
     "`public`: the manifest and the public half alone.",
     "`hf`: those as a Hugging Face dataset.",
     "`sft`: the reference solver's episodes as chat transcripts.",
+    "`harbor`: a Harbor task for each task, with its answer.",
     "`gx`: a recipe's tables as plain Great Expectations suites.",
     "`space`: a server for `openenv push`, with no corpus.",
 )
@@ -29,7 +30,10 @@ def export(
     answers: Annotated[
         bool, Option("--answers", help="For `hf`: give out the private half and its random seed.")
     ] = False,
+    actions: Annotated[
+        Literal["default", "code"], Option(help="For `sft`: `code` writes the episodes in Python.")
+    ] = "default",
 ) -> None:
     """Write a corpus, a recipe or an environment's server, in another form."""
-    written = scrubgym.export(corpus, to=to, out=out, env=env, answers=answers)
+    written = scrubgym.export(corpus, to=to, out=out, env=env, answers=answers, actions=actions)
     print(f"Exported {corpus or 'a server'} to {written}.")

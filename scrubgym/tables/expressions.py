@@ -111,6 +111,10 @@ class Expression:
         """Return the expression with every column in backticks, renamed if `names` is given."""
         return written(self.tree, names)
 
+    def as_python(self, operand: str) -> str:
+        """Return the text with each column written as `operand`, such as `table[{!r}]`."""
+        return _unparsed(self.tree, operand.format)
+
     def solved_for(self, name: str, result: str) -> str | None:
         """Return the formula for an input, given that this one's value is the column `result`.
 
@@ -169,10 +173,13 @@ class Expression:
 
 def written(node: ast.expr, names: Mapping[str, str] | None = None) -> str:
     """Return a part of an expression as text."""
+    return _unparsed(node, lambda name: f"`{names[name] if names else name}`")
 
+
+def _unparsed(node: ast.expr, operand: Callable[[str], str]) -> str:
     def copied(part: Any) -> Any:
         if isinstance(part, ast.Name):
-            return ast.Name(f"`{names[part.id] if names else part.id}`")
+            return ast.Name(operand(part.id))
         if isinstance(part, list):
             return list(map(copied, part))
         if not isinstance(part, ast.AST):

@@ -6,11 +6,14 @@ from collections import Counter
 from functools import partial
 from pathlib import Path, PurePosixPath
 
+from scrubgym.core.environment import ActionSet
 from scrubgym.corpus.corpus import PRIVATE, PUBLIC, Corpus
 from scrubgym.corpus.folders import staged, write_whole
 from scrubgym.corpus.manifest import MANIFEST, Shard
 from scrubgym.errors import ScrubgymError
+from scrubgym.generation.family import family_of
 from scrubgym.pipeline.workers import Workers
+from scrubgym.sandbox.code import check_sandbox
 from scrubgym.trainers.cards import CARD, Configs, card, split_names
 from scrubgym.trainers.transcripts import STYLES, features, worked_episode
 
@@ -40,12 +43,14 @@ def export_hf(corpus: Corpus, out: Path, *, answers: bool = False) -> None:
         write_whole(folder / CARD, card("hf.md", manifest, configs, {}, **facts))
 
 
-def export_sft(corpus: Corpus, out: Path) -> None:
+def export_sft(corpus: Corpus, out: Path, *, actions: ActionSet = "default") -> None:
     """Write the reference solver's episodes as chat transcripts. `out` must be new or empty."""
     manifest = corpus.manifest
     split_names({shard.split for shard in manifest.shards})  # Check the names before the slow work.
+    if by_code := any(family_of(task.env).plays_by_code(actions) for task in manifest.tasks):
+        check_sandbox()
     with staged(out, ours=lambda _: ()) as folder:
-        work = partial(_write_shard, corpus, folder)
+        work = partial(_write_shard, corpus, folder, actions)
         done = Workers().map(work, manifest.shards, "Solving", folders=[corpus.path, folder])
         written = {
             shard: names for shard, names in zip(manifest.shards, done, strict=True) if names
@@ -62,18 +67,19 @@ def export_sft(corpus: Corpus, out: Path) -> None:
         }
         header = {"dataset_info": [{"config_name": s, "features": features(s)} for s in STYLES]}
         facts = {"counts": counts, "written": total, "left_out": manifest.size - total}
+        facts["by_code"] = by_code
         write_whole(folder / CARD, card("sft.md", manifest, configs, header, **facts))
     if total < manifest.size:
         _log.warning(
-            "Left out %d of %d tasks, which the reference solver is not known to solve.",
+            "Left out %d of %d tasks, which have no worked episode that is known to solve them.",
             manifest.size - total,
             manifest.size,
         )
 
 
-def _write_shard(corpus: Corpus, folder: Path, shard: Shard) -> list[str]:
+def _write_shard(corpus: Corpus, folder: Path, actions: ActionSet, shard: Shard) -> list[str]:
     """Write one shard's transcripts, and return the task name of each."""
-    episodes = [found for found in map(worked_episode, corpus.bundles(shard)) if found]
+    episodes = [found for each in corpus.bundles(shard) if (found := worked_episode(each, actions))]
     for style in STYLES if episodes else ():
         lines = (json.dumps(episode.row(style), ensure_ascii=False) + "\n" for episode in episodes)
         write_whole(folder / _file(style, shard), "".join(lines).encode())

@@ -1,14 +1,20 @@
 """The reference solver's episode, written as the conversation that a model would have had."""
 
 import json
+import re
+from collections.abc import Generator
 from dataclasses import dataclass
 from typing import Any, Literal, get_args
 
 from scrubgym.agents.prompting import TOOL, system_prompt, tool_for
+from scrubgym.core.actions import Action
 from scrubgym.core.agent import PolicyRun, play
 from scrubgym.core.bundle import Bundle, Task
+from scrubgym.core.environment import ActionSet
 from scrubgym.errors import UnreadableError
+from scrubgym.generation.code.actions import CodeAction, CodeObservation
 from scrubgym.generation.family import family_of
+from scrubgym.sandbox.code import Limits
 
 ReplyStyle = Literal["json", "tools"]
 STYLES: tuple[ReplyStyle, ...] = get_args(ReplyStyle)
@@ -21,6 +27,7 @@ TranscriptMessage = dict[str, Any]
 @dataclass(frozen=True)
 class WorkedEpisode:
     task: Task
+    action_type: type[Action]
     played: PolicyRun
 
     def row(self, style: ReplyStyle) -> dict[str, Any]:
@@ -28,8 +35,7 @@ class WorkedEpisode:
 
         It ends with the last action, since the reply to that teaches nothing.
         """
-        task, by_tool = self.task, style == "tools"
-        action_type = family_of(task.env).environment.action_type
+        task, action_type, by_tool = self.task, self.action_type, style == "tools"
         opening, *later = (observation.text() for observation in self.played.observations)
         messages = [
             _said("system", system_prompt(action_type, tools=by_tool)),
@@ -49,21 +55,35 @@ class WorkedEpisode:
         }
 
 
-def worked_episode(bundle: Bundle) -> WorkedEpisode | None:
+def worked_episode(bundle: Bundle, actions: ActionSet = "default") -> WorkedEpisode | None:
     """Run the reference solver, and return None unless it solves the task.
 
     The private half, if present, is used only to check that.
     """
     task, family = bundle.task, family_of(bundle.task.env)
-    if not (task.certified and family.has_environment):
+    if not task.certified:
         return None
-    played = play(family.environment, family.reference, task)
+    environment = family.environment_for(actions)
+    played = play(
+        environment, _by_code if family.plays_by_code(actions) else family.reference, task
+    )
+    if not (played.output and played.observations[-1].done):
+        return None
     try:
         counted = bundle.private and family.count(task, bundle.private, played.output)
     except UnreadableError:
         return None
     solved = played.finished and not (counted and counted.wrong_after)
-    return WorkedEpisode(task, played) if solved else None
+    return WorkedEpisode(task, environment.action_type, played) if solved else None
+
+
+def _by_code(task: Task) -> Generator[CodeAction, CodeObservation, None]:
+    """Run the family's worked code. A step that fails ends it, with nothing submitted."""
+    for code in family_of(task.env).worked_code(task):
+        observation = yield CodeAction(code=code)
+        if observation.error and observation.error != Limits().cut:
+            return
+    yield CodeAction(submit=True)
 
 
 def features(style: ReplyStyle) -> list[dict[str, Any]]:
@@ -87,7 +107,11 @@ def _said(role: str, content: str) -> TranscriptMessage:
 
 
 def _as_text(action: dict[str, Any], answer: str) -> list[TranscriptMessage]:
-    return [_said("assistant", json.dumps(action, ensure_ascii=False)), _said("user", answer)]
+    reply = json.dumps(action, ensure_ascii=False)
+    if code := action.get("code"):
+        fence = "`" * max(3, *(len(run) + 1 for run in re.findall("`*", code)))
+        reply = f"{fence}python\n{code}\n{fence}"
+    return [_said("assistant", reply), _said("user", answer)]
 
 
 def _as_call(action: dict[str, Any], answer: str) -> list[TranscriptMessage]:

@@ -1,15 +1,17 @@
 """Code actions, in process, through `run` and through the server."""
 
 import json
-import re
 import shlex
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import psutil
 import pytest
 
 import scrubgym
 from scrubgym.agents.prompting import Move, system_prompt
+from scrubgym.core.families import family_names
+from scrubgym.core.task_folder import output_file
 from scrubgym.corpus.corpus import Corpus
 from scrubgym.generation.code.actions import CodeAction
 from scrubgym.generation.family import family_of
@@ -29,6 +31,7 @@ tasks:
   - {name: table, env: tabular, count: 1, corruptions: [{kind: whitespace, at: city, rate: 0.6}]}
   - {name: database, env: sqlite, goal: clean, count: 1, corruptions: [{kind: whitespace, at: city, rate: 0.6}]}
   - {name: document, env: json, difficulty: easy, count: 1, kinds: [trailing_comma]}
+  - {name: export, env: warehouse, businesses: all, level: 1, count: 1}
 """  # noqa: E501
 
 SOLUTIONS = {
@@ -63,27 +66,28 @@ def spaces(bubblewrap, tmp_path_factory):
     return folder / "corpus"
 
 
-def solution_for(opening):
-    return SOLUTIONS[re.search(r"Write `(output\.\w+)`", opening)[1]]
+def solution_for(task):
+    return SOLUTIONS.get(output_file(task)) or "\n".join(family_of(task.env).worked_code(task))
 
 
-def scripted_model(asked):
+def scripted_model(corpus, asked):
     """Looks around, wastes a step, solves the task from its files, and submits."""
-    code = solution_for(asked.opening)
+    tasks = (bundle.task for bundle in Corpus.open(corpus))
+    code = solution_for(next(task for task in tasks if task.brief.strip() in asked.opening))
     if "tools" in asked.body:
         actions = [{"command": "ls"}, {"python": "1"}, {"code": code}, SUBMIT]
         return called(json.dumps(actions[asked.step]))
-    replies = ["```bash\nls\n```", "Hm.", f"Now:\n```python{code}```", json.dumps(SUBMIT)]
+    replies = ["```bash\nls\n```", "Hm.", f"Now:\n```python\n{code}\n```", json.dumps(SUBMIT)]
     return said(replies[asked.step])
 
 
 def test_a_model_solves_each_family_through_run(spaces, mock, cli, tmp_path):  # noqa: F811
-    mock.answer = scripted_model
+    mock.answer = partial(scripted_model, spaces)
     cli("run", spaces, "--agent", "llm", "--actions", "code", "--out", out := tmp_path / "out")
     run = json.loads((out / "run.json").read_text())
     assert (run["agent"], run["settings"]["actions"]) == ("lab/model-1-code", "code")
     bundles = list(Corpus.open(spaces))
-    assert len(bundles) == 3
+    assert {bundle.task.env for bundle in bundles} == set(family_names())
     for bundle in bundles:
         task, family = bundle.task, family_of(bundle.task.env)
         output = (out / f"{task.id}{family.suffix_for(task)}").read_bytes()
@@ -92,13 +96,14 @@ def test_a_model_solves_each_family_through_run(spaces, mock, cli, tmp_path):  #
         steps = transcript["steps"]
         assert [step["reward"] for step in steps] == [0, 0, 0, transcript["score"]] == [0, 0, 0, 1]
         assert [bool(step["wasted"]) for step in steps] == [False, True, False, False]
-        assert {"TASK.md", "task.json", *task.files} <= set(steps[1]["prompt"].split())
+        files = {name.partition("/")[0] for name in task.files}
+        assert {"TASK.md", "task.json", *files} <= set(steps[1]["prompt"].split())
 
 
 def test_a_model_solves_each_family_through_the_server(spaces, mock):  # noqa: F811
-    mock.answer = scripted_model
+    mock.answer = partial(scripted_model, spaces)
     with serving("--corpus", spaces, "--actions", "code", "--reward", "signed") as server:
-        for env in ("tabular", "sqlite", "json"):
+        for env in family_names():
             played = Inference.of(scrubgym.LLM(replies="tools"), f"{server.url}/{env}", None, [])
             seen = [seen for _, seen in played.episode(played.tasks[0], 0)]
             assert ([each.reward for each in seen], seen[-1].score) == ([0, 0, 0, 1], 1)
@@ -144,7 +149,8 @@ def test_the_example_in_task_md_writes_a_readable_output(spaces, task):
 def test_a_passed_limit_or_a_bad_action_costs_a_step_and_the_last_step_pays(spaces):
     sandbox = scrubgym.Sandbox(limits=scrubgym.Limits(disk_mb=1))
     env = scrubgym.make("document", corpus=spaces, actions="code", sandbox=sandbox, sealed=True)
-    code = solution_for(env.reset(max_steps=4).text())
+    env.reset(max_steps=4)
+    code = SOLUTIONS["output.json"]
     assert "limit of 1 MB of disk" in env.step({"command": "seq 999999 > big"}).text()
     assert "not both" in env.step({"code": "1", "command": "ls", "submit": True}).error
     solved = env.step({"code": code, "command": ""})

@@ -99,3 +99,8 @@ def test_a_formula_is_solved_for_an_input_that_it_uses_once(formula, inverse):
 def test_anything_else_is_refused(text):
     with pytest.raises(ExpressionError):
         Expression(text)
+
+
+def test_a_formula_is_written_as_python_with_its_columns_quoted():
+    code = Expression("round(`it's {0}` * (1 - b), 2)").as_python("row[{!r}]")
+    assert eval(code, {"row": {"it's {0}": 10, "b": 0.125}}) == 8.75

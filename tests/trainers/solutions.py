@@ -1,15 +1,12 @@
 import runpy
 
 from scrubgym.core.agent import play
-from scrubgym.core.task_folder import output_file
 from scrubgym.generation.family import family_of
 from scrubgym.trainers.task_refs import TaskRef, bundle_for
-from tests.generation.test_code_actions import RECIPE, SOLUTIONS
+from tests.generation.test_code_actions import RECIPE, solution_for
 from tests.manual import ROOT
 
-SMALL = f"""{RECIPE}\
-  - {{name: export, env: warehouse, businesses: all, level: 1, count: 1}}
-"""
+SMALL = RECIPE
 """A recipe with a small task of each family, which `code_for` solves."""
 
 
@@ -31,7 +28,4 @@ def solution(row):
 
 def code_for(task):
     """Python that solves a task of `SMALL` in one step."""
-    if code := SOLUTIONS.get(name := output_file(task)):
-        return code
-    output = family_of(task.env).agent("reference").solve(task)
-    return f"open({name!r}, 'wb').write({output!r})"
+    return solution_for(task)

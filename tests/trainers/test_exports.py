@@ -8,10 +8,14 @@ from markdown_it import MarkdownIt
 
 import scrubgym
 from scrubgym import ScrubgymError
-from scrubgym.agents.replies import parse_reply, system_prompt
+from scrubgym.agents.prompting import Move, system_prompt
+from scrubgym.agents.replies import parse_reply
+from scrubgym.core.families import family_names
 from scrubgym.corpus.corpus import Corpus
 from scrubgym.trainers.cards import split_names
-from tests.trainers.solutions import example
+from scrubgym.trainers.transcripts import worked_episode
+from scrubgym.trainers.trl import resets
+from tests.trainers.solutions import bundle_of, code_for, example
 
 ODD_RECIPE = """
 recipe: 1
@@ -88,6 +92,40 @@ def test_transcripts_replay_word_for_word_to_a_full_score(starter, sft, config):
             else:
                 obs = env.step(parse_reply(reply["content"]))
         assert obs.score == 1
+
+
+def test_episodes_in_code_replay_in_the_sandbox_to_a_full_score(small_corpus, tmp_path, bubblewrap):
+    out = scrubgym.export(small_corpus, to="sft", out=tmp_path / "sft", actions="code")
+    texts, calls = (
+        [json.loads(line) for line in (out / style / "train-00000.jsonl").read_bytes().splitlines()]
+        for style in ("json", "tools")
+    )
+    assert {row["env"] for row in texts} == set(family_names())
+    for row, by_tool in zip(texts, calls, strict=True):
+        env = scrubgym.make(row["env"], corpus=small_corpus, actions="code")
+        obs = env.reset(task_id=row["id"])
+        turns = row["messages"][1::2], row["messages"][2::2], by_tool["messages"][2::2]
+        for seen, reply, call in zip(*turns, strict=True):
+            assert seen["content"] == obs.text()
+            action = Move.of(env.action_type, reply["content"]).action
+            assert action == env.action_type(**call["tool_calls"][0]["function"]["arguments"])
+            obs = env.step(action)
+        assert (obs.score, obs.step_count > 2) == (1, True)
+
+
+@pytest.mark.parametrize("steps", [[], ["open('output.json', 'w').write('[]')"], ["1 / 0", None]])
+def test_code_that_is_missing_wrong_or_fails_is_no_worked_episode(
+    steps, small, monkeypatch, bubblewrap
+):
+    bundle = bundle_of(resets("json", recipe=small, count=1)[0])
+    code = [step or code_for(bundle.task) for step in steps]
+    monkeypatch.setattr("scrubgym.envs.json_repair.solver.worked_code", lambda _: code)
+    assert worked_episode(bundle, "code") is None
+
+
+def test_actions_are_refused_by_other_exports(tmp_path):
+    with pytest.raises(ScrubgymError, match="--to sft"):
+        scrubgym.export("corpus", to="hf", out=tmp_path, actions="code")
 
 
 def test_datasets_adds_no_field_to_a_tool_call(sft):

@@ -6,11 +6,14 @@ from contextlib import nullcontext, suppress
 from scrubgym.core.bundle import Task
 from scrubgym.corruptions.tables.repairing import repair_actions
 from scrubgym.corruptions.tables.view import View
+from scrubgym.envs.tabular.worked import worked_code
 from scrubgym.errors import ActionError
 from scrubgym.tables.actions import TableAction, act
 from scrubgym.tables.editor import TableEditor
 from scrubgym.tables.task import TableTask
 from scrubgym.tables.transforms import Scaling
+
+__all__ = ["reference", "worked_code"]
 
 
 def reference(task: Task) -> Generator[TableAction, object, None]:

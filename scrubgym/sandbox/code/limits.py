@@ -37,6 +37,11 @@ class Limits:
         """All the limits, as a phrase for an agent to read."""
         return ", ".join(self._amounts.values()) + f", and {self.output_bytes:,} bytes of output"
 
+    @property
+    def cut(self) -> str:
+        """The error of a step that printed too much."""
+        return f"The output passed the limit of {self.output_bytes:,} bytes, and was cut."
+
     def passed(self, limit: LimitName) -> str:
         """The error of a step that passed this limit."""
         return f"The step passed the limit of {self._amounts[limit]}."

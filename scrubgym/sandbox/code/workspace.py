@@ -293,5 +293,5 @@ def _execution(
     elif exit_code:
         errors.append(f"The step exited with code {exit_code}.")
     if cut:
-        errors.append(f"The output passed the limit of {limits.output_bytes:,} bytes, and was cut.")
+        errors.append(limits.cut)
     return Execution(output, " ".join(errors) or None, exit_code, limit)

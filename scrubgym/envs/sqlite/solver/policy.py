@@ -16,12 +16,12 @@ from scrubgym.tables.sql import quoted
 
 
 def reference(task: Task) -> Generator[SqlAction, object, None]:
-    for query in _queries(task):
+    for query in queries(task):
         yield SqlAction(query=query)
     yield SqlAction(submit=True)
 
 
-def _queries(task: Task) -> Iterator[str]:
+def queries(task: Task) -> Iterator[str]:
     match goal := goal_in(task.rules):
         case Cleaning():
             yield _peek(goal.rules.table)

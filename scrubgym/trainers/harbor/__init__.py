@@ -1,0 +1,1 @@
+"""A corpus as Harbor tasks, and the verifier that each of them runs. See docs/harbor.md."""
