@@ -5,7 +5,7 @@ HARBOR_PYTHON ?= python3.12
 UV := .uv/bin/uv
 BIN := .venv/bin
 
-.PHONY: install demo demo-lowest test test-quick test-trl test-verifiers test-harbor lint bench schema lock
+.PHONY: install demo demo-lowest test test-quick test-trl test-verifiers test-harbor test-skyrl lint bench schema lock
 
 install: .venv/installed
 
@@ -38,6 +38,10 @@ test-verifiers: .venv-verifiers/installed
 # Real `harbor run` trials, in bubblewrap. They need tmux, and Python 3.12 or later for Harbor.
 test-harbor: install .venv-harbor/installed
 	$(BIN)/pytest tests/trainers/with_harbor.py
+
+# The SkyRL example, with the real skyrl-gym laid over .venv.
+test-skyrl: install
+	$(UV) run --no-sync --with skyrl-gym==0.4.0 python -m pytest tests/trainers/with_skyrl.py
 
 lint: install
 	$(BIN)/ruff check .

@@ -47,7 +47,10 @@ def export_sft(corpus: Corpus, out: Path, *, actions: ActionSet = "default") -> 
     """Write the reference solver's episodes as chat transcripts. `out` must be new or empty."""
     manifest = corpus.manifest
     split_names({shard.split for shard in manifest.shards})  # Check the names before the slow work.
-    if by_code := any(family_of(task.env).plays_by_code(actions) for task in manifest.tasks):
+    by_code = any(family_of(task.env).plays_by_code(actions) for task in manifest.tasks)
+    if actions == "code":
+        corpus.require_private("checking episodes in code")
+    if by_code := by_code and corpus.has_private:
         check_sandbox()
     with staged(out, ours=lambda _: ()) as folder:
         work = partial(_write_shard, corpus, folder, actions)

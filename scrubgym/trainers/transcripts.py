@@ -58,15 +58,15 @@ class WorkedEpisode:
 def worked_episode(bundle: Bundle, actions: ActionSet = "default") -> WorkedEpisode | None:
     """Run the reference solver, and return None unless it solves the task.
 
-    The private half, if present, is used only to check that.
+    The private half is used only to check that. Code needs it, since a task's certificate covers
+    the solver's own actions and not their translation.
     """
     task, family = bundle.task, family_of(bundle.task.env)
-    if not task.certified:
+    by_code = family.plays_by_code(actions)
+    if not task.certified or (by_code and bundle.private is None):
         return None
     environment = family.environment_for(actions)
-    played = play(
-        environment, _by_code if family.plays_by_code(actions) else family.reference, task
-    )
+    played = play(environment, _by_code if by_code else family.reference, task)
     if not (played.output and played.observations[-1].done):
         return None
     try:

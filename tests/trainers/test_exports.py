@@ -123,6 +123,15 @@ def test_code_that_is_missing_wrong_or_fails_is_no_worked_episode(
     assert worked_episode(bundle, "code") is None
 
 
+@pytest.mark.slow
+def test_no_episode_in_code_is_written_unchecked(small_corpus, tmp_path, caplog):
+    public = scrubgym.export(small_corpus, to="public", out=tmp_path / "public")
+    with pytest.raises(ScrubgymError, match="no private/"):
+        scrubgym.export(public, to="sft", out=tmp_path / "sft", actions="code")
+    scrubgym.export(public, to="sft", out=tmp_path / "sft")
+    assert "Left out 1 of 4" in caplog.text  # The warehouse task, which only code can solve.
+
+
 def test_actions_are_refused_by_other_exports(tmp_path):
     with pytest.raises(ScrubgymError, match="--to sft"):
         scrubgym.export("corpus", to="hf", out=tmp_path, actions="code")

@@ -17,6 +17,7 @@ def test_the_example_pays_1_for_a_solution_and_less_than_0_for_no_output(small_c
             solution_str=reply,
             ground_truth=task.id,
             extra_info=row["extra_info"],
+            reward_router_address=None,  # verl adds this when it also runs a reward model.
         )
 
     for task in tasks.values():
