@@ -6,6 +6,7 @@ import subprocess
 import sys
 import tomllib
 import zipfile
+from dataclasses import replace
 
 import pytest
 
@@ -13,6 +14,7 @@ import scrubgym
 from scrubgym import ScrubgymError
 from scrubgym.core.task_folder import output_file, working_files
 from scrubgym.corpus.corpus import Corpus
+from scrubgym.trainers.harbor.exporting import _config
 from scrubgym.trainers.harbor.verifier import verify
 from tests.trainers.test_exports import files
 
@@ -65,6 +67,14 @@ def test_the_grader_that_is_shipped_runs_without_this_checkout(exported, tmp_pat
         check=True,
     )
     assert (tmp_path / "reward.txt").read_text() == "1.0\n"
+
+
+@pytest.mark.parametrize(("name", "given"), [("_données", "donn_es-"), ("売上", "")])
+def test_a_name_is_one_that_harbor_takes(exported, name, given):
+    task = replace(exported[0][0], id=f"{name}-0123456789ab", name=name)
+    config = tomllib.loads(_config(task))
+    assert config["task"]["name"] == f"scrubgym/{given}0123456789ab"
+    assert config["metadata"]["task"] == name
 
 
 def test_a_corpus_without_answers_is_refused(small_corpus, tmp_path):

@@ -19,7 +19,7 @@ from tests.trainers.solutions import SMALL, code_for
 
 HARBOR = ROOT / ".venv-harbor" / "bin" / "harbor"
 PROGRAM = """\
-  - {name: program, env: warehouse, businesses: all, level: 1, goal: write_cleaner, count: 1}
+  - {name: _программа, env: warehouse, businesses: all, level: 1, goal: write_cleaner, count: 1}
 """
 
 
@@ -85,7 +85,7 @@ def trials(exported, tmp_path, bubblewrap):
             trial = json.loads(file.read_bytes())
             assert trial["exception_info"] is None
             reward = trial["verifier_result"]["rewards"]["reward"]
-            found[trial["task_name"].removeprefix("scrubgym/")] = reward, file.parent
+            found[Path(trial["task_id"]["path"]).name] = reward, file.parent
         return found
 
     return run
@@ -144,8 +144,10 @@ def test_an_idle_agent_scores_0(trials, tasks):
 
 def solving(task):
     """For a task that asks for a program, the model types out the reference solver's."""
-    program = task.name == "program" and family_of(task.env).agent("reference").solve(task)
-    return f"open('output.py', 'wb').write({program!r})" if program else code_for(task)
+    if output_file(task) != "output.py":
+        return code_for(task)
+    program = family_of(task.env).agent("reference").solve(task)
+    return f"open('output.py', 'wb').write({program!r})"
 
 
 def test_a_model_solves_a_task_of_each_family_by_code(trials, tasks):

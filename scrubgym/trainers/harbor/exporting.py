@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 import shlex
 import shutil
 from collections.abc import Iterator
@@ -145,10 +146,15 @@ def _config(task: Task) -> str:
     }
     return _CONFIG.format(
         output=value(f"{FOLDER}/{output_file(task)}"),
-        name=value(f"scrubgym/{task.id}"),
+        name=value(_name(task)),
         metadata="\n".join(f"{key} = {value(each)}" for key, each in about.items()),
         memory=Limits().memory_mb,
     )
+
+
+def _name(task: Task) -> str:
+    """Harbor takes only ASCII names that start with a letter or digit. The id ends in a hash."""
+    return "scrubgym/" + re.sub(r"[^A-Za-z0-9_-]", "_", task.id).lstrip("_-")
 
 
 def _solution(bundle: Bundle) -> bytes:
