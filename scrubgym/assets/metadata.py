@@ -11,6 +11,7 @@ import dagster as dg
 from scrubgym.core.results import Evaluation, mean_score
 from scrubgym.corpus import preview, shards
 from scrubgym.corpus.corpus import Corpus
+from scrubgym.generation.family import family_of
 from scrubgym.pipeline.submissions import History
 from scrubgym.report.leaderboard import GradedAgent, Leaderboard
 
@@ -26,9 +27,18 @@ def of_damage(corpus: Corpus) -> Metadata:
         "faults": sum(kind.faults for kind in usage.values()),
         "redraws": sum(kind.redraws for kind in usage.values()),
         "one row": _table(preview.row_preview(corpus)),
+        "one task": _table(_in_words(corpus)),
         "each kind": _table(preview.fault_preview(corpus)),
         "totals": _table({"corruption": k, **v.model_dump()} for k, v in usage.items()),
     }
+
+
+def _in_words(corpus: Corpus) -> list[dict[str, str]]:
+    """What is wrong with the first task whose family puts that in words."""
+    for bundle in preview.first_shard(corpus):
+        if bundle.private and (found := family_of(bundle.task.env).view.revealed(bundle.private)):
+            return [{"what": line, "among": title} for title in found for line in found[title]]
+    return []
 
 
 def of_corpus(corpus: Corpus) -> Metadata:

@@ -11,6 +11,9 @@ from scrubgym.core.environment import Observation
 MAX_SHOWN_ROWS = 500
 MAX_SHOWN_BYTES = 1 << 16
 
+UnitTexts = tuple[str, str | None, str]
+"""A unit in the input, the output and the answer."""
+
 
 @dataclass(frozen=True)
 class TableView:
@@ -33,6 +36,8 @@ class FamilyView:
 
     script: ClassVar[Path | None] = None
     """A JavaScript module with the page's controls. `server/page/controls.js` describes it."""
+    scoring: ClassVar[str] = ""
+    """A sentence on how units are weighed, if the family has a score of its own."""
 
     def forms(self) -> Mapping[str, Mapping[str, Any]]:
         """What the script needs in order to build a form for each action, by the action's name."""
@@ -70,6 +75,14 @@ class FamilyView:
     def answer(self, data: bytes) -> Sequence[TableView] | str:
         """The answer's file, as the page shows it once an episode is over."""
         return data.decode(errors="backslashreplace")
+
+    def revealed(self, private: Private) -> Mapping[str, Sequence[str]]:
+        """Sentences on what was wrong with a task, by heading. They give the answer away."""
+        return {}
+
+    def abridged(self, task: Task, part: str, texts: UnitTexts) -> UnitTexts:
+        """A wrong unit's three texts, as they are listed. `part` is the name of its `Units`."""
+        return texts
 
     def report_files(
         self, task: Task, private: Private, output: bytes | None, *, aligned: bool

@@ -16,7 +16,7 @@ _CHARS_BEFORE_A_DIFFERENCE = 6
 def fault_preview(corpus: Corpus) -> list[dict[str, str]]:
     """Return one fault of each kind in the first shard, with its dirty and clean values."""
     examples: dict[str, Fault] = {}
-    for bundle in _first_shard(corpus):
+    for bundle in first_shard(corpus):
         for fault in _faults(bundle):
             examples.setdefault(fault.kind, fault)
     return [_example(fault) for fault in examples.values()]
@@ -27,7 +27,7 @@ def row_preview(corpus: Corpus) -> list[dict[str, str]]:
 
     A damaged cell is marked with its corruptions, and is shown beside its clean value.
     """
-    tables = {b.task.id: b for b in _first_shard(corpus) if INPUT in b.task.files}
+    tables = {b.task.id: b for b in first_shard(corpus) if INPUT in b.task.files}
     by_row: dict[tuple[str, str], list[Fault]] = {}
     for task_id, bundle in tables.items():
         for fault in _faults(bundle):
@@ -85,5 +85,5 @@ def _faults(bundle: Bundle) -> list[Fault]:
     return [fault for fault in bundle.private.ledger.faults() if fault.kind in kinds]
 
 
-def _first_shard(corpus: Corpus) -> list[Bundle]:
+def first_shard(corpus: Corpus) -> list[Bundle]:
     return [bundle for shard in corpus.manifest.shards[:1] for bundle in corpus.bundles(shard)]

@@ -4,8 +4,8 @@ Every family is shown from its alignment, so the page has the very units that we
 """
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -54,6 +54,8 @@ class OutputDiff:
     """For a table, the rows that hold those units, by `_row` and column."""
     texts: dict[str, str]
     """The files' text, for a JSON document or for a table that could not be aligned."""
+    revealed: Mapping[str, Sequence[str]]
+    """What was wrong with the task, in its family's words."""
 
     @classmethod
     def of(cls, failure: FailedTask) -> "OutputDiff":
@@ -64,7 +66,13 @@ class OutputDiff:
         wrong = sum(int((units.got != units.want).sum()) for units in trial)
         covered_up = sum(int(((units.got != units.want) & units.covers).sum()) for units in trial)
         texts = {} if failure.crash else _texts(failure)
-        return cls(failure, wrong, covered_up, wrong_units, _rows(trial, wrong_units), texts)
+        view = family_of(failure.task.env).view
+        listed = [
+            replace(diff, unit=UnitValues(*view.abridged(failure.task, diff.sort, diff.unit)))
+            for diff in wrong_units
+        ]
+        revealed = {} if failure.crash else view.revealed(failure.private)
+        return cls(failure, wrong, covered_up, listed, _rows(trial, wrong_units), texts, revealed)
 
 
 def _worst_trial(alignment: Alignment) -> tuple[Units, ...]:
@@ -115,6 +123,8 @@ def _rows(
     A table's alignment starts with its columns, whose places are the answer's rows.
     """
     columns = [units for units in trial if units.places == trial[0].places]
+    if len(columns) == 1:  # Such rows would only repeat the wrong units.
+        return {}
     names = {units.name for units in columns}
     cells = [(m.place, m.sort) for m in wrong_units if m.sort in names and isinstance(m.place, int)]
     struck = {name for _, name in cells}

@@ -6,6 +6,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from scrubgym.core.bundle import STEP_BUDGETS
 from scrubgym.core.families import installed_families
+from scrubgym.generation.family import family_of
 from scrubgym.report import charts, formatting
 from scrubgym.report.diffs import OutputDiff
 from scrubgym.report.leaderboard import Leaderboard
@@ -22,7 +23,9 @@ def render(board: Leaderboard, failures: Sequence[FailedTask] = ()) -> bytes:
         transcript = ShownTranscript.of(failure.transcript, among) if failure.transcript else None
         shown = diffs.setdefault((failure.agent, failure.self_reported), [])
         shown.append((OutputDiff.of(failure), transcript))
-    return page("report.html", board=board, diffs=diffs)
+    played = {env for _, part in board.parts() for e in part.entrants for env in e.by_family}
+    scorings = [family_of(env).view.scoring for env in installed_families() if env in played]
+    return page("report.html", board=board, diffs=diffs, scorings=scorings)
 
 
 def page(template: str, **values: object) -> bytes:

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from scrubgym.core.bundle import Bundle
-from scrubgym.core.views import MAX_SHOWN_ROWS, TableView
+from scrubgym.core.bundle import Bundle, Task
+from scrubgym.core.views import MAX_SHOWN_ROWS, FamilyView, TableView
 from scrubgym.errors import UnreadableError
 from scrubgym.expectations.alignment import Units
 from scrubgym.expectations.outcomes import Outcome, outcome_of
@@ -24,9 +24,9 @@ class Difference:
     outcome: Outcome
     part: str
     place: str
-    was: str | None
+    was: str
     got: str | None
-    want: str | None
+    want: str
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,10 @@ class Review:
     outcomes: Mapping[Outcome, int] = field(default_factory=dict)
     """How many units of the first trial had each outcome."""
     differences: Sequence[Difference] = ()
-    """The first few of those units, with the mended ones last."""
+    """The first few of those units, with the player's own damage first and the mended last."""
+    scoring: str = ""
+    """How the family weighs its units, if it says."""
+    revealed: Mapping[str, Sequence[str]] = field(default_factory=dict)
 
 
 def review_of(bundle: Bundle, output: bytes) -> Review | None:
@@ -56,10 +59,11 @@ def review_of(bundle: Bundle, output: bytes) -> Review | None:
         return None
     family = family_of(bundle.task.env)
     answer = family.view.answer(bundle.private.files[family.answer_name])
+    revealed = family.view.revealed(bundle.private)
     try:
         alignment = family.align(bundle.task, bundle.private, output)
     except UnreadableError as error:
-        return Review(answer, unreadable=str(error))
+        return Review(answer, unreadable=str(error), revealed=revealed)
     tallies = [tally(replace(alignment, trials=(trial,))) for trial in alignment.trials]
     visible = alignment.trials[0]
     kept = any(u.unlisted or ((u.was == u.want) & (u.got == u.want)).any() for u in visible)
@@ -69,21 +73,29 @@ def review_of(bundle: Bundle, output: bytes) -> Review | None:
         # An output that keeps nothing lacks the surplus rows too, and the tally gives it no credit.
         if tallies[0].fixed or difference.outcome != "mended"
     ]
-    differences.sort(key=lambda difference: difference.outcome == "mended")
+    differences.sort(key=lambda d: (d.outcome == "mended", d.outcome == "not fixed"))
     return Review(
         answer,
         empty=bool(tallies[0].spoilt) and not (kept or tallies[0].fixed),
         own_score=family.tally(bundle.private, alignment).score != min(t.score for t in tallies),
         trials=[Trial(counted.wrong_before, counted.wrong_after) for counted in tallies],
         outcomes=Counter(difference.outcome for difference in differences),
-        differences=differences[:MAX_SHOWN_ROWS],
+        differences=[_shown(family.view, bundle.task, d) for d in differences[:MAX_SHOWN_ROWS]],
+        scoring=family.view.scoring,
+        revealed=revealed,
+    )
+
+
+def _shown(view: FamilyView, task: Task, difference: Difference) -> Difference:
+    texts = difference.was, difference.got, difference.want
+    was, got, want = view.abridged(task, difference.part, texts)
+    return replace(
+        difference, was=was[:_MAX_CHARS], got=got and got[:_MAX_CHARS], want=want[:_MAX_CHARS]
     )
 
 
 def _differences(trial: Sequence[Units]) -> Iterator[Difference]:
     for units in trial:
         for at in np.flatnonzero((units.was != units.want) | (units.got != units.want)).tolist():
-            values = units.was[at], units.got[at], units.want[at]
-            was, got, want = (text and text[:_MAX_CHARS] for text in values)
-            place = str(units.places[at])
-            yield Difference(outcome_of(units, at), units.name, place, was, got, want)
+            texts = units.was[at], units.got[at], units.want[at]
+            yield Difference(outcome_of(units, at), units.name, str(units.places[at]), *texts)

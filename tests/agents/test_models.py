@@ -82,6 +82,23 @@ def test_a_transcript_replays_to_the_graded_score(mock, corpus, out, solutions, 
         assert transcript["steps"][0]["prompt"] in solutions
 
 
+def test_a_run_can_hide_the_breaches_and_is_then_not_resumed_without(cli, mock, corpus, out):
+    def look(asked):
+        problems = '{"action_type": "inspect", "params": {"view": "problems"}}'
+        return giving_up(asked) if asked.step else said(problems)
+
+    mock.answer = look
+    scrubgym.run(corpus, "llm", out.with_name("shown"), limit=1)
+    cli("run", corpus, "--agent", "llm", "--out", out, "--limit", 1, "--hide-breaches")
+    shown, hidden = (asked for asked in mock.requests if asked.step)
+    assert ("By column" in shown.opening, "By column" in hidden.opening) == (True, False)
+    assert "does not show" not in shown.messages[-1]["content"]
+    assert "does not show" in hidden.messages[-1]["content"]
+    assert transcripts(out)[0]["steps"][0]["prompt"] == hidden.opening
+    with pytest.raises(scrubgym.ScrubgymError, match="another agent's"):
+        scrubgym.run(corpus, "llm", out, limit=1)
+
+
 def test_a_public_copy_can_be_played_but_has_no_rewards(mock, corpus, out, tmp_path):
     public = shutil.copytree(corpus, tmp_path / "public", ignore=shutil.ignore_patterns("private"))
     (transcript,) = transcripts(scrubgym.run(public, "llm", out, limit=1))

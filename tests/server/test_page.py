@@ -288,6 +288,30 @@ def test_a_table_is_mended_by_code(visit, bubblewrap):
         expect(page.locator("#verdict h2")).to_have_text("Perfect: 1.000")
 
 
+def test_a_warehouse_is_played_by_code_and_its_incident_is_revealed_only_then(visit, bubblewrap):
+    with (
+        serving("--workers", 1) as server,
+        visit(server, "/web?env=warehouse&task=warehouse_easy&seed=1") as page,
+    ):
+        table = page.get_by_role("tab").first.inner_text()
+        code = f"import zipfile\nzipfile.ZipFile('output.zip', 'w').write({table!r})"
+        page.get_by_label("Code", exact=True).fill(code)
+        press(page, "Run")
+        page.get_by_role("tab", name=table, exact=True).click()
+        given = cells(page)
+        page.get_by_role("tab", name=f"output.zip: {table}").click()
+        assert cells(page) == given
+        assert page.get_by_role("tab", name="Incidents").count() == 0
+
+        page.set_viewport_size({"width": 390, "height": 800})
+        press(page, "Submit")
+        expect(page.locator("#verdict")).to_contain_text("every incident counts the same")
+        review = page.get_by_role("tab", name="Review").bounding_box()
+        assert 0 <= review["x"] <= 390 - review["width"]
+        page.get_by_role("tab", name="Incidents").click()
+        expect(page.locator("#panel p")).to_contain_text(table.removesuffix(".csv"))
+
+
 def test_markup_in_data_stays_text(visit, stored):
     with visit(stored, "/web?env=sqlite&task=clean") as page:
         run(

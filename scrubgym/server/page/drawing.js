@@ -67,6 +67,7 @@ export function tabs(bar, panel, views, chosen) {
       tab.setAttribute("aria-selected", position === at);
       tab.tabIndex = position === at ? 0 : -1;
     });
+    bar.scrollLeft = buttons[at].offsetLeft - (bar.clientWidth - buttons[at].clientWidth) / 2;
     panel.setAttribute("aria-labelledby", `tab-${at}`);
     // A table stays where it was scrolled to when a step redraws it.
     const [left, top] = panel.dataset.title === views[at][0] ? [panel.scrollLeft, panel.scrollTop] : [0, 0];

@@ -75,6 +75,9 @@ function showData(controls, view, before, hidden) {
   if (review) {
     const differs = (answer) => sheets.every((sheet) => JSON.stringify(sheet) !== JSON.stringify(answer));
     views.push([REVIEW, () => comparison(review)]);
+    for (const [title, lines] of Object.entries(review.revealed)) {
+      views.push([title, () => lines.map((line) => element("p", {}, ...prose(line)))]);
+    }
     if (typeof review.answer === "string") views.push(["Answer", () => [code(review.answer)]]);
     else views.push(...review.answer.filter(differs).map((s) => [`Answer: ${s.name}`, () => grid(s)]));
   }

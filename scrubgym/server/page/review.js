@@ -21,7 +21,7 @@ export function verdict({ observation: { score, feedback, error, steps_left }, r
   ];
 }
 
-function explanation({ unreadable, empty, own_score, outcomes, trials: [visible, ...hidden] }) {
+function explanation({ unreadable, empty, own_score, scoring, outcomes, trials: [visible, ...hidden] }) {
   if (unreadable) return [`The output could not be graded: ${unreadable}.`];
   if (empty) return ["Nothing was mended: the output has none of the data that the brief asks for."];
   const { mended = 0, ...wrong } = outcomes;
@@ -38,11 +38,11 @@ function explanation({ unreadable, empty, own_score, outcomes, trials: [visible,
   for (const { wrong_before, wrong_after } of hidden) {
     sentences.push(`On the hidden rows it has ${wrong_after} wrong, where there were ${wrong_before} to mend.`);
   }
-  if (own_score) return [...sentences, "This task weighs its units in a way of its own."];
+  if (own_score || scoring) return [...sentences, scoring || "This task weighs its units in a way of its own."];
   return hidden.length ? [...sentences, "The worse result is the score."] : sentences;
 }
 
-export function comparison({ differences, outcomes, unreadable, trials }) {
+export function comparison({ differences, outcomes, unreadable, trials, scoring }) {
   if (unreadable) return [note("There is nothing to compare with the answer.")];
   const text = (value) => (value === null ? "(lost)" : value || "(none)");
   const rows = differences.map((d) => [d.outcome, d.part, d.place, text(d.was), text(d.got), text(d.want)]);
@@ -51,7 +51,7 @@ export function comparison({ differences, outcomes, unreadable, trials }) {
   const kindOf = (row, at) => (at === 0 || at === 4 ? (row[0] === "mended" ? "right" : "wrong") : "");
   const scope = trials.length > 1 ? " Those of the hidden rows are not listed." : "";
   return [
-    note(`A unit is the smallest thing that can be right or wrong, such as a cell.${scope}`),
+    note(`A unit is the smallest thing that can be right or wrong${scoring ? "" : ", such as a cell"}.${scope}`),
     ...grid({ columns, rows, total }, kindOf),
   ];
 }
