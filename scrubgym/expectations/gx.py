@@ -46,11 +46,12 @@ _MAX_ERROR_LENGTH = 300
 _LOOK_ALIKES = str.maketrans('<>"', "‹›”")
 
 
-def _stand_in(parent: Any, *keys: str, match: bool) -> tuple[str, str]:
+def _stand_in(class_name: str, *keys: str, match: bool) -> tuple[str, str]:
     """Register a subclass of an expectation that runs its patterns in bounded time.
 
     `keys` are the arguments that it reads. This returns the types of the two expectations.
     """
+    parent = getattr(core, class_name)
     name = f"{parent.map_metric}_in_bounded_time"
 
     class Metric(ColumnMapMetricProvider):
@@ -69,10 +70,10 @@ def _stand_in(parent: Any, *keys: str, match: bool) -> tuple[str, str]:
 
 _STAND_INS = dict(
     [
-        _stand_in(core.ExpectColumnValuesToMatchRegex, "regex", match=True),
-        _stand_in(core.ExpectColumnValuesToMatchRegexList, "regex_list", "match_on", match=True),
-        _stand_in(core.ExpectColumnValuesToNotMatchRegex, "regex", match=False),
-        _stand_in(core.ExpectColumnValuesToNotMatchRegexList, "regex_list", match=False),
+        _stand_in("ExpectColumnValuesToMatchRegex", "regex", match=True),
+        _stand_in("ExpectColumnValuesToMatchRegexList", "regex_list", "match_on", match=True),
+        _stand_in("ExpectColumnValuesToNotMatchRegex", "regex", match=False),
+        _stand_in("ExpectColumnValuesToNotMatchRegexList", "regex_list", match=False),
     ]
 )
 

@@ -7,17 +7,22 @@ from scrubgym.generation.family import Family
 
 _FILE_ADVICE = """\
 The tables are UTF-8. An empty field is null, and nothing else is: `NA` and `None` may be labels. \
-A table that the archive leaves out counts as unchanged. For a table called `sales`:
+A table that the archive leaves out counts as unchanged. In the folder of an export:
 
 ```python
 import zipfile
 
 import pandas as pd
 
-sales = pd.read_csv("sales.csv", keep_default_na=False, na_values=[""])
+table = pd.read_csv({name}, keep_default_na=False, na_values=[""])
 with zipfile.ZipFile("output.zip", "w") as archive:
-    archive.writestr("sales.csv", sales.to_csv(index=False))
+    archive.writestr({name}, table.to_csv(index=False))
 ```"""
+
+
+def _file_advice(task: Task) -> str:
+    schema = json.loads(task.files[json.loads(task.rules)["exports"][0] + "schema.json"])
+    return _FILE_ADVICE.format(name=json.dumps(f"{schema['tables'][0]['name']}.csv"))
 
 
 def _output_suffix(task: Task) -> str:
@@ -30,6 +35,6 @@ FAMILY = Family(
     description="Find out why a warehouse disagrees with its controls, and undo it.",
     output_suffix=_output_suffix,
     answer_name="answer.zip",
-    file_advice=_FILE_ADVICE,
+    file_advice=_file_advice,
     position=4,
 )

@@ -64,6 +64,14 @@ def test_a_spoilt_row_costs_what_a_row_of_the_median_incident_earns(scaled, harm
     assert count(bundle, {NAME: answer}).score == pytest.approx(expected)
 
 
+def test_what_was_undone_is_counted_even_where_more_was_spoilt(scaled):
+    bundle, _, answer = scaled
+    faults = len(list(bundle.private.ledger.faults()))
+    answer.loc[right_rows(bundle, answer)[: 2 * faults], "pallets"] += 1
+    tally = count(bundle, {NAME: answer})
+    assert (tally.score, tally.fixed) == (0, faults)
+
+
 def test_amounts_are_judged_to_one_percent(scaled):
     bundle, _, answer = scaled
     assert count(bundle, {NAME: answer.assign(haulage=answer.haulage * 1.009)}).score == 1

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 from scrubgym import ScrubgymError
+from scrubgym.core.task_folder import working_files
 from scrubgym.envs.warehouse.business import business_names
 from scrubgym.envs.warehouse.catalogue import incident_kinds
 from scrubgym.envs.warehouse.levels import TOP_LEVEL, level_of
@@ -34,6 +35,11 @@ def test_every_kind_gives_a_certified_task(kind):
     level = 2 if kind == "off_by_one" else 1  # In so few rows, scaling the group would undo it.
     keys = f"businesses: {ONLY_IN.get(kind, 'freight')}, level: {level}, kinds: [{kind}]"
     assert drawn(keys).private.ledger.kinds == [kind]
+
+
+def test_the_example_in_the_instructions_names_the_tasks_own_table():
+    text = working_files(drawn("businesses: meters, level: 1").task)["TASK.md"].decode()
+    assert 'pd.read_csv("readings.csv"' in text
 
 
 def test_one_seed_gives_the_same_bytes():

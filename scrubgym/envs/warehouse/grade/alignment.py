@@ -123,6 +123,7 @@ def _units(
         np.append(want, nothing),
         np.zeros(len(shown) + len(strays), np.bool_),
         faults,
+        unlisted=int((answer.present & ~was_wrong & ~is_wrong).sum()),
     )
 
 
