@@ -54,6 +54,7 @@ def test_the_review_lists_the_players_damage_first_and_names_the_cells_that_diff
     was = sales.loc[last, "quantity"]
     sales.loc[last, "quantity"] = 777
     review = review_of(bundle, archive_of({"sales.csv": sales}))
+    assert not review.empty
     spoilt, *others = review.differences
     assert (spoilt.outcome, spoilt.place) == ("spoilt", str(ids[last]))
     assert (spoilt.got, spoilt.want) == ("quantity=777", f"quantity={was}")
