@@ -12,20 +12,19 @@ from scrubgym.core.ledger import Ledger
 from scrubgym.core.serial import from_json, to_json
 
 _FILES = pa.list_(pa.struct([("name", pa.string()), ("data", pa.binary())]))
-_HEADER_FIELDS = [
-    *((name, pa.string()) for name in ("id", "env", "task", "difficulty", "split")),
-    ("level", pa.int32()),  # Shards that version 0.1 wrote lack this column.
-]
+_LABELS = ("id", "env", "task", "difficulty", "split")
 _CONTENT = [("rules", pa.string()), ("files", _FILES)]
 
 _SEEDS = pa.schema(_CONTENT)
 _PUBLIC = pa.schema(
     [
-        *_HEADER_FIELDS,
+        *((name, pa.string()) for name in _LABELS),
         ("max_steps", pa.int32()),
         ("brief", pa.string()),
         *_CONTENT,
         ("certified", pa.bool_()),
+        # A new column goes last, since users may read by position. Version 0.1 wrote none of these.
+        ("level", pa.int32()),
     ]
 )
 _PRIVATE = pa.schema(
@@ -68,7 +67,7 @@ def task_in(row: ShardRow) -> Task:
 
 
 def read_headers(data: bytes) -> list[TaskHeader]:
-    rows = _rows(data, [name for name, _ in _HEADER_FIELDS])
+    rows = _rows(data, [*_LABELS, "level"])
     return [TaskHeader(name=row.pop("task"), **row) for row in rows]
 
 

@@ -100,6 +100,7 @@ def test_pandas_opens_the_public_half_and_it_holds_no_answer(shop):
         "rules",
         "files",
         "certified",
+        "level",
     ]
     assert frame["split"].value_counts().to_dict() == {"train": 8, "test": 2}
     assert {f["name"] for files in frame["files"] for f in files} == {
