@@ -1,5 +1,6 @@
 """Cleaning a user's own dirty table with an agent."""
 
+import json
 import logging
 from dataclasses import replace
 from functools import partial
@@ -51,8 +52,8 @@ def clean(
     Existing outputs are replaced only with `force`.
 
     `name`, `actions` and `sandbox` work as in `run`. Unless the agent is built in, its transcript
-    is saved as `NAME.transcript.json`, even if it fails. With code actions, the folder
-    `NAME.script` gets the files that it was given, and its code as `clean.sh`.
+    is saved as `NAME.transcript.json`, even if it fails; trying again replaces that. With code
+    actions, the folder `NAME.script` gets the files that it was given, and its code as `clean.sh`.
     """
     from scrubgym.corpus.folders import write_whole
     from scrubgym.drafting.dirty import read_dirty
@@ -68,7 +69,7 @@ def clean(
     ):
         if source.exists() and any(map(path.samefile, (source, *source.resolve().parents))):
             raise ScrubgymError(f"{path} is the file to clean. Give another path for --out.")
-        if not force:
+        if not force and not (path == transcript_path(copy) and _is_transcript(path)):
             raise ScrubgymError(f"{path} exists. --force replaces it.")
     if recipe is not None and (dates or decimal):
         raise ScrubgymError("--dates and --decimal steer drafted rules. A recipe has `written_as`.")
@@ -99,12 +100,25 @@ def _save_episode(
     from scrubgym.pipeline.scripts import script_of
     from scrubgym.sandbox.code import as_sandbox
 
+    if transcript.errored and not transcript.steps:  # The agent was never reached.
+        return
     write_whole(transcript_path(out), transcript.to_bytes())
     if actions == "code":
         for name, data in working_files(task).items():
             write_whole(script_path(out) / name, data)
         script = script_of(transcript, as_sandbox(sandbox).limits.seconds)
         write_whole(script_path(out) / "clean.sh", script)
+
+
+def _is_transcript(path: Path) -> bool:
+    """Tell an earlier try's transcript, which may be replaced, from a file of the user's."""
+    from scrubgym.core.transcripts import Transcript
+
+    try:
+        Transcript.model_validate(json.loads(path.read_bytes()))
+    except (OSError, ValueError):
+        return False
+    return True
 
 
 def transcript_path(out: Path) -> Path:

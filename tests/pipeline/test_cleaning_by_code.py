@@ -48,14 +48,21 @@ def test_a_model_cleans_by_code_and_its_script_repeats_it(bubblewrap, dirty, moc
     assert [row["city"] for row in read_csv(script.with_name("output.csv"))] == CITIES
 
 
-def test_the_transcript_of_a_failed_episode_is_kept(dirty, mock):  # noqa: F811
+def test_the_transcript_of_a_failed_episode_is_kept_until_the_next_try(dirty, mock):  # noqa: F811
     mock.script = [said('{"action_type": "inspect"}'), failure(500)]
     with pytest.raises(scrubgym.ScrubgymError, match="did not finish"):
         scrubgym.clean(dirty, scrubgym.LLM(retries=0), out := dirty.with_name("out.csv"))
     assert len(json.loads(out.with_name("out.transcript.json").read_text())["steps"]) == 1
     assert not out.exists()
+    scrubgym.clean(dirty, "llm", out)
+    assert json.loads(out.with_name("out.transcript.json").read_text())["errored"] is None
+    assert out.exists()
+
+
+def test_a_users_file_is_not_taken_for_an_earlier_transcript(dirty):
+    dirty.with_name("out.transcript.json").write_text('{"steps": []}')
     with pytest.raises(scrubgym.ScrubgymError, match=r"transcript\.json exists"):
-        scrubgym.clean(dirty, "llm", out)
+        scrubgym.clean(dirty, "llm", dirty.with_name("out.csv"))
 
 
 def test_a_sandboxed_command_cannot_read_the_source(bubblewrap, dirty):
