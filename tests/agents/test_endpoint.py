@@ -146,13 +146,16 @@ def test_tokens_that_were_not_counted_are_not_made_up(mock, play):
 
 @pytest.mark.parametrize("reply", [said(INSPECT), called(INSPECT), said("word " * 5000)])
 def test_a_long_episode_stays_within_its_budget_and_keeps_the_brief(mock, play, tasks, reply):
+    opened = play().record
+    budget = len(opened.system) + len(opened.steps[0].prompt) + 1000
+    mock.requests.clear()
     mock.answer = reply
-    steps = play(context_chars=7000).record.steps
+    steps = play(context_chars=budget).record.steps
     assert (len(steps), steps[-1].left_out > 10) == (20, True)
     for asked, step in zip(mock.requests, steps, strict=True):
         calls = [call for message in asked.messages for call in message.get("tool_calls", [])]
         texts = [m["content"] or "" for m in asked.messages]
-        assert len("".join([*texts, *(c["function"]["arguments"] for c in calls)])) <= 7000
+        assert len("".join([*texts, *(c["function"]["arguments"] for c in calls)])) <= budget
         assert asked.opening.startswith(tasks[0].brief)
         assert asked.messages[-1]["content"] == step.prompt
 

@@ -67,7 +67,8 @@ def test_a_function_that_misbehaves_has_failed(tasks, function, reason):
 
 
 def test_a_program_sees_the_public_half_and_is_named_after_its_folder(corpus, tasks, out):
-    run(corpus, out, agent_command='ls; cp "$SCRUBGYM_INPUT" "$SCRUBGYM_OUTPUT"', limit=3)
+    command = 'find . ! -type d | cut -c 3-; cp "$SCRUBGYM_INPUT" "$SCRUBGYM_OUTPUT"'
+    run(corpus, out, agent_command=command, limit=3)
     for task in tasks[:3]:
         transcript = json.loads((out / "transcripts" / f"{task.id}.json").read_text("utf-8"))
         assert set(transcript["log"].split()) == {"TASK.md", "task.json", *task.files}
