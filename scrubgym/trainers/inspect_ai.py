@@ -110,7 +110,8 @@ def _task_for(env: str) -> Callable[..., Task]:
     ) -> Task:
         """Return an Inspect AI task in which a model cleans this family's data, scored from 0 to 1.
 
-        The samples come from `recipe` (by default `starter`) with `seed`, or from `corpus`.
+        The samples come from `recipe` with `seed`, or from `corpus`. The default recipe is
+        `starter`, or for a family that is not in it, such as `warehouse`, the one of that name.
         `task_name` selects one task name. `split` is `test` by default, unless there is only one.
         `count` is 90 by default for a recipe, and all the tasks for a corpus. With `actions="code"`
         the task's files are in Inspect's sandbox, and any solver may work on them.
@@ -127,7 +128,7 @@ def _task_for(env: str) -> Callable[..., Task]:
             usual_count=90,
             seed=seed,
         )
-        name = Path(corpus or recipe or "starter").stem
+        name = Path(listed[0].corpus or listed[0].recipe or "").stem
         if by_code:
             return code_task(MemoryDataset(list(map(sample_of, listed)), name=name))
         samples = [Sample(each.task_name, id=each.id, metadata=asdict(each)) for each in listed]

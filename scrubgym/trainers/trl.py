@@ -152,8 +152,9 @@ def resets(
 ) -> "Dataset":
     """Return a dataset for TRL's `train_dataset` or `eval_dataset`, with a row for each task.
 
-    The tasks come from `corpus`, or are generated from `recipe` (by default `starter`) and `seed`
-    when they are played. `task` selects one task name or family. `split` is `train` by default,
+    The tasks come from `corpus`, or are generated from `recipe` and `seed` when they are played.
+    `task` selects one task name or family. The default recipe is `starter`, or for a family that is
+    not in it, such as `warehouse`, the one of that name. `split` is `train` by default,
     unless there is only one. `count` is 1,000 by default for a recipe, and all the tasks for a
     corpus. `reward="score"` gives the final score instead of the sum of the step rewards, and
     `"signed"` gives it without its floor. With `actions="code"` the tool runs Python and shell in

@@ -105,6 +105,11 @@ def test_a_failed_model_or_another_solver_gives_no_score(settings):
     assert "their own solver" in other.error.message
 
 
+def test_a_dataset_is_named_after_the_recipe_that_it_is_drawn_from():
+    names = [task(count=1).dataset.name for task in (tasks.json, tasks.warehouse)]
+    assert names == ["starter", "warehouse"]
+
+
 def test_a_corpus_gives_its_test_split(starter):
     wanted = [b.task for b in Corpus.open(starter) if b.task.split == "test"]
     ids = {sample.id for sample in tasks.sqlite(corpus=starter).dataset}
