@@ -14,6 +14,7 @@ from scrubgym.errors import ScrubgymError
 from scrubgym.generation.certification import certify
 from scrubgym.generation.family import family_of
 from scrubgym.recipes.domains import domain_names
+from scrubgym.recipes.recipe import load_recipe
 from tests.drawing import counted, drawn, order_of, people, recipe_of
 from tests.envs.sqlite import solutions
 from tests.envs.sqlite.databases import (
@@ -63,6 +64,14 @@ def test_no_lazy_policy_earns_anything_and_the_heuristic_earns_a_part(name):
         assert {name: t.score for name, t in tallies.items() if t and t.score} == {}
         assert tallies["plain_attempt"].progress == 0
         assert 0 < FAMILY.attempt(FAMILY.agent("heuristic"), task, private).score < 1
+
+
+def test_counting_spellings_earns_nothing_where_parents_share_values():
+    """Many technicians share a site, so linking a record to the wrong one spoils a single cell."""
+    order = order_of(load_recipe("starter"), 214, MEDIUM)
+    bundle = FAMILY.corrupt(order, FAMILY.draw_seed(order), order.stream("damage", 0))
+    assert "`technicians`" in bundle.task.brief
+    assert FAMILY.attempt(FAMILY.agent("frequent_tuples"), bundle.task, bundle.private).score == 0
 
 
 @pytest.mark.parametrize("index", range(4))

@@ -8,6 +8,7 @@ The second sort is added only while that shortcut would lose at least as many un
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from operator import ne
 
 import numpy as np
 
@@ -44,7 +45,7 @@ class Misspeller:
         groups = defaultdict(list)
         for row, values in enumerate(self._damage.clean.tuples(parent.columns)):
             groups[values].append(row)
-        for rows in self._rng.sample(list(groups.values()), len(groups)):
+        for values, rows in self._rng.sample(list(groups.items()), len(groups)):
             self._rng.shuffle(rows)
             few = self._rng.randint(1, max(1, min(FREQUENT - 1, len(rows) - FREQUENT)))
             if len(rows) <= FREQUENT:
@@ -55,16 +56,21 @@ class Misspeller:
                 if self._respell(rows[:few], sites, 1):
                     self._gain, cells = self._gain + few + 1, cells - few
             elif cells > 0 or self._gain > 0:
-                cells -= self._mostly(rows, sites)
+                apart = (sum(map(ne, values, other)) for other in groups if other != values)
+                cells -= self._mostly(rows, sites, min(apart, default=len(values)))
 
-    def _mostly(self, rows: Sequence[int], sites: Sequence[Site]) -> int:
-        """Misspell a parent in all but a few of its records, and return the number of cells."""
+    def _mostly(self, rows: Sequence[int], sites: Sequence[Site], nearest: int) -> int:
+        """Misspell a parent in all but a few of its records, and return the number of cells.
+
+        `nearest` is the fewest columns in which another parent differs. The shortcut links the
+        right records to that parent if it is closer than the misspelling, and so spoils less.
+        """
         right = min(self._rng.randint(2, FREQUENT - 1), len(rows) - FREQUENT)
         wrong = np.array(rows[right:], np.int64)
         parts = np.array_split(wrong, -(-len(wrong) // _MAX_COPIES))
         widths = [self._respell(part.tolist(), sites, _MAX_COLUMNS) for part in parts]
         if all(widths):
-            self._gain += 1 - right * min(widths)
+            self._gain += 1 - right * min(nearest, *widths)
         return sum(len(part) * width for part, width in zip(parts, widths, strict=True))
 
     def _respell(self, rows: Sequence[int], sites: Sequence[Site], columns: int) -> int:
