@@ -106,6 +106,8 @@ class EventSchema:
     """The column that names the device or account whose rows arrive together, such as a till."""
     recorder_labels: tuple[str, ...] = ()
     """The labels that never vary for one recorder."""
+    bounds_in_scopes: bool = False
+    """Whether an incident may hit only the rows on one side of an amount or an hour."""
 
     @cached_property
     def inputs(self) -> tuple[Amount, ...]:

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass, replace
 from typing import Literal
 
-TOP_LEVEL = 10
+TOP_LEVEL = 12
 """The highest level that adds something new. Those above it have more rows and more incidents."""
 
 
@@ -38,6 +38,10 @@ class Level:
     control_faults: int = 0
     variations: int = 0
     """Real lulls and shifts in amounts, which no ticket explains."""
+    bounded: float = 0
+    """The chance that a scope has a bound on an amount or on the hour, where it can."""
+    crossing: float = 0
+    """The largest share of an incident's rows that may lie in the scopes of others."""
 
 
 def _built_in() -> list[Level]:
@@ -71,6 +75,9 @@ def _built_in() -> list[Level]:
     # With less noise, the controls can settle incidents that are too small to show in the rows.
     then(incidents=24, noise=0.3, strength=(110, 400), shown_in_rows=0.05, variations=150)
     then(incidents=30, strength=(90, 300), steps=12)
+    # The rest is for agents that search every scope of labels, and take the best fit first.
+    then(rows=24_000, periods=84, bounded=0.8, noise=0.2, strength=(130, 400))
+    then(incidents=40, crossing=0.2, noise=0.14, strength=(220, 700), steps=8)
     return levels
 
 

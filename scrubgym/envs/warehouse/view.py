@@ -1,6 +1,5 @@
 """What the page and the report show of a warehouse task."""
 
-import csv
 import io
 import zipfile
 import zlib
@@ -14,6 +13,7 @@ from scrubgym.envs.warehouse.task import OUTPUT, Solution, Terms
 from scrubgym.events.export import SCHEMA_FILE
 from scrubgym.events.schema import Schema
 from scrubgym.tables.inspection import shown
+from scrubgym.tables.table import csv_reader
 
 _MAX_WRITTEN_TABLES = 4
 _MAX_WRITTEN_BYTES = 1 << 26
@@ -98,13 +98,10 @@ def _member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> TableView:
 
 def _table(name: str, data: bytes) -> TableView:
     lines = io.TextIOWrapper(io.BytesIO(data), "utf-8-sig", "backslashreplace", newline="")
-    try:
-        header, *rows = [
-            [shown(cell) or "" for cell in row[:_MAX_COLUMNS]]
-            for row in islice(csv.reader(lines), MAX_SHOWN_ROWS + 1)
-        ] or [[]]
-    except csv.Error as error:
-        return TableView(name, error=f"it is not CSV: {error}")
+    header, *rows = [
+        [shown(cell) or "" for cell in row[:_MAX_COLUMNS]]
+        for row in islice(csv_reader(lines), MAX_SHOWN_ROWS + 1)
+    ] or [[]]
     return TableView(name, header, rows, max(len(rows), data.rstrip(b"\r\n").count(b"\n")))
 
 

@@ -16,8 +16,9 @@ tasks:
   - name: warehouse_hard
     env: warehouse
     businesses: all
-    level: 10
-    description: Many faint incidents, and controls that are noisy, gappy and sometimes wrong.
+    level: 12
+    count: 10
+    description: Faint incidents that crowd each other, and controls that are noisy and gappy.
   - name: warehouse_cleaner
     env: warehouse
     businesses: all

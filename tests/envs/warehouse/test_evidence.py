@@ -1,5 +1,7 @@
 """The likelihoods that decide what the reference solver does, and which rows are scored."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -8,6 +10,8 @@ from scrubgym.corruptions.events.kinds.tax_included import TaxIncluded
 from scrubgym.envs.warehouse.generate.placing import corrupted
 from scrubgym.envs.warehouse.generate.rivals import disputed_rows
 from scrubgym.envs.warehouse.solver.evidence import Evidence, Hypothesis
+from scrubgym.envs.warehouse.solver.relaxation import first_guess
+from scrubgym.envs.warehouse.solver.scopes import Condition, bounds_on, rows_in, scope_columns
 from scrubgym.envs.warehouse.solver.search import find_incidents
 from scrubgym.events.controls import ControlGrid
 from scrubgym.events.schema import Amount, Control, EventSchema, Label
@@ -46,7 +50,7 @@ TRUTH = Events(
     {"shop": ("a", "b"), "pay": ("card", "cash")},
 )
 TOTALS = ControlGrid(SCHEMA).totals(TRUTH)
-VAT, SCOPE = TaxIncluded("price", 1.5, "VAT"), (("shop", 0), ("pay", 1))
+VAT, SCOPE = TaxIncluded("price", 1.5, "VAT"), (Condition("shop", 0), Condition("pay", 1))
 IN_SCOPE = (TRUTH["shop"] == 0) & (TRUTH["pay"] == 1)
 DIRTY = corrupted(TRUTH, np.flatnonzero(IN_SCOPE & (DAY >= 5) & (DAY <= 9)), VAT)
 
@@ -60,6 +64,20 @@ def test_a_windows_gain_is_the_fall_in_squared_residuals_that_its_repair_gives()
         after = evidence.residual_of(DIRTY.overwritten(rows, late.undo(DIRTY.take(rows))))
         expected = before @ before - after @ after
         assert gains[first - start, last - start] == pytest.approx(expected, rel=1e-4)
+
+
+@pytest.mark.parametrize("incident", [VAT, LatePosting(2)])
+def test_a_scan_gives_what_repairing_a_scope_would_do_to_each_day(incident):
+    evidence = Evidence(DIRTY, TOTALS, [LatePosting, TaxIncluded])
+    before, repair = evidence.residual_of(DIRTY), evidence.repairs[incident]
+    rows = np.flatnonzero(IN_SCOPE)
+    after = evidence.residual_of(DIRTY.overwritten(rows, incident.undo(DIRTY.take(rows))))
+    expected = (before**2 - after**2)[:-1].reshape(-1, DAYS).sum(axis=0)[4:12]
+
+    (scan,) = (scan for scan in evidence.scans if repair in scan.repairs)
+    candidates = [scan.candidate(number) for number in range(scan.squares.shape[1])]
+    gains = 2 * scan.products(4, 11, before) - scan.squares[4:12]
+    assert gains[:, candidates.index((repair, SCOPE))] == pytest.approx(expected, rel=1e-3, abs=0.1)
 
 
 def test_the_search_finds_the_incident_its_scope_and_its_window():
@@ -85,3 +103,46 @@ def test_rows_are_disputed_only_where_a_gap_hides_an_end_of_the_window(missing):
     truth = Hypothesis(evidence.repairs[VAT], SCOPE, 5, 9)
     disputed = disputed_rows(evidence, truth, evidence.residual_of(DIRTY), TRUTH)
     assert (disputed == (IN_SCOPE & np.isin(DAY, missing))).all()
+
+
+WEIGHED = replace(
+    TRUTH.with_columns({"kg": RNG.uniform(1, 99, ROWS).round(1)}),
+    schema=replace(
+        SCHEMA,
+        header=(*SCHEMA.header, "kg"),
+        amounts=(*SCHEMA.amounts, Amount("kg", 1)),
+        bounds_in_scopes=True,
+    ),
+)
+HEAVY = (Condition("shop", 0), Condition("kg", 50, ">="))
+HEAVY_ROWS = np.flatnonzero(rows_in(HEAVY, WEIGHED) & (DAY >= 5) & (DAY <= 9))
+
+
+def test_a_bound_is_a_round_figure_on_a_column_that_the_incident_leaves_alone():
+    assert bounds_on("kg", WEIGHED) == [Condition("kg", 50, "<"), Condition("kg", 50, ">=")]
+    assert scope_columns(VAT, WEIGHED) == ("shop", "pay", "kg")
+
+
+def test_the_search_finds_a_scope_with_a_bound():
+    evidence = Evidence(corrupted(WEIGHED, HEAVY_ROWS, VAT), TOTALS, [LatePosting, TaxIncluded])
+    (found,) = find_incidents(evidence, controls_may_be_wrong=True)
+    assert (found.repair.incident, found.scope, found.first, found.last) == (VAT, HEAVY, 5, 9)
+
+
+def test_the_rows_beside_a_bound_are_disputed_since_it_need_not_be_round():
+    noisy = tuple(replace(control, noise=0.025) for control in SCHEMA.controls)
+    truth = replace(WEIGHED, schema=replace(WEIGHED.schema, controls=noisy))
+    dirty = corrupted(truth, HEAVY_ROWS, VAT)
+    evidence = Evidence(dirty, TOTALS, [TaxIncluded])
+    hypothesis = Hypothesis(evidence.repairs[VAT], HEAVY, 5, 9)
+    weights = truth["kg"][disputed_rows(evidence, hypothesis, evidence.residual_of(dirty), truth)]
+    assert 35 < weights.min() < 50 < weights.max() < 65
+
+
+def test_the_first_guess_separates_incidents_that_move_the_same_totals():
+    light = (Condition("pay", 0), Condition("kg", 50, "<"))
+    dirty = corrupted(WEIGHED, HEAVY_ROWS, VAT)
+    dirty = corrupted(dirty, np.flatnonzero(rows_in(light, dirty) & (DAY >= 6) & (DAY <= 10)), VAT)
+    evidence = Evidence(dirty, TOTALS, [TaxIncluded])
+    guesses = first_guess(evidence, evidence.residual_of(dirty))
+    assert {(h.scope, h.first, h.last) for h in guesses} == {(HEAVY, 5, 9), (light, 6, 10)}

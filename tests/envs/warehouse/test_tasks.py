@@ -15,7 +15,7 @@ from scrubgym.generation.certification import draw_task
 from tests.warehouses import FAMILY, drawn, frame_of, plan_of, tables_in
 
 SHOP = "businesses: shop, level: 3"
-TOP = f"businesses: freight, level: {TOP_LEVEL}"
+TOP = f"businesses: shop, level: {TOP_LEVEL}"
 ONLY_IN = {"lost_sign": "shop", "off_by_one": "subscriptions", "stale_lookup": "shop"}
 
 
@@ -86,16 +86,17 @@ def test_a_true_anomaly_is_the_same_in_the_answer():
 def test_the_top_level_says_nothing_of_its_incidents():
     bundle = drawn(TOP)
     assert len(bundle.private.ledger.kinds) >= 8
+    assert any(" >= " in line for line in json.loads(bundle.private.rules)["incidents"])
     public = bundle.task.brief + bundle.task.rules
     public += "".join(data.decode() for data in bundle.task.files.values())
     assert not [kind for kind in incident_kinds() if kind in public]
-    assert len(frame_of(bundle.task.files["consignments.csv"])) > 20_000
+    assert len(frame_of(bundle.task.files["sales.csv"])) > 20_000
 
 
 @pytest.mark.slow
 def test_noisy_controls_leave_some_rows_unscored_and_the_heuristic_behind():
     bundle = drawn(TOP)
-    assert json.loads(bundle.private.rules)["unscored"]["consignments"]
+    assert json.loads(bundle.private.rules)["unscored"]["sales"]
     assert FAMILY.attempt(FAMILY.agent("heuristic"), bundle.task, bundle.private).score < 0.5
 
 

@@ -30,6 +30,12 @@ def test_the_events_are_the_first_table_and_an_output_is_shown_as_tables():
     assert VIEW.written("output.py", b"print(1)") == "print(1)"
 
 
+def test_a_huge_cell_is_shown_cut_short():
+    (written,) = VIEW.written("output.zip", zipped("a\n" + "x" * 200_000))
+    assert written.rows[0][0].startswith("xxx")
+    assert len(written.rows[0][0]) < 1000
+
+
 @pytest.mark.parametrize(
     ("output", "reason"),
     [
@@ -37,9 +43,8 @@ def test_the_events_are_the_first_table_and_an_output_is_shown_as_tables():
         (zipped("a,b\n" * 99).replace(b"t.csv", b"u.csv", 1), "not a zip archive"),
         (archive_of({}), "empty"),
         (zipped("a\n", zipfile.ZIP_BZIP2), "stored or deflated"),
-        (zipped("a" * 200_000), "not CSV"),
     ],
-    ids=["text", "damaged", "empty", "bzip2", "a huge cell"],
+    ids=["text", "damaged", "empty", "bzip2"],
 )
 def test_an_output_that_cannot_be_shown_says_why(output, reason):
     (written,) = VIEW.written("output.zip", output)

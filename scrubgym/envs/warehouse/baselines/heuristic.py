@@ -16,7 +16,7 @@ def heuristic(case: Case) -> Events:
     residual = evidence.residual_of(case.events)
     for groups in evidence.grid.groups_of.values():
         worst = next(d for d in evidence.discrepancies(residual, ALLOWANCE) if d.group in groups)
-        if suggested := evidence.suggestions(worst, residual):
+        if suggested := evidence.explanations(worst, residual):
             best = max(suggested, key=lambda hypothesis: evidence.gain(hypothesis, residual))
             gain, best = evidence.best_window(best, residual)
             if gain >= max(MIN_GAIN, _MIN_EXPLAINED * worst.excess):

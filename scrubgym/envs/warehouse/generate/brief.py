@@ -49,8 +49,12 @@ def brief_of(
         f"Start with `{DICTIONARY}`; `{SCHEMA_FILE}` says the same for programs. The controls are",
         f"in `controls/`, and `{CHANGE_LOG}` and `{TICKETS}` may help.",
         "The faults come from systems, not from typing. Each did one thing to all the rows that",
-        f"share the values of up to {MAX_CONDITIONS} labels, over a run of {period}s, and can be",
+        f"meet up to {MAX_CONDITIONS} simple conditions, not always on labels,"
+        if level.bounded
+        else f"share the values of up to {MAX_CONDITIONS} labels,",
+        f"over a run of {period}s, and can be",
         "undone from these files. The run is by the rows' true dates, and no row was hit twice.",
+        "A table may have nothing wrong in it." * (len(schema.tables) > 1),
         _told(level, incidents, terms),
         "Unusual things also really happen, and those rows must stay as they are."
         * bool(level.anomalies),

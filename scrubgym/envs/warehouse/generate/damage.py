@@ -60,14 +60,14 @@ class Damage:
         truth = oddities.with_usual_share(varied, rng.fork("oddities"))
         gaps = recording.draw_gaps(grid, self.missing, rng.fork("gaps"))
 
-        def placer(taken: Mask, name: str) -> Placer:
+        def placer(level: Level, taken: Mask, name: str) -> Placer:
             weights = grid.weights(np.where(gaps, np.nan, grid.totals(truth)))
             return Placer(truth, np.append(weights, 0), level, taken, rng.fork(name))
 
         lookalikes = [
             i for kind in self.catalogue if kind.lookalike for i in kind.variants(grid.schema)
         ]
-        first = placer(np.zeros(len(truth), np.bool_), "anomalies")
+        first = placer(replace(level, crossing=0), np.zeros(len(truth), np.bool_), "anomalies")
         anomalies = list(_placed(first, lookalikes, level.anomalies + level.uncovered_anomalies, 1))
         uncovered = anomalies[: level.uncovered_anomalies]
         for anomaly in anomalies:
@@ -78,7 +78,7 @@ class Damage:
         taken = np.append(first.taken, np.ones(len(truth) - len(first.taken), np.bool_))
         wanted = round(level.incidents * _SPARE_INCIDENTS)
         placements = list(
-            _placed(placer(taken, "incidents"), self.choices, wanted, level.shown_in_rows)
+            _placed(placer(level, taken, "incidents"), self.choices, wanted, level.shown_in_rows)
         )
         truth = oddities.with_enough(truth, placements, ~taken, rng.fork("more oddities"))
         truth, placements, anomalies = _without_collisions(truth, placements, anomalies)
@@ -97,7 +97,7 @@ class Damage:
         )
         recorded = recording.with_noise(grid, totals, rng.fork("noise"))
         settling = Settling.of(truth, recorded, placements)
-        settling.keep_settled(level.incidents, self.catalogue, self.controls_may_be_wrong)
+        settling.keep_settled(level, self.catalogue, self.controls_may_be_wrong)
         return _finished(settling, anomalies, len(uncovered), rng.fork("ids"))
 
 
@@ -154,6 +154,6 @@ def _without_collisions(
     position = keep.cumsum() - 1
 
     def moved(some: Sequence[Placement]) -> list[Placement]:
-        return [replace(each, hit=position[each.hit]) for each in some]
+        return [replace(each, hit=position[each.hit[keep[each.hit]]]) for each in some]
 
     return truth.take(keep), moved(placements), moved(anomalies)

@@ -7,7 +7,13 @@ from scrubgym.envs.warehouse.catalogue import catalogue
 from scrubgym.envs.warehouse.generate.damage import DirtyTable
 from scrubgym.envs.warehouse.generate.placing import Placement
 from scrubgym.envs.warehouse.levels import Level
-from scrubgym.envs.warehouse.solver.scopes import Scope
+from scrubgym.envs.warehouse.solver.scopes import (
+    MAX_CONDITIONS,
+    Condition,
+    Scope,
+    bounded_columns,
+    bounds_on,
+)
 from scrubgym.events import export
 from scrubgym.events.schema import Amount, Control, EventSchema, Master
 
@@ -47,7 +53,12 @@ def where_and_when(placement: Placement, schema: EventSchema) -> str:
 
 
 def _conditions(scope: Scope, schema: EventSchema) -> str:
-    return " and ".join(f"{name} = {schema.label[name].values[code]!r}" for name, code in scope)
+    return " and ".join(
+        f"{name} = {schema.label[name].values[int(value)]!r}"
+        if operator == "=="
+        else f"{name} {operator} {value:g}"
+        for name, value, operator in scope
+    )
 
 
 def _changes(table: DirtyTable, level: Level, rng: Stream) -> Iterator[str]:
@@ -59,9 +70,12 @@ def _changes(table: DirtyTable, level: Level, rng: Stream) -> Iterator[str]:
         if rng.random() < level.logged
     ]
     causes = [kind.cause for kind in catalogue(()) if any(kind.variants(schema))]
+    bounds = [bound for name in bounded_columns(schema) for bound in bounds_on(name, table.dirty)]
     for _ in range(2 + level.incidents):
         name, row = rng.choice(list(schema.label)), rng.randrange(len(table.dirty))
-        condition = name, int(table.dirty[name][row])
+        condition = Condition(name, table.dirty[name][row])
+        if bounds and rng.random() < level.bounded / MAX_CONDITIONS:
+            condition = rng.choice(bounds)
         entries.append((rng.randrange(schema.periods), rng.choice(causes), condition))
     for period, cause, condition in entries:
         where = _conditions((condition,), schema)

@@ -9,7 +9,16 @@ from scrubgym.core.streams import Stream
 from scrubgym.corruptions.events.base import Incident
 from scrubgym.envs.warehouse.levels import Level
 from scrubgym.envs.warehouse.solver.repairs import Repair
-from scrubgym.envs.warehouse.solver.scopes import MIN_ROWS, Scope, label_sets, rows_in
+from scrubgym.envs.warehouse.solver.scopes import (
+    MAX_CONDITIONS,
+    MIN_ROWS,
+    Condition,
+    Scope,
+    bounds_on,
+    label_sets,
+    rows_in,
+    scope_columns,
+)
 from scrubgym.envs.warehouse.solver.search import MIN_CORROBORATION
 from scrubgym.events.controls import ControlGrid
 from scrubgym.events.table import Array, Events, Indices, Mask
@@ -33,7 +42,8 @@ class Placement:
     wrong: int
     """How many rows it leaves wrong, added ones included."""
     collisions: Indices
-    """True rows that could not be told from corrupted ones. They are left out of the task."""
+    """True rows that could not be told from corrupted ones, or that another incident has hit.
+    They are left out of the task."""
     shift: Array
     """How far its repair moves each of the controls' cells, in standard deviations."""
     shows_in_rows: bool
@@ -66,13 +76,19 @@ class Placer:
     def place(self, incident: Incident, *, may_show: bool) -> Placement | None:
         """None if no attempt gave an incident of the level's strength that can be undone."""
         choices, (low, high) = self._label_sets(incident), self.level.strength
+        bounds = self._bounds(incident)
+        if bounds:
+            named = label_sets(incident.scope_labels(self.events.schema))
+            choices = [names for names in named if 0 < len(names) < MAX_CONDITIONS]
         periods = self.events.schema.periods
         # Sparse data is given more periods than its level has, and its windows grow with them.
         stretch = max(1, periods // self.level.periods)
         support = 2 * MIN_CORROBORATION if self.level.control_faults else 0
         for _ in range(_ATTEMPTS if choices else 0):
             row = self.rng.randrange(len(self.events))
-            scope = tuple((name, int(self.events[name][row])) for name in self.rng.choice(choices))
+            names = self.rng.choice(choices)
+            scope = tuple(Condition(name, int(self.events[name][row])) for name in names)
+            scope += (self.rng.choice(bounds),) if bounds else ()
             length = min(self.rng.randint(*self.level.window) * stretch, periods - 2)
             first = self.rng.randint(1, periods - length - 1)
             placement = self._tried(incident, scope, first, first + length - 1)
@@ -83,6 +99,14 @@ class Placer:
                 self.taken[placement.hit] = self.taken[placement.collisions] = True
                 return placement
         return None
+
+    def _bounds(self, incident: Incident) -> list[Condition]:
+        """Those from which the scope takes one. There are none if it is to name only labels."""
+        if not self.level.bounded or self.rng.random() >= self.level.bounded:
+            return []
+        columns = scope_columns(incident, self.events)
+        bounded = [name for name in columns if name not in self.events.schema.label]
+        return [bound for name in bounded for bound in bounds_on(name, self.events)]
 
     def _label_sets(self, incident: Incident) -> list[tuple[str, ...]]:
         """No scope is a whole group of a control, or scaling that group would repair it."""
@@ -100,8 +124,12 @@ class Placer:
         period = self.events.period[inside]
         hit = np.flatnonzero(self.events.present[inside] & (first <= period) & (period <= last))
         too_many = len(hit) > max(_MAX_SHARE_OF_TABLE * len(self.events), _ROWS_ALWAYS_ALLOWED)
-        if len(hit) < MIN_ROWS or too_many or self.taken[inside[hit]].any():
+        shared = self.taken[inside[hit]]
+        if len(hit) < MIN_ROWS or too_many or shared.mean() > self.level.crossing:
             return None
+        contested = inside[hit[shared]]
+        hit = hit[~shared] - shared.cumsum()[~shared]
+        inside = np.setdiff1d(inside, contested, assume_unique=True)
         truth = self.events.take(inside)
         dirty = corrupted(truth, hit, incident)
         truth = extended(truth, dirty)
@@ -124,7 +152,7 @@ class Placer:
         shift = repair.total_shift(positions[own], len(self.weights))
         window = int(periods.min()), int(periods.max())
         shows = incident.shows_in_rows(truth.schema) or _stands_out(dirty, truth, hit)
-        hit, collisions = inside[hit], inside[collisions]
+        hit, collisions = inside[hit], np.append(inside[collisions], contested)
         return Placement(incident, scope, *window, hit, int(wrong.sum()), collisions, shift, shows)
 
 

@@ -2,12 +2,12 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
 
 from scrubgym.envs.warehouse.solver import search
-from scrubgym.envs.warehouse.solver.evidence import Discrepancy, Evidence, Hypothesis
+from scrubgym.envs.warehouse.solver.evidence import Evidence, Hypothesis
+from scrubgym.envs.warehouse.solver.scopes import Scope, bound_of
 from scrubgym.events.table import Array, Events, Mask
 
 LIKELIHOOD_RATIO = 100
@@ -53,9 +53,7 @@ def _rivals(
     """Each likely incident and scope, with the union and the intersection of its likely windows."""
     gain = evidence.gain(truth, residual)
     floor = gain - 2 * math.log(LIKELIHOOD_RATIO)
-    candidates = [truth]
-    for group in np.argsort(-evidence.gain_by_group(truth, residual), kind="stable")[:2].tolist():
-        candidates += evidence.suggestions(Discrepancy(group, truth.first, truth.last, 0), residual)
+    candidates = [truth, *evidence.suggestions(truth.first, truth.last, residual)]
     seen = set()
     for candidate in candidates:  # The list grows by each rival's neighbours.
         key = candidate.repair, candidate.scope
@@ -65,8 +63,20 @@ def _rivals(
         start, gains = evidence.windows(candidate, residual)
         firsts, lasts = np.add(np.nonzero(gains >= floor), start).tolist()
         if firsts:
+            widest, narrowest = _likely_scopes(evidence, candidate, residual, floor)
             yield (
-                replace(candidate, first=min(firsts), last=max(lasts)),
-                replace(candidate, first=max(firsts), last=min(lasts)),
+                Hypothesis(candidate.repair, widest, min(firsts), max(lasts)),
+                Hypothesis(candidate.repair, narrowest, max(firsts), min(lasts)),
             )
             candidates += evidence.neighbours(candidate)
+
+
+def _likely_scopes(
+    evidence: Evidence, near: Hypothesis, residual: Array, floor: float
+) -> tuple[Scope, Scope]:
+    """The scope at its widest and at its narrowest. A bound may be any figure, round or not."""
+    if not bound_of(near.scope):
+        return near.scope, near.scope
+    bounds, gains = evidence.bounds(evidence.best_window(near, residual)[1], residual)
+    likely = np.flatnonzero(gains >= min(floor, gains.max()))
+    return (*near.scope[:-1], bounds[likely[-1]]), (*near.scope[:-1], bounds[likely[0]])

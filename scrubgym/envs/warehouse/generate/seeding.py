@@ -147,6 +147,7 @@ class _TableDraw:
             recorder_labels=tuple(
                 name for name in spec.labels if recorders and recorders[name].nunique().max() == 1
             ),
+            bounds_in_scopes=self.level.bounded > 0,
         )
 
     def _label(self, name: str, rules: Rules, frame: pd.DataFrame) -> Label:

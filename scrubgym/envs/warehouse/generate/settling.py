@@ -9,6 +9,7 @@ from scrubgym.corruptions.events.base import Incident
 from scrubgym.envs.warehouse.generate import rivals
 from scrubgym.envs.warehouse.generate.oddities import ORDER
 from scrubgym.envs.warehouse.generate.placing import Placement, corrupted, extended
+from scrubgym.envs.warehouse.levels import Level
 from scrubgym.envs.warehouse.solver.evidence import Evidence, Hypothesis
 from scrubgym.envs.warehouse.solver.search import find_incidents, repaired
 from scrubgym.events.table import Array, Events, Indices, Mask
@@ -17,6 +18,7 @@ _MIN_SETTLED = 0.6
 _CROWDED = 14
 """With more incidents than this, some together are likely to look like others."""
 _MAX_TRIALS = 3
+_MIN_CLEAR_STRENGTH = 60
 
 
 @dataclass(eq=False)
@@ -65,11 +67,11 @@ class Settling:
                 yield each.placement, rows
 
     def keep_settled(
-        self, count: int, catalogue: Sequence[type[Incident]], controls_may_be_wrong: bool
+        self, level: Level, catalogue: Sequence[type[Incident]], controls_may_be_wrong: bool
     ) -> None:
         if not self.applied:
             return
-        self._weigh_each(count, catalogue, controls_may_be_wrong)
+        self._weigh_each(level, catalogue, controls_may_be_wrong)
         # Rivals are weighed one incident at a time. Taking back the few that the reference solver
         # confuses with each other costs less than drawing the whole task again.
         for _ in range(_MAX_TRIALS if len(self.applied) > _CROWDED else 0):
@@ -85,20 +87,23 @@ class Settling:
                 self._take_back(each)
 
     def _weigh_each(
-        self, count: int, catalogue: Sequence[type[Incident]], controls_may_be_wrong: bool
+        self, level: Level, catalogue: Sequence[type[Incident]], controls_may_be_wrong: bool
     ) -> None:
         order, wrong = self.order(), self.dirty.differs_from(self.answer)
         evidence = Evidence(self.dirty.take(order), self.recorded, catalogue)
         answer = self.answer.take(order)
-        noise, kept = evidence.residual_of(answer), 0
+        noise = evidence.residual_of(answer)
+        kept: list[Array] = []
         for each in list(self.applied):
             placed, rows = each.placement, each.territory[wrong[each.territory]]
             truth = Hypothesis(
                 evidence.repairs[placed.incident], placed.scope, placed.first, placed.last
             )
-            residual, disputed = noise + evidence.shift(truth), None
+            shift = evidence.shift(truth)
+            residual, disputed = noise + shift, None
             if (
-                kept < count
+                len(kept) < level.incidents
+                and not (level.crossing and _drown_one_out([*kept, shift]))
                 and _undoes(evidence, truth, np.isin(order, each.territory), answer)
                 and rivals.stands_out(
                     evidence, truth, residual, controls_may_be_wrong=controls_may_be_wrong
@@ -108,11 +113,19 @@ class Settling:
             if disputed is None or np.isin(rows, order[disputed]).mean() > 1 - _MIN_SETTLED:
                 self._take_back(each)
             else:
-                each.disputed, kept = order[disputed], kept + 1
+                each.disputed = order[disputed]
+                kept.append(shift)
 
     def _take_back(self, applied: _Applied) -> None:
         self.dirty = self.dirty.overwritten(applied.territory, self.answer.take(applied.territory))
         self.applied.remove(applied)
+
+
+def _drown_one_out(shifts: Sequence[Array]) -> bool:
+    """Whether some incident would be too faint if the others were taken for noise."""
+    squares = np.square(shifts)
+    clear = (squares / (1 + squares.sum(axis=0) - squares)).sum(axis=1)
+    return bool(clear.min() < _MIN_CLEAR_STRENGTH)
 
 
 def _undoes(evidence: Evidence, truth: Hypothesis, own: Mask, answer: Events) -> bool:

@@ -4,7 +4,7 @@ import numpy as np
 
 from scrubgym.core.streams import Stream
 from scrubgym.envs.warehouse.levels import Level
-from scrubgym.envs.warehouse.solver.scopes import label_sets, rows_in
+from scrubgym.envs.warehouse.solver.scopes import Condition, label_sets, rows_in
 from scrubgym.events.table import Events
 
 _CHANCE_OF_A_LULL = 0.25
@@ -19,7 +19,7 @@ def with_variation(events: Events, level: Level, rng: Stream) -> Events:
     choices = [names for names in label_sets(list(schema.label)) if len(names) > 1]
     for _ in range(level.variations if choices else 0):
         row = rng.randrange(len(events))
-        scope = tuple((name, int(events[name][row])) for name in rng.choice(choices))
+        scope = tuple(Condition(name, events[name][row]) for name in rng.choice(choices))
         since = events.period - events.period[row]
         rows = np.flatnonzero(
             rows_in(scope, events) & (since >= 0) & (since < rng.randint(*level.window))

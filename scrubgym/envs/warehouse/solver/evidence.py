@@ -6,12 +6,14 @@ hypothesis's gain is the fall in the sum of squared residuals: twice the log of 
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from scrubgym.corruptions.events.base import Incident
 from scrubgym.envs.warehouse.solver.repairs import Repair
-from scrubgym.envs.warehouse.solver.scopes import Scope, ScopeIndex
+from scrubgym.envs.warehouse.solver.scanning import Scan, scans_of
+from scrubgym.envs.warehouse.solver.scopes import Condition, Scope, ScopeIndex
 from scrubgym.events.controls import ControlGrid
 from scrubgym.events.table import Array, Events, Indices
 
@@ -19,9 +21,8 @@ _WINDOW_MARGIN = 7
 """How many periods beyond a window are tried when its ends are fitted."""
 _COST_OF_A_PERIOD = 0.25
 """Keeps a window from stretching over empty periods to reach a row that fits by chance."""
-_SUGGESTIONS_OF_A_REPAIR = 8
-_SUGGESTIONS = 160
-_RULED_OUT = 1e15
+_SUGGESTIONS = 40
+_MIN_SUGGESTED_GAIN = 15
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,10 @@ class Evidence:
             for incident in kind.variants(events.schema)
         }
         self._scopes = ScopeIndex(events)
+
+    @cached_property
+    def scans(self) -> list[Scan]:
+        return list(scans_of(self.repairs.values(), self.events, self._scopes))
 
     def residual_of(self, events: Events) -> Array:
         """How far the controls are from a table's totals, for each of the grid's cells."""
@@ -91,11 +96,8 @@ class Evidence:
         wide, repair = self._widened(near, _WINDOW_MARGIN), near.repair
         positions, size = self._positions(wide), wide.last - wide.first + 1
         period = repair.period[positions] - wide.first
-        cells, local = np.unique(repair.cells[:, positions].ravel(), return_inverse=True)
-        index = np.tile(period + 1, len(repair.cells)) * len(cells) + local
-        by_period = np.bincount(index, repair.shifts[:, positions].ravel(), (size + 1) * len(cells))
         # A window's shift is the difference of two running sums, so its square is three products.
-        running = by_period.reshape(size + 1, len(cells)).cumsum(axis=0)
+        cells, running = repair.running_shift(positions, period, size)
         linear, products = running @ residual[cells], running @ running.T
         squares = products.diagonal()
         gains = 2 * (linear - linear[:, None] + products) - squares - squares[:, None]
@@ -111,6 +113,21 @@ class Evidence:
         first, last = map(int, np.unravel_index(gains.argmax(), gains.shape))
         return float(gains[first, last]), replace(near, first=start + first, last=start + last)
 
+    def bounds(self, near: Hypothesis, residual: Array) -> tuple[list[Condition], Array]:
+        """The scope's bound at each value that its rows have, widest last, with the gains."""
+        *labels, bound = near.scope
+        positions = self._positions(replace(near, scope=tuple(labels)))
+        values = self.events[bound.column][near.repair.rows[positions]]
+        known = ~np.isnan(values)
+        distinct, rank = np.unique(values[known], return_inverse=True)
+        if bound.operator == ">=":
+            figures, rank = [np.inf, *distinct[::-1]], len(distinct) - 1 - rank
+        else:
+            figures = [*distinct, np.inf]
+        cells, running = near.repair.running_shift(positions[known], rank, len(distinct))
+        gains = (running * (2 * residual[cells] - running)).sum(axis=1)
+        return [bound._replace(value=figure) for figure in figures], gains
+
     def neighbours(self, hypothesis: Hypothesis) -> Iterator[Hypothesis]:
         """The same window with another incident, or with a scope that differs in one condition."""
         repair, scope, window = (
@@ -118,11 +135,11 @@ class Evidence:
             hypothesis.scope,
             (hypothesis.first, hypothesis.last),
         )
-        for other in self._scopes.neighbours(scope, repair.labels):
+        for other in self._scopes.neighbours(scope, repair.columns):
             yield Hypothesis(repair, other, *window)
         for rival in self.repairs.values():
             if rival is not repair:
-                allowed = tuple(condition for condition in scope if condition[0] in rival.labels)
+                allowed = tuple(each for each in scope if each.column in rival.columns)
                 yield Hypothesis(rival, allowed, *window)
 
     def discrepancies(self, residual: Array, allowance: float) -> list[Discrepancy]:
@@ -133,44 +150,26 @@ class Evidence:
             for group in np.argsort(-excess, kind="stable").tolist()
         ]
 
-    def suggestions(self, discrepancy: Discrepancy, residual: Array) -> list[Hypothesis]:
-        """The hypotheses that best fit one discrepancy, out of every incident in every scope."""
-        periods, scopes = self.events.schema.periods, self._scopes.scopes
-        first, last = max(discrepancy.first - 2, 0), min(discrepancy.last + 2, periods - 1)
-        size, origin = last - first + 1, discrepancy.group * periods + first
-        wanted = residual[origin : origin + size, np.newaxis]
+    def suggestions(self, first: int, last: int, residual: Array) -> list[Hypothesis]:
+        """The hypotheses that fit best around some periods, of every incident in every scope."""
+        first, last = max(first - 2, 0), min(last + 2, self.events.schema.periods - 1)
         found: list[tuple[float, Hypothesis]] = []
-        for repair in self.repairs.values():
-            span = repair.span(max(first - 3, 0), last)
-            moves = [at for at, groups in enumerate(repair.groups) if discrepancy.group in groups]
-            period = repair.cells[moves, span] - origin
-            move, position = np.nonzero((period >= 0) & (period < size))
-            if not len(position):
-                continue
-            shifts = repair.shifts[moves, span][move, position].astype(np.float64)
-            shifts[repair.impossible[span][position]] = _RULED_OUT
-            numbers = self._scopes.numbers.take(repair.rows[span][position], 1)
-            numbers = numbers[self._scopes.sets_within(repair.labels)]
-            used = np.flatnonzero(np.bincount(numbers.ravel()))
-            renumbering = np.zeros(len(scopes), np.int64)
-            renumbering[used] = np.arange(len(used))
-            index = period[move, position] * len(used) + renumbering[numbers]
-            shift = np.bincount(index.ravel(), np.tile(shifts, len(index)), size * len(used))
-            shift = shift.reshape(size, len(used))
-            gains = shift * (2 * wanted - shift)
+        for scan in self.scans:
+            gains = 2 * scan.products(first, last, residual) - scan.squares[first : last + 1]
             # No run gains more than its good periods do, which spares most scopes the search.
-            hopeful = np.argsort(-gains.clip(0).sum(axis=0), kind="stable")[
-                : 4 * _SUGGESTIONS_OF_A_REPAIR
-            ]
-            gain, starts, ends = _best_runs(
-                gains[:, hopeful].T.clip(-2 * float(wanted.T[0] @ wanted.T[0]))
-            )
-            for at in np.argsort(-gain, kind="stable")[:_SUGGESTIONS_OF_A_REPAIR].tolist():
-                if gain[at] > 0 and (scope := scopes[used[hopeful[at]]]) is not None:
-                    window = first + int(starts[at]), first + int(ends[at])
-                    found.append((gain[at], Hypothesis(repair, scope, *window)))
+            ceiling = np.maximum(gains, 0).sum(axis=0)
+            hopeful = np.flatnonzero(ceiling > _MIN_SUGGESTED_GAIN)
+            gain, starts, ends = _best_runs(np.maximum(gains[:, hopeful], -ceiling[hopeful]).T)
+            for at in np.argsort(-gain, kind="stable")[:_SUGGESTIONS].tolist():
+                window = first + int(starts[at]), first + int(ends[at])
+                found.append((gain[at], Hypothesis(*scan.candidate(hopeful[at]), *window)))
         found.sort(key=lambda pair: -pair[0])
         return [hypothesis for _, hypothesis in found[:_SUGGESTIONS]]
+
+    def explanations(self, discrepancy: Discrepancy, residual: Array) -> list[Hypothesis]:
+        """The suggestions that would lessen a discrepancy."""
+        suggested = self.suggestions(discrepancy.first, discrepancy.last, residual)
+        return [h for h in suggested if self.gain_by_group(h, residual)[discrepancy.group] > 0]
 
     def _positions(self, hypothesis: Hypothesis) -> Indices:
         span = hypothesis.repair.span(hypothesis.first, hypothesis.last)

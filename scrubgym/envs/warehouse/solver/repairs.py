@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from scrubgym.corruptions.events.base import Incident
+from scrubgym.envs.warehouse.solver.scopes import scope_columns
 from scrubgym.events.controls import ControlGrid
 from scrubgym.events.table import Array, Events, Indices, Mask
 
@@ -14,7 +15,7 @@ class Repair:
     """One incident undone on every row. It keeps the rows that change or that refute it."""
 
     incident: Incident
-    labels: tuple[str, ...]
+    columns: tuple[str, ...]
     """Those that a scope may name."""
     rows: Indices
     """In order of `period`."""
@@ -48,7 +49,7 @@ class Repair:
         shape = len(moves), len(rows)
         return cls(
             incident,
-            incident.scope_labels(events.schema),
+            scope_columns(incident, events),
             rows,
             after.period,
             impossible[rows],
@@ -66,3 +67,10 @@ class Repair:
         """How far repairing these rows moves each of the grid's cells."""
         moved, shifts = self.cells.take(positions, 1), self.shifts.take(positions, 1)
         return np.bincount(moved.ravel(), shifts.ravel(), cells)
+
+    def running_shift(self, positions: Indices, steps: Indices, count: int) -> tuple[Array, Array]:
+        """The cells that these rows move, and how far after none, one, ... `count` steps."""
+        cells, local = np.unique(self.cells[:, positions].ravel(), return_inverse=True)
+        index = np.tile(steps + 1, len(self.cells)) * len(cells) + local
+        by_step = np.bincount(index, self.shifts[:, positions].ravel(), (count + 1) * len(cells))
+        return cells, by_step.reshape(count + 1, len(cells)).cumsum(axis=0)

@@ -1,73 +1,152 @@
-"""Scopes: the sets of rows that share the values of up to three labels."""
+"""Scopes: the sets of rows that meet up to three conditions."""
 
+import math
 from collections.abc import Iterator, Sequence
 from itertools import combinations
+from typing import Literal, NamedTuple
 
 import numpy as np
 
-from scrubgym.events.table import Events, Indices, Mask
+from scrubgym.corruptions.events.base import BatchIncident, Incident
+from scrubgym.events.schema import HOUR, EventSchema
+from scrubgym.events.table import Array, Events, Indices, Mask
 
 MAX_CONDITIONS = 3
 MIN_ROWS = 8
 """No incident hits fewer rows, so smaller scopes are not searched."""
+_ROUND_FIGURES = np.array([1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8, 10])
 
-Scope = tuple[tuple[str, int], ...]
-"""Pairs of a label and its code, in the order of the table's labels."""
+
+class Condition(NamedTuple):
+    """The code of a label, or a bound on an amount or on the hour."""
+
+    column: str
+    value: float
+    operator: Literal["==", "<", ">="] = "=="
+
+    def holds(self, values: Array) -> Mask:
+        compare = {"==": np.equal, "<": np.less, ">=": np.greater_equal}[self.operator]
+        holds: Mask = compare(values, self.value)
+        return holds
+
+
+Scope = tuple[Condition, ...]
+"""Labels come in the table's order. There is one bound at most, and it comes last."""
 
 
 def rows_in(scope: Scope, events: Events) -> Mask:
     inside = np.ones(len(events), np.bool_)
-    for label, code in scope:
-        inside &= events[label] == code
+    for condition in scope:
+        inside &= condition.holds(events[condition.column])
     return inside
+
+
+def bound_of(scope: Scope) -> Condition | None:
+    return scope[-1] if scope and scope[-1].operator != "==" else None
 
 
 def label_sets(labels: Sequence[str]) -> list[tuple[str, ...]]:
     return [names for size in range(MAX_CONDITIONS + 1) for names in combinations(labels, size)]
 
 
+def bounded_columns(schema: EventSchema) -> list[str]:
+    """A signed amount is left out, since a bound might be on its value or on its size."""
+    amounts = [amount.name for amount in schema.inputs if not amount.negative_for]
+    hour = [HOUR] * (schema.has_clock and HOUR not in schema.header)
+    return [*amounts, *hour] if schema.bounds_in_scopes else []
+
+
+def scope_columns(incident: Incident, events: Events) -> tuple[str, ...]:
+    """The columns that the incident's scope may name: never one that it changes."""
+    schema, labels = events.schema, incident.scope_labels(events.schema)
+    if isinstance(incident, BatchIncident):
+        return labels
+    before = events.take(np.arange(min(MIN_ROWS, len(events))))
+    after = incident.undo(before)
+    stored = {
+        name: name if name in schema.amount else schema.time for name in bounded_columns(schema)
+    }
+    return (*labels, *(name for name, column in stored.items() if after[column] is before[column]))
+
+
+def bounds_on(column: str, events: Events) -> list[Condition]:
+    """The two sides of a round figure near the column's median."""
+    values = events[column][events[column] > 0]
+    if not len(values):
+        return []
+    median = float(np.median(values))
+    figures = _ROUND_FIGURES * 10.0 ** math.floor(math.log10(median))
+    if (values % 1 == 0).all():
+        figures = np.ceil(figures)
+    figure = float(f"{figures[np.abs(figures - median).argmin()]:.2g}")
+    return [Condition(column, figure, "<"), Condition(column, figure, ">=")]
+
+
 class ScopeIndex:
     """Numbers the scopes of a table, so that sums over all of them take one pass over the rows."""
 
     def __init__(self, events: Events) -> None:
-        self._sizes = {label.name: len(label.values) for label in events.schema.labels}
-        self._label_sets = label_sets(list(self._sizes))
-        self.scopes: list[Scope | None] = [None]
+        schema, self._events = events.schema, events
+        self._conditions = {
+            label.name: [Condition(label.name, code) for code in range(len(label.values))]
+            for label in schema.labels
+        }
+        codes = {name: events[name] for name in self._conditions}
+        self._column_sets = label_sets(list(codes))
+        shorter = [names for names in self._column_sets if len(names) < MAX_CONDITIONS]
+        for name in bounded_columns(schema):
+            self._conditions[name] = sides = bounds_on(name, events)
+            if sides:  # An empty amount is on neither side.
+                codes[name] = np.select([side.holds(events[name]) for side in sides], [0, 1], -1)
+                self._column_sets += [(*names, name) for names in shorter]
+
+        self._scopes: list[Scope] = [()]
         """By number. Number 0 stands for every scope that is too small."""
-        self.numbers = np.empty((len(self._label_sets), len(events)), np.int32)
-        """For each set of labels, the number of the scope that each row is in."""
+        self._numbers = np.empty((len(events), len(self._column_sets)), np.int32)
+        """For each row and set of columns, the number of the scope that the row is in."""
         self._places: dict[Scope, tuple[int, int]] = {}
-        for position, names in enumerate(self._label_sets):
-            shape = [self._sizes[name] for name in names]
-            keys = np.zeros(len(events), np.int64)
+        for position, names in enumerate(self._column_sets):
+            shape = [len(self._conditions[name]) for name in names]
+            keys, known = np.zeros(len(events), np.int64), np.ones(len(events), np.bool_)
             for name, size in zip(names, shape, strict=True):
-                keys = keys * size + events[name]
-            counts = np.bincount(keys)
+                keys, known = keys * size + codes[name], known & (codes[name] >= 0)
+            counts = np.bincount(keys[known], minlength=1)
             numbering = np.zeros(len(counts), np.int32)
             for key in np.flatnonzero(counts >= MIN_ROWS).tolist():
-                scope = tuple(zip(names, map(int, np.unravel_index(key, shape)), strict=True))
-                numbering[key] = len(self.scopes)
-                self._places[scope] = position, len(self.scopes)
-                self.scopes.append(scope)
-            self.numbers[position] = numbering[keys]
+                chosen = zip(names, np.unravel_index(key, shape), strict=True)
+                scope = tuple(self._conditions[name][code] for name, code in chosen)
+                numbering[key] = len(self._scopes)
+                self._places[scope] = position, len(self._scopes)
+                self._scopes.append(scope)
+            self._numbers[:, position] = numbering[keys * known] * known
 
     def holds(self, scope: Scope, rows: Indices) -> Mask:
+        if scope not in self._places and (bound := bound_of(scope)):
+            return self.holds(scope[:-1], rows) & bound.holds(self._events[bound.column][rows])
         position, number = self._places.get(scope, (0, -1))
-        inside: Mask = self.numbers[position].take(rows) == number
+        inside: Mask = self._numbers[:, position][rows] == number
         return inside
 
-    def sets_within(self, labels: Sequence[str]) -> list[int]:
-        """The positions of the sets of labels that use no others."""
-        return [at for at, names in enumerate(self._label_sets) if set(names) <= set(labels)]
+    def within(self, columns: Sequence[str]) -> tuple[list[Scope], Array]:
+        """The scopes that name no other columns, and the numbers among them of each row's.
 
-    def neighbours(self, scope: Scope, labels: Sequence[str]) -> Iterator[Scope]:
+        Here too, number 0 stands for every scope that is too small.
+        """
+        sets = [at for at, names in enumerate(self._column_sets) if set(names) <= set(columns)]
+        numbers = [0, *(number for at, number in self._places.values() if at in sets)]
+        renumbered = np.zeros(len(self._scopes), np.int32)
+        renumbered[numbers] = np.arange(len(numbers))
+        return [self._scopes[n] for n in numbers], renumbered[self._numbers.take(sets, 1)]
+
+    def neighbours(self, scope: Scope, columns: Sequence[str]) -> Iterator[Scope]:
         """The scopes with one condition dropped, added or replaced."""
         shorter = [scope[:at] + scope[at + 1 :] for at in range(len(scope))]
         yield from shorter
-        for kept in map(dict, [scope, *shorter]):
-            for label in (label for label in labels if label not in kept):
-                for code in range(self._sizes[label]):
-                    conditions = kept | {label: code}
-                    other = tuple((n, conditions[n]) for n in self._sizes if n in conditions)
+        for some in (scope, *shorter):
+            kept = {condition.column: condition for condition in some}
+            for column in (column for column in columns if column not in kept):
+                for added in self._conditions[column]:
+                    chosen = kept | {column: added}
+                    other = tuple(chosen[name] for name in self._conditions if name in chosen)
                     if other != scope and other in self._places:
                         yield other

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from scrubgym.envs.warehouse.solver.evidence import Discrepancy, Evidence, Hypothesis
+from scrubgym.envs.warehouse.solver.relaxation import first_guess
 from scrubgym.envs.warehouse.solver.scopes import MIN_ROWS
 from scrubgym.events.table import Array, Events
 
@@ -26,13 +27,15 @@ Scored = tuple[float, Hypothesis]
 def find_incidents(evidence: Evidence, *, controls_may_be_wrong: bool) -> list[Hypothesis]:
     """Explains the worst discrepancy first, and goes back over each step once the rest is known."""
     search = _Search(evidence, controls_may_be_wrong, evidence.residual_of(evidence.events))
+    if evidence.events.schema.bounds_in_scopes:  # With bounds, too many false hypotheses fit.
+        search.start_from(first_guess(evidence, search.residual))
     left = search.explain_all()
     for hypothesis in list(search.found):
         search.refit(hypothesis, thorough=True)
     # Incidents that overlap can hide each other, so what is left gets a fresh start of its own.
     for discrepancy in left[:_MAX_FRESH_STARTS]:
-        if search.excess(discrepancy) >= MIN_EXCESS:
-            retry = search.without_those_near(discrepancy)
+        retry = search.without_those_near(discrepancy)
+        if search.excess(discrepancy) >= MIN_EXCESS and retry.found != search.found:
             retry.explain(discrepancy)
             if retry.found != search.found:
                 retry.explain_all(ignoring=left)
@@ -68,12 +71,19 @@ class _Search:
     def excess(self, discrepancy: Discrepancy) -> float:
         return float((self.residual[self._cells(discrepancy)] ** 2 - ALLOWANCE).sum())
 
+    def start_from(self, guesses: Sequence[Hypothesis]) -> None:
+        self.found += guesses
+        self.residual -= sum(map(self.evidence.shift, guesses))
+        for thorough in (False, True):
+            for hypothesis in list(self.found):
+                self.refit(hypothesis, thorough=thorough)
+
     def explain_all(self, ignoring: Sequence[Discrepancy] = ()) -> list[Discrepancy]:
         """Returns the discrepancies that it could not explain."""
         left, open_ = [], np.ones(len(self.residual), np.bool_)
         for discrepancy in ignoring:
             open_[self._cells(discrepancy)] = False
-        for _ in range(self.evidence.events.schema.periods // 2):
+        for _ in range(self.evidence.events.schema.periods):
             worst = self.evidence.discrepancies(self.residual * open_, ALLOWANCE)[0]
             if worst.excess < MIN_EXCESS:
                 break
@@ -84,7 +94,7 @@ class _Search:
 
     def explain(self, discrepancy: Discrepancy) -> bool:
         """Adds the best explanation if it is good enough, and refits the incidents beside it."""
-        best = self._best(self.evidence.suggestions(discrepancy, self.residual))
+        best = self._best(self.evidence.explanations(discrepancy, self.residual))
         if best is None or not self._keep(*best):
             return False
         shift = self.evidence.shift(best[1])
@@ -99,9 +109,7 @@ class _Search:
         evidence, candidates = self.evidence, [hypothesis]
         self._drop(hypothesis)
         if thorough:
-            group = int(evidence.gain_by_group(hypothesis, self.residual).argmax())
-            around = Discrepancy(group, hypothesis.first, hypothesis.last, 0)
-            candidates += evidence.suggestions(around, self.residual)
+            candidates += evidence.suggestions(hypothesis.first, hypothesis.last, self.residual)
         if best := self._best(candidates):
             self._keep(*best)
 

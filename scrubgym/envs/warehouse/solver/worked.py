@@ -14,7 +14,7 @@ from scrubgym.core.bundle import Task
 from scrubgym.corruptions.events.base import LabelIncident
 from scrubgym.envs.warehouse.catalogue import catalogue
 from scrubgym.envs.warehouse.solver.evidence import Evidence, Hypothesis
-from scrubgym.envs.warehouse.solver.scopes import rows_in
+from scrubgym.envs.warehouse.solver.scopes import Condition, rows_in
 from scrubgym.envs.warehouse.solver.search import find_incidents, repaired
 from scrubgym.envs.warehouse.task import Terms
 from scrubgym.events import export
@@ -128,13 +128,21 @@ def _selection(hypothesis: Hypothesis, events: Events, rows: Mask) -> str:
         narrowings[f"table[{incident.label!r}].isin({values!r}) & kept"] = (
             np.isin(codes, codes[rows]) & events.present
         )
-    scope = [
-        f"(table[{name!r}] == {events.texts[name][code]!r})" for name, code in hypothesis.scope
-    ]
+    scope = [_test(condition, events) for condition in hypothesis.scope]
     for (window, during), (test, mask) in product(windows.items(), narrowings.items()):
         if np.array_equal(rows_in(hypothesis.scope, events) & during & mask, rows):
             return " & ".join([f"table[{schema.time!r}].between({window})", *scope, test])
     return f"table.index.isin({events[schema.id][rows].tolist()})"
+
+
+def _test(condition: Condition, events: Events) -> str:
+    name, value, operator = condition
+    if operator == "==":
+        return f"(table[{name!r}] == {events.texts[name][int(value)]!r})"
+    cells = (
+        f"table[{name!r}]" if name in events.columns else f"table[{events.schema.time!r}].dt.hour"
+    )
+    return f"({cells} {operator} {value:g})"
 
 
 def _change(name: str, before: Events, after: Events) -> str:

@@ -1,0 +1,119 @@
+"""How well each repair fits a residual, in every scope and period at once."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from scrubgym.envs.warehouse.solver.repairs import Repair
+from scrubgym.envs.warehouse.solver.scopes import Scope, ScopeIndex
+from scrubgym.events.controls import ControlGrid
+from scrubgym.events.table import Array, Events, Indices
+
+_RULED_OUT = 1e4
+"""The shift, in standard deviations, that stands for a row that cannot have been hit."""
+
+
+@dataclass(frozen=True)
+class _Entries:
+    """The rows of a table by period. A row that a repair moves to another period is in both."""
+
+    rows: Indices
+    periods: Indices
+    of: dict[Repair, Array]
+    """The entry that each of a repair's `cells` belongs to."""
+
+    @classmethod
+    def sharing(cls, repairs: Sequence[Repair], events: Events) -> "_Entries":
+        """If a repair moves rows in time, it must be the only one."""
+        first, count = repairs[0], events.schema.periods
+        moved = np.flatnonzero(first.period != events.period[first.rows])
+        rows = np.append(np.arange(len(events)), first.rows[moved])
+        periods = np.append(events.period, first.period[moved]).clip(0, count - 1)
+        order = np.argsort(periods, kind="stable")
+        place = np.argsort(order).astype(np.int32)
+        of = {repair: np.broadcast_to(place[repair.rows], repair.cells.shape) for repair in repairs}
+        if len(moved):
+            landed = place[first.rows]
+            landed[moved] = place[len(events) :]
+            of[first] = np.where(first.cells % count == first.period, landed, of[first])
+        return cls(rows[order], periods[order], of)
+
+
+class Scan:
+    """Covers repairs that allow the same scopes. A candidate is one repair in one scope.
+
+    A period's figures suppose that the periods around it are repaired too. That is rough at the
+    ends of a window whose rows move in time, so a window from a scan is fitted again afterwards.
+    """
+
+    def __init__(self, repairs: Sequence[Repair], events: Events, index: ScopeIndex) -> None:
+        self.repairs, grid = repairs, ControlGrid(events.schema)
+        periods, entries = events.schema.periods, _Entries.sharing(repairs, events)
+        self._starts = np.searchsorted(entries.periods, np.arange(periods + 1))
+        self._scopes, numbers = index.within(repairs[0].columns)
+
+        # A row for each period and scope, and a column for each entry.
+        members = numbers[entries.rows]
+        members += (entries.periods * len(self._scopes)).astype(np.int32)[:, np.newaxis]
+        ends = np.arange(len(members) + 1, dtype=np.int32) * members.shape[1]
+        shape = periods * len(self._scopes), len(members)
+        ones = np.ones(members.size, np.float32)
+        self._members = sparse.csc_array((ones, members.ravel(), ends), shape)
+
+        squares = np.empty((periods, len(self._scopes), len(repairs)), np.float32)
+        for at, repair in enumerate(repairs):
+            totals = self._members @ _by_group(repair, entries, periods)
+            squares[:, :, at] = np.einsum("ij,ij->i", totals, totals).reshape(periods, -1)
+        squares[:, 0] = _RULED_OUT**2  # These are the scopes that are too small.
+        self.squares = squares.reshape(periods, -1)
+        """For each period and candidate, the sum of the squared shifts."""
+
+        # A row for each entry and repair, and a column for each of the grid's cells.
+        rows = [entries.of[repair].ravel() * len(repairs) + at for at, repair in enumerate(repairs)]
+        cells = np.concatenate([repair.cells.ravel() for repair in repairs])
+        shifts = np.concatenate([repair.shifts.ravel() for repair in repairs])
+        shape = len(members) * len(repairs), grid.outside + 1
+        self._shifts = sparse.csr_array((shifts, (np.concatenate(rows), cells)), shape)
+
+    def products(self, first: int, last: int, residual: Array) -> Array:
+        """For each of these periods and each candidate, the product of its shift and a residual."""
+        start, stop, repairs = self._starts[first], self._starts[last + 1], len(self.repairs)
+        by_entry = _lines(self._shifts, start * repairs, stop * repairs) @ residual.astype("f4")
+        totals = _lines(self._members.T, start, stop).T @ by_entry.reshape(-1, repairs)
+        products: Array = totals.reshape(self.squares.shape)[first : last + 1]
+        return products
+
+    def candidate(self, number: int) -> tuple[Repair, Scope]:
+        scope, repair = divmod(number, len(self.repairs))
+        return self.repairs[repair], self._scopes[scope]
+
+
+def scans_of(repairs: Iterable[Repair], events: Events, index: ScopeIndex) -> Iterator[Scan]:
+    alike = defaultdict(list)
+    for repair in repairs:
+        if repair.groups:
+            stays = np.array_equal(repair.period, events.period[repair.rows])
+            alike[repair.columns if stays else repair].append(repair)
+    return (Scan(some, events, index) for some in alike.values())
+
+
+def _by_group(repair: Repair, entries: _Entries, periods: int) -> Array:
+    """How far each entry moves each group that the repair touches, and whether it refutes it."""
+    groups, of = repair.cells // periods, entries.of[repair]
+    columns = np.cumsum(np.bincount(groups.ravel()) > 0)
+    shifts = np.zeros((len(entries.rows), columns[-1] + 1), np.float32)
+    for entry, column, shift in zip(of, columns[groups], repair.shifts, strict=True):
+        shifts[entry, column] += shift
+    shifts[of[-1, repair.impossible], 0] = _RULED_OUT
+    return shifts
+
+
+def _lines(matrix: sparse.csr_array, start: int, stop: int) -> sparse.csr_array:
+    """`matrix[start:stop]`, without the copy that SciPy's own slicing makes."""
+    ends = matrix.indptr[start : stop + 1]
+    span, part = slice(ends[0], ends[-1]), sparse.csr_array((stop - start, matrix.shape[1]))
+    part.data, part.indices, part.indptr = matrix.data[span], matrix.indices[span], ends - ends[0]
+    return part
