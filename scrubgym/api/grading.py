@@ -106,8 +106,8 @@ def demo(out: PathLike = "scrubgym-demo") -> "Leaderboard":
             f"{report} is not from a demo, so it is left alone. Give another --out."
         )
     build("demo", corpus, count=_DEMO_COUNT)
-    for agent in DEMO_AGENTS:
-        grade(corpus, run(corpus, agent, folder / "outputs" / agent))
+    for agent in DEMO_AGENTS:  # Each step is too short to repay starting processes for it.
+        grade(corpus, run(corpus, agent, folder / "outputs" / agent, workers=1), workers=1)
     return leaderboard(corpus, report=report)
 
 
