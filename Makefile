@@ -5,7 +5,7 @@ HARBOR_PYTHON ?= python3.12
 UV := .uv/bin/uv
 BIN := .venv/bin
 
-.PHONY: install demo demo-lowest test test-quick test-trl test-verifiers test-harbor test-skyrl lint bench schema lock
+.PHONY: install demo demo-lowest test test-quick bytecode test-trl test-verifiers test-harbor test-skyrl lint bench schema lock
 
 install: .venv/installed
 
@@ -20,12 +20,17 @@ demo-lowest: | $(UV)
 	.venv-lowest/bin/scrubgym demo
 	.venv-lowest/bin/python -c "from scrubgym.server import app"
 
-test: install
-	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile
+# The files with the fewest tests are among the slowest, and xdist would leave them to the end.
+test: bytecode
+	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder
 
 # Leaves out the tests that are marked `slow`. CONTRIBUTING.md says which those are.
-test-quick: install
+test-quick: bytecode
 	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile -m "not slow"
+
+# Where PYTHONDONTWRITEBYTECODE is set, each process that a test starts would compile the package.
+bytecode: install
+	$(BIN)/python -m compileall -q scrubgym
 
 # Real TRL runs, which download PyTorch and a small model. TORCH is what pip is asked for.
 test-trl: .venv-trl/installed

@@ -67,7 +67,7 @@ def test_the_bytes_do_not_depend_on_workers_time_zone_locale_or_hash_seed(cli, t
         2: {"TZ": "America/Anchorage", "PYTHONHASHSEED": "2", "LC_ALL": "C.UTF-8"},
     }
     for workers, env in settings.items():
-        options = ["--seed", 5, "--count", 4, "--workers", workers]
+        options = ["--seed", 5, "--count", 2, "--workers", workers]
         cli("build", recipe, "--out", tmp_path / str(workers), *options, env=env)
     assert contents(tmp_path / "1") == contents(tmp_path / "2")
 

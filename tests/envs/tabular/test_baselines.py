@@ -13,6 +13,8 @@ from scrubgym.generation.family import family_of
 from scrubgym.recipes.recipe import load_recipe
 from tests.drawing import EASY, HARD, MEDIUM, NAMES, counted, env_on, input_of, order_of
 
+pytestmark = pytest.mark.slow  # Whichever test runs first certifies the whole sample.
+
 TABULAR = family_of("tabular")
 SAMPLE = 30
 
@@ -33,7 +35,6 @@ def mean(agent, name):
 
 
 @pytest.mark.parametrize(("name", "most_chars"), [(EASY, 12_000), (MEDIUM, 30_000), (HARD, 30_000)])
-@pytest.mark.slow
 def test_the_reference_solves_each_task_in_a_short_transcript(name, most_chars):
     for bundle in bundles(name):
         played = play(TABULAR.environment, TABULAR.reference, bundle.task)
