@@ -110,9 +110,16 @@ class BatchIncident(Incident):
 class BatchShuffle(BatchIncident):
     """An incident that moves a column's values between the rows of each batch."""
 
+    @staticmethod
+    def movable(schema: EventSchema) -> list[str]:
+        """The amounts and labels that can move without contradicting their rows."""
+        amounts = [amount.name for amount in schema.inputs if not amount.negative_for]
+        labels = [label.name for label in schema.labels if label.master is None]
+        return [*amounts, *labels] if schema.recorder else []
+
     @abstractmethod
-    def source(self, rank: Indices, size: Indices) -> Indices:
-        """The rank of the row from which each row of a batch takes its value."""
+    def source(self, rank: Indices, size: Indices, batches: Events) -> Indices:
+        """The rank of the row from which each row takes its value. All are in order of batch."""
 
     def apply(self, events: Events) -> Events:
         return self._moved(events, self._sources(events))
@@ -127,7 +134,8 @@ class BatchShuffle(BatchIncident):
     def _sources(self, events: Events) -> Indices:
         order, rank, size = self.batches(events)
         sources = np.empty_like(order)
-        sources[order] = order[np.arange(len(order)) - rank + self.source(rank, size)]
+        source = self.source(rank, size, events.take(order))
+        sources[order] = order[np.arange(len(order)) - rank + source]
         return sources
 
     def _moved(self, events: Events, sources: Indices) -> Events:

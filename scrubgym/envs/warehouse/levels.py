@@ -77,7 +77,7 @@ def _built_in() -> list[Level]:
     then(incidents=30, strength=(90, 300), steps=12)
     # The rest is for agents that search every scope of labels, and take the best fit first.
     then(rows=24_000, periods=84, bounded=0.8, noise=0.2, strength=(130, 400))
-    then(incidents=40, crossing=0.2, noise=0.14, strength=(220, 700), steps=8)
+    then(incidents=32, crossing=0.2, noise=0.14, strength=(220, 700), steps=6)
     return levels
 
 

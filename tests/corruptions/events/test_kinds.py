@@ -57,6 +57,12 @@ CLEAN = export.read_events(SCHEMA, FILES)
 
 # What the first variant of each kind does.
 EXPECTED = {
+    "am_pm_swap": {"at": "2025-03-05 21:00:00 2025-03-05 22:00:00 2025-03-20 11:30:00"},
+    "hour_minute_swap": {"at": "2025-03-05 00:09:00 2025-03-05 00:10:00 2025-03-20 23:30:00"},
+    "sorted_column": {"price": "4.00 4.00 5.00"},
+    "swapped_neighbours": {"price": "4.00 4.00 5.00"},
+    "swapped_pages": {"price": "4.00 4.00 5.00"},
+    "text_order": {"price": "4.00 4.00 5.00"},
     "charge_included": {"kg": "6.0 7.0 9.0"},
     "currency_change": {"price": "5.00 5.00 6.25", "total": "10.00 -5.00 18.75"},
     "day_month_swap": {"at": "2025-05-03 09:00:00 2025-05-03 10:00:00 2025-03-20 23:30:00"},
@@ -102,11 +108,28 @@ def test_the_damage_is_as_worked_out_by_hand(kind):
 
 
 @pytest.mark.parametrize(
-    ("kind", "expected"), [("slipped_column", "4.0 1.0 2.0"), ("reversed_column", "4.0 2.0 1.0")]
+    ("kind", "parameters", "expected"),
+    [
+        ("slipped_column", [1], [11, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10]),
+        ("slipped_column", [-1], [2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 1]),
+        ("reversed_column", [], [11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1]),
+        ("sorted_column", ["pay"], [1, 4, 7, 10, 2, 5, 8, 11, 3, 6, 9]),
+        ("swapped_neighbours", [], [2, 1, 4, 3, 6, 5, 8, 7, 10, 9, 11]),
+        ("swapped_pages", [1], [7, 8, 9, 10, 11, 1, 2, 3, 4, 5, 6]),
+        ("swapped_pages", [2], [6, 7, 8, 9, 10, 11, 1, 2, 3, 4, 5]),
+        ("text_order", [1], [1, 10, 11, 2, 3, 4, 5, 6, 7, 8, 9]),
+        ("text_order", [0], [1, 2, 11, 3, 4, 5, 6, 7, 8, 9, 10]),
+    ],
 )
-def test_values_move_within_a_batch(kind, expected):
-    one_batch = CLEAN.with_columns({"at": CLEAN.time[0] + np.arange(3)})
-    assert column(incident_kinds()[kind]("kg").apply(one_batch), "kg") == expected
+def test_values_move_within_each_batch_and_back(kind, parameters, expected):
+    lines = np.tile(np.arange(11), 2)
+    batches = CLEAN.take(lines % 3).with_columns(
+        {"at": CLEAN.time[0] + lines + np.repeat([0, 86_400], 11), "kg": lines + 1.0}
+    )
+    incident = incident_kinds()[kind]("kg", *parameters)
+    dirty = incident.apply(batches)
+    assert dirty["kg"].tolist() == expected * 2
+    assert (incident.undo(dirty)["kg"] == lines + 1).all()
 
 
 @pytest.mark.parametrize("kind", incident_kinds())

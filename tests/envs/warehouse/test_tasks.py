@@ -17,6 +17,8 @@ from tests.warehouses import FAMILY, drawn, frame_of, plan_of, tables_in
 SHOP = "businesses: shop, level: 3"
 TOP = f"businesses: shop, level: {TOP_LEVEL}"
 ONLY_IN = {"lost_sign": "shop", "off_by_one": "subscriptions", "stale_lookup": "shop"}
+# Below these, scaling a group would undo the first, and no batch is long enough for the second.
+LOWEST_LEVEL = {"off_by_one": 2, "text_order": 3}
 
 
 @pytest.mark.parametrize("business", business_names())
@@ -32,7 +34,7 @@ def test_the_reference_solves_each_business_and_no_shortcut_pays(business):
 @pytest.mark.slow
 @pytest.mark.parametrize("kind", incident_kinds())
 def test_every_kind_gives_a_certified_task(kind):
-    level = 2 if kind == "off_by_one" else 1  # In so few rows, scaling the group would undo it.
+    level = LOWEST_LEVEL.get(kind, 1)
     keys = f"businesses: {ONLY_IN.get(kind, 'freight')}, level: {level}, kinds: [{kind}]"
     assert drawn(keys).private.ledger.kinds == [kind]
 

@@ -4,7 +4,7 @@ from typing import Self
 
 from scrubgym.corruptions.events.base import BatchShuffle
 from scrubgym.events.schema import EventSchema
-from scrubgym.events.table import Indices
+from scrubgym.events.table import Events, Indices
 
 
 @dataclass(frozen=True)
@@ -17,12 +17,10 @@ class ReversedColumn(BatchShuffle):
 
     @classmethod
     def variants(cls, schema: EventSchema) -> Iterator[Self]:
-        if schema.recorder:
-            yield from (cls(amount.name) for amount in schema.inputs if not amount.negative_for)
-            yield from (cls(label.name) for label in schema.labels if label.master is None)
+        yield from map(cls, cls.movable(schema))
 
     def describe(self) -> str:
         return f"`{self.column}` was in reverse order within each batch"
 
-    def source(self, rank: Indices, size: Indices) -> Indices:
+    def source(self, rank: Indices, size: Indices, batches: Events) -> Indices:
         return size - 1 - rank

@@ -4,24 +4,27 @@ from typing import Self
 
 from scrubgym.corruptions.events.base import BatchShuffle
 from scrubgym.events.schema import EventSchema
-from scrubgym.events.table import Indices
+from scrubgym.events.table import Events, Indices
 
 
 @dataclass(frozen=True)
 class SlippedLabel(BatchShuffle):
-    """A label slips down a row within each batch, and the last one wraps round to the top."""
+    """A label slips by a row within each batch, and the one at the end wraps round."""
 
     kind = "slipped_label"
     witness = "A control by that label, whose errors add up to nothing on each day."
     cause = "codes are now attached to the batch files by row number"
 
+    down: int
+
     @classmethod
     def variants(cls, schema: EventSchema) -> Iterator[Self]:
-        if schema.recorder:
-            yield from (cls(label.name) for label in schema.labels if label.master is None)
+        columns = [name for name in cls.movable(schema) if name in schema.label]
+        yield from (cls(column, down) for column in columns for down in (1, -1))
 
     def describe(self) -> str:
-        return f"`{self.column}` slipped down by one row within each batch"
+        way = "down" if self.down > 0 else "up"
+        return f"`{self.column}` slipped {way} by one row within each batch"
 
-    def source(self, rank: Indices, size: Indices) -> Indices:
-        return (rank - 1) % size
+    def source(self, rank: Indices, size: Indices, batches: Events) -> Indices:
+        return (rank - self.down) % size

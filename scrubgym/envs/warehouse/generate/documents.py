@@ -1,6 +1,7 @@
 """The documents that come with an export: a data dictionary, a change log and tickets."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import cycle, islice
 
 from scrubgym.core.streams import Stream
 from scrubgym.envs.warehouse.catalogue import catalogue
@@ -71,12 +72,13 @@ def _changes(table: DirtyTable, level: Level, rng: Stream) -> Iterator[str]:
     ]
     causes = [kind.cause for kind in catalogue(()) if any(kind.variants(schema))]
     bounds = [bound for name in bounded_columns(schema) for bound in bounds_on(name, table.dirty)]
-    for _ in range(2 + level.incidents):
+    # A long log names every cause, so no kind of incident has to be thought of unprompted.
+    for cause in islice(cycle(rng.sample(causes, len(causes))), 2 + level.incidents):
         name, row = rng.choice(list(schema.label)), rng.randrange(len(table.dirty))
         condition = Condition(name, table.dirty[name][row])
         if bounds and rng.random() < level.bounded / MAX_CONDITIONS:
             condition = rng.choice(bounds)
-        entries.append((rng.randrange(schema.periods), rng.choice(causes), condition))
+        entries.append((rng.randrange(schema.periods), cause, condition))
     for period, cause, condition in entries:
         where = _conditions((condition,), schema)
         yield f"- {schema.date_of(period)}, {schema.name}, {where}: {cause}."

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from scrubgym.core.streams import Stream
-from scrubgym.corruptions.events.base import Incident
+from scrubgym.corruptions.events.base import BatchShuffle, Incident
 from scrubgym.envs.warehouse.levels import Level
 from scrubgym.envs.warehouse.solver.repairs import Repair
 from scrubgym.envs.warehouse.solver.scopes import (
@@ -127,6 +127,10 @@ class Placer:
         shared = self.taken[inside[hit]]
         if len(hit) < MIN_ROWS or too_many or shared.mean() > self.level.crossing:
             return None
+        if isinstance(incident, BatchShuffle):
+            # A real repeat whose two rows had come to differ would give the incident away.
+            firsts = np.unique(self.events.take(inside[hit]).fingerprints, return_index=True)[1]
+            shared |= ~np.isin(np.arange(len(hit)), firsts)
         contested = inside[hit[shared]]
         hit = hit[~shared] - shared.cumsum()[~shared]
         inside = np.setdiff1d(inside, contested, assume_unique=True)

@@ -17,8 +17,9 @@ from scrubgym.events.table import Array, Events, Indices, Mask
 _MIN_SETTLED = 0.6
 _CROWDED = 14
 """With more incidents than this, some together are likely to look like others."""
-_MAX_TRIALS = 3
-_MIN_CLEAR_STRENGTH = 60
+_MAX_TRIALS = 4
+_FEW_MISSED = 4
+_MIN_CLEAR_STRENGTH = 110
 
 
 @dataclass(eq=False)
@@ -83,7 +84,9 @@ class Settling:
             wrong &= ~self.unscored()
             if not (missed := [each for each in self.applied if wrong[each.territory].any()]):
                 return
-            for each in missed:
+            # Where many are missed, the lesser misses often follow from the greater ones.
+            missed.sort(key=lambda each: -wrong[each.territory].mean())
+            for each in missed[: max(_FEW_MISSED, len(missed) // 2)]:
                 self._take_back(each)
 
     def _weigh_each(
