@@ -50,6 +50,7 @@ def test_the_ledger_is_the_real_difference(kind):
         assert counted(bundle, input_of(bundle)).wrong_before == len(faults)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("unstated", [[], EVERYTHING_UNSTATED], ids=["stated", "unstated"])
 @pytest.mark.parametrize("kind", KINDS)
 def test_the_solver_undoes_it_with_a_suitable_operation(kind, unstated):
