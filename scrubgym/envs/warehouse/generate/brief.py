@@ -54,6 +54,7 @@ def brief_of(
         else f"share the values of up to {MAX_CONDITIONS} labels,",
         f"over a run of {period}s, and can be",
         "undone from these files. The run is by the rows' true dates, and no row was hit twice.",
+        "Where rows were moved in time, no right row that meets the same conditions is among them.",
         "A table may have nothing wrong in it." * (len(schema.tables) > 1),
         _told(level, incidents, terms),
         "Unusual things also really happen, and those rows must stay as they are."
