@@ -25,4 +25,5 @@ class SwappedNeighbours(BatchShuffle):
         return f"`{self.column}` changed places between each two rows of each batch"
 
     def source(self, rank: Indices, size: Indices, batches: Events) -> Indices:
-        return np.minimum(rank ^ 1, size - 1)
+        partner: Indices = np.minimum(rank ^ 1, size - 1)
+        return partner
