@@ -12,7 +12,14 @@ from scrubgym.core.environment import ActionSet, Environment, RewardKind
 from scrubgym.core.families import family_names
 from scrubgym.errors import ScrubgymError, suggest
 from scrubgym.generation.family import family_of
-from scrubgym.generation.sources import CorpusSource, EveryTask, Named, RecipeSource, find
+from scrubgym.generation.sources import (
+    CorpusSource,
+    EveryTask,
+    Named,
+    NamedSource,
+    RecipeSource,
+    find,
+)
 from scrubgym.recipes.recipe import Recipe, built_in_names, load_recipe
 
 if TYPE_CHECKING:
@@ -32,6 +39,7 @@ def make(
     actions: ActionSet = "default",
     sandbox: "Sandbox | str | None" = None,
     curriculum: Curriculum | None = None,
+    draw_ahead: int = 0,
 ) -> Environment[Any, Any]:
     """An environment on the built-in tasks, a recipe's, or a corpus's.
 
@@ -42,14 +50,20 @@ def make(
     With `actions="code"` the agent writes Python and shell, which run in `sandbox`.
     `hide_breaches` leaves out the counts of broken rules, which show where a table's faults are.
     A `curriculum` chooses each task's level from the episodes so far.
+    `draw_ahead` is how many of the next tasks a background process keeps drawn, for a loop whose
+    seeds come in order or that gives none. It changes no task.
     """
     if recipe is not None and corpus is not None:
         raise ScrubgymError("Give `recipe` or `corpus`, not both.")
     if curriculum is not None and corpus is not None:
         raise ScrubgymError("A corpus's tasks are made already, so a curriculum needs a `recipe`.")
+    if not isinstance(draw_ahead, int) or draw_ahead < 0:
+        raise ScrubgymError(f"`draw_ahead` must be a whole number from 0, not {draw_ahead!r}.")
+    if draw_ahead and corpus is not None:
+        raise ScrubgymError("A corpus's tasks are made already, so `draw_ahead` cannot apply.")
     if task in family_names() and env is None:
         task, env = None, task
-    source: CorpusSource | RecipeSource
+    source: NamedSource
     if corpus is not None:
         # This import is deferred, because drawing tasks does not need Parquet.
         from scrubgym.corpus.corpus import Corpus
@@ -71,6 +85,13 @@ def make(
 
         check_sandbox(sandbox)
     in_order = environment.plays_every_task and task is None
+    if draw_ahead:
+        # This import is deferred, because it loads loky.
+        from scrubgym.generation.ahead import DrawAhead, closing
+
+        assert isinstance(source, RecipeSource)
+        source = DrawAhead(source, draw_ahead)
+        environment = closing(environment)
     return environment(
         EveryTask(source) if in_order else source,
         sealed=sealed,

@@ -41,6 +41,12 @@ class Named(Protocol):
     def description(self) -> str: ...
 
 
+class NamedSource(Protocol):
+    @property
+    def tasks(self) -> Sequence[Named]: ...
+    def __call__(self, request: Reset, /) -> Bundle: ...
+
+
 N = TypeVar("N", bound=Named)
 
 
@@ -87,19 +93,27 @@ class RecipeSource:
 
     def __call__(self, request: Reset) -> Bundle:
         """Draw a task. If several entries match the request, the recipe's first is used."""
-        spec = _wanted(request, self.default, self.tasks)[0]
-        entry = next(entry for entry in self.recipe.entries if entry.spec is spec)
+        entry, request = self._entry(request), self.with_level(request)
         split = self.split or next(iter(self.recipe.splits))
         # Each split has an index of its own, so that one seed never gives two splits one task.
         index = list(self.recipe.splits).index(split)
-        if self.curriculum and request.level is None:
-            request = request.model_copy(update={"level": level_for(entry, self.curriculum)})
         changed = adjusted(entry, request)
         return draw_task(TaskPlan.of(self.recipe, changed, index, split, _random_seed(request)))
 
     def top_level(self, name: str) -> int:
         """The highest level that a reset of this task may ask for, or 0 if it takes none."""
         return next(e.top_level for e in self.recipe.entries if e.spec.name == name)
+
+    def with_level(self, request: Reset) -> Reset:
+        """Return the request with the level that the curriculum now gives it, if it needs one."""
+        if self.curriculum is None or request.level is not None:
+            return request
+        level = level_for(self._entry(request), self.curriculum)
+        return request.model_copy(update={"level": level})
+
+    def _entry(self, request: Reset) -> TaskEntry:
+        spec = _wanted(request, self.default, self.tasks)[0]
+        return next(entry for entry in self.recipe.entries if entry.spec is spec)
 
 
 def level_for(entry: TaskEntry, curriculum: Curriculum, first: int | None = None) -> int:
@@ -210,7 +224,7 @@ def one_for_each(request: Reset, tasks: Sequence[Named]) -> list[Reset]:
 class EveryTask:
     """Answers a reset that names no task with one task of each name."""
 
-    source: RecipeSource | CorpusSource
+    source: NamedSource
 
     def __call__(self, request: Reset) -> Sequence[Bundle]:
         return list(map(self.source, one_for_each(request, self.source.tasks)))

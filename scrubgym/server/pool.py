@@ -14,8 +14,8 @@ from typing import Any
 from scrubgym.core.bundle import Bundle
 from scrubgym.core.environment import Reset
 from scrubgym.generation.family import family_of
+from scrubgym.generation.processes import ProcessPool
 from scrubgym.generation.sources import RecipeSource
-from scrubgym.pipeline.processes import ProcessPool
 from scrubgym.server.errors import InternalError, RequestError
 
 
