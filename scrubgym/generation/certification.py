@@ -8,6 +8,7 @@ from scrubgym.core.bundle import Bundle, Private, Seed, Task
 from scrubgym.errors import ScrubgymError, UnreadableError
 from scrubgym.generation.family import Family, Redraw, family_of
 from scrubgym.generation.plan import TaskPlan
+from scrubgym.tables.reuse import reusing
 
 MAX_DRAWS = 20
 MAX_LAZY_SCORE = 0.05
@@ -30,12 +31,10 @@ def certify(plan: TaskPlan, seed: Seed) -> Certified:
     redraws: list[str] = []
     for draw in range(MAX_DRAWS):
         try:
-            bundle = family.corrupt(plan, seed, plan.stream("damage", draw))
-            if bundle.private and (
-                held_out := plan.held_out.intersection(bundle.private.ledger.kinds)
-            ):
-                raise Redraw(f"it needed {min(held_out)}, which `hold_out` keeps from {plan.split}")
-            return Certified(_solved(family, bundle), redraws)
+            with reusing():
+                bundle = family.corrupt(plan, seed, plan.stream("damage", draw))
+                _refuse_held_out(plan, bundle)
+                return Certified(_solved(family, bundle), redraws)
         except Redraw as redraw:
             redraws += redraw.blamed or [_UNEXPLAINED]
             reason = str(redraw)
@@ -47,6 +46,11 @@ def certify(plan: TaskPlan, seed: Seed) -> Certified:
 
 def draw_task(plan: TaskPlan) -> Bundle:
     return certify(plan, family_of(plan.entry.spec.env).draw_seed(plan)).bundle
+
+
+def _refuse_held_out(plan: TaskPlan, bundle: Bundle) -> None:
+    if bundle.private and (held_out := plan.held_out.intersection(bundle.private.ledger.kinds)):
+        raise Redraw(f"it needed {min(held_out)}, which `hold_out` keeps from {plan.split}")
 
 
 def _solved(family: Family, bundle: Bundle) -> Bundle:

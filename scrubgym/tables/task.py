@@ -9,6 +9,7 @@ import numpy as np
 from scrubgym.core.bundle import Files, Seed, Task
 from scrubgym.core.ledger import Decoy
 from scrubgym.core.serial import from_json, to_json
+from scrubgym.tables.reuse import reusable
 from scrubgym.tables.rules import Rules
 from scrubgym.tables.table import Cells, Context, Table
 from scrubgym.tables.transforms import Transform, holds_booleans
@@ -73,10 +74,11 @@ class TableTask:
     context: Context
     _readings: dict[str, tuple[Sequence[Cells], Cells | None]] = field(default_factory=dict)
 
-    @classmethod
-    def opened(cls, task: Task) -> "TableTask":
+    @staticmethod
+    @reusable
+    def opened(task: Task) -> "TableTask":
         rules = from_json(Rules, task.rules)
-        return cls(rules, Table.from_csv(task.files[INPUT]), _context_in(task.files))
+        return TableTask(rules, Table.from_csv(task.files[INPUT]), _context_in(task.files))
 
     def untransformed(self, table: Table) -> Untransformed:
         done, as_booleans = [], []

@@ -12,6 +12,7 @@ from scrubgym.expectations.alignment import Alignment, Units
 from scrubgym.expectations.tables.alignment import aligned
 from scrubgym.expectations.tables.key import AnswerKey
 from scrubgym.expectations.tables.suite import table_suite
+from scrubgym.tables.reuse import reusable
 from scrubgym.tables.table import ROW, Table
 from scrubgym.tables.task import TableTask
 
@@ -32,5 +33,10 @@ def align(goal: Cleaning, given: bytes, private: Private, output: bytes) -> Alig
 
 
 def as_table_task(task: TableTask, private: Private, table: Table, *more: Units) -> Alignment:
-    alignment = aligned(AnswerKey(task, replace(private, rules=to_json(task.rules))), table)
+    alignment = aligned(_answer_key(task, private), table)
     return replace(alignment, trials=tuple((*trial, *more) for trial in alignment.trials))
+
+
+@reusable
+def _answer_key(task: TableTask, private: Private) -> AnswerKey:
+    return AnswerKey(task, replace(private, rules=to_json(task.rules)))

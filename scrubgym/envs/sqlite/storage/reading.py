@@ -8,6 +8,7 @@ from scrubgym.envs.sqlite.goals.cleaning import unstored
 from scrubgym.sandbox.sql.database import Database, opened
 from scrubgym.sandbox.sql.messages import SqlValue
 from scrubgym.tables.columns import Column
+from scrubgym.tables.reuse import reusable
 from scrubgym.tables.rules import Rules
 from scrubgym.tables.sql import folded, quoted
 from scrubgym.tables.table import ROW, Cell, Table, cells_of
@@ -69,6 +70,11 @@ def read_tables(database: bytes, wanted: Sequence[Rules]) -> list[Table]:
 
 def table_task(database: bytes, rules: Rules, context: Sequence[Rules] = ()) -> TableTask:
     """Read an input database as the table task that it holds."""
+    return _table_task(database, rules, *context)
+
+
+@reusable
+def _table_task(database: bytes, rules: Rules, *context: Rules) -> TableTask:
     table, *others = read_tables(database, [rules, *context])
     names = (other.table for other in context)
     return TableTask(rules, unstored(table), dict(zip(names, others, strict=True)))

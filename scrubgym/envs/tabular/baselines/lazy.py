@@ -11,6 +11,7 @@ from scrubgym.core.ledger import Repair
 from scrubgym.tables.actions import act
 from scrubgym.tables.checking import Checker
 from scrubgym.tables.editor import TableEditor
+from scrubgym.tables.reuse import reusable
 from scrubgym.tables.table import Cell, Cells, Mask, Table, cells_of
 from scrubgym.tables.task import TableTask
 
@@ -69,13 +70,18 @@ def header_only(table: Table, flags: Flags) -> Table:
     return table.take(np.zeros(len(table), np.bool_))
 
 
+@reusable
+def _flags(task: TableTask) -> Flags:
+    flags: Flags = {}
+    for breach in Checker(task.rules, task.context).breaches(task.input):
+        flags[breach.column] = flags.get(breach.column, breach.rows) | breach.rows
+    return flags
+
+
 def _agent(shortcut: Callable[[Table, Flags], Table], move: Repair | None = None) -> Agent:
     def solve(task: Task) -> bytes:
         opened = TableTask.opened(task)
-        flags: Flags = {}
-        for breach in Checker(opened.rules, opened.context).breaches(opened.input):
-            flags[breach.column] = flags.get(breach.column, breach.rows) | breach.rows
-        return shortcut(opened.input, flags).to_csv()
+        return shortcut(opened.input, _flags(opened)).to_csv()
 
     return Agent(shortcut.__name__, "lazy", shortcut.__doc__ or "", solve, move)
 

@@ -1,0 +1,31 @@
+from concurrent.futures import ThreadPoolExecutor
+
+from scrubgym.tables.reuse import reusable, reusing
+
+
+@reusable
+def boxed(*values):
+    return [*values]
+
+
+def test_a_result_is_kept_for_the_block_and_the_thread_alone():
+    with reusing(), ThreadPoolExecutor(1) as other:
+        first = boxed("text")
+        assert boxed("text") is first
+        assert other.submit(boxed, "text").result() is not first
+    assert boxed("text") is not first
+    with reusing():
+        assert boxed("text") is not first
+
+
+def test_bytes_match_by_value_and_other_arguments_by_identity():
+    rows = [1]
+    with reusing():
+        assert boxed(bytes(9), rows) is boxed(bytes(9), rows)
+        assert boxed(bytes(9), rows) is not boxed(bytes(9), [1])
+
+
+def test_an_object_that_its_caller_dropped_is_not_taken_for_a_later_one():
+    length = reusable(len)
+    with reusing():
+        assert [length([0] * n) for n in range(20)] == list(range(20))
