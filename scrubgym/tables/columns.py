@@ -112,7 +112,7 @@ class Column:
         """Whether a cell may be empty."""
         return self.if_lost == "empty"
 
-    @property
+    @cached_property
     def places(self) -> int:
         """The number of decimal places, which is 0 if none is declared."""
         return self.decimals or 0
@@ -219,9 +219,13 @@ class Column:
 
         With 2 decimals, `3`, `3.0` and `3.001` all give `3.00`.
         """
-        if cell is None or not self.is_number or not self.is_typed(cell):
+        if cell is None or not self.is_number or self._is_written(cell) or not self.is_typed(cell):
             return cell
-        return numbers.rounded(cell, self.places)
+        return numbers.write(Decimal(cell), self.places)
+
+    @cached_property
+    def _is_written(self) -> Callable[[str], object]:
+        return numbers.written_form(self.places).fullmatch
 
     def parsed(self, cells: Cells) -> NDArray[Any]:
         """Numbers as floats and dates as `datetime64`, missing where a cell does not parse."""

@@ -41,7 +41,7 @@ def approximate(text: str | None) -> float:
 
 def write(number: Decimal, decimals: int) -> str:
     """Format a number with exactly this many decimals. Halves round away from zero."""
-    rounded = number.quantize(Decimal(1).scaleb(-decimals), context=EXACT)
+    rounded = EXACT.quantize(number, _last_place(decimals))
     return f"{rounded.copy_abs() if rounded.is_zero() else rounded:f}"
 
 
@@ -52,11 +52,17 @@ def fixed_point(values: NDArray[np.float64], decimals: int) -> list[str]:
 
 def rounded(text: str, decimals: int) -> str:
     """Apply `write` to a number given as text, unless it is already in that form, as most are."""
-    return text if _written(decimals).fullmatch(text) else write(Decimal(text), decimals)
+    return text if written_form(decimals).fullmatch(text) else write(Decimal(text), decimals)
 
 
 @cache
-def _written(decimals: int) -> re.Pattern[str]:
+def _last_place(decimals: int) -> Decimal:
+    return Decimal(1).scaleb(-decimals, EXACT)
+
+
+@cache
+def written_form(decimals: int) -> re.Pattern[str]:
+    """Return a pattern whose matches `write` would leave as they are."""
     return re.compile(r"(?:0|-?[1-9][0-9]*)" + (rf"\.[0-9]{{{decimals}}}" if decimals else ""))
 
 

@@ -66,8 +66,12 @@ def _delimiter(text: str) -> str:
         count, width = max(((count, width) for width, count in widths.items()), default=(0, 0))
         return count if width > 1 else 0
 
-    best = max(_DELIMITERS, key=rows_alike)
-    return best if rows_alike(best) else ","
+    present = [delimiter for delimiter in _DELIMITERS if delimiter in text]
+    if present in ([], [","]):
+        return ","
+    counts = {delimiter: rows_alike(delimiter) for delimiter in present}
+    best = max(counts, key=counts.__getitem__)
+    return best if counts[best] else ","
 
 
 def _first_rows(text: str, delimiter: str) -> list[list[str]]:

@@ -18,6 +18,7 @@ _MAX_COLUMNS = 2000
 _TIMES_THE_INPUT, _SPARE_ROWS = 4, 1000
 _HEADER = re.compile(rf'(?<![^,;\t|\r\n])[ "\xa0]*+({ROW})[ "\xa0]*+(?![^,;\t|\r\n])')
 _MAX_ROW_ID = 10**18
+_PLAIN_ID = re.compile("[1-9][0-9]{0,17}")
 _FENCE = "```"
 _NO_IDS = f"its header has no {ROW} column, which an output must keep"
 
@@ -48,6 +49,8 @@ def read_output(data: bytes, input_rows: int = MAX_ROWS) -> Table:
 
 
 def _row_id(text: str) -> str:
+    if _PLAIN_ID.fullmatch(text):
+        return text
     number = numbers.exact(text)
     is_id = number is not None and 0 <= number < _MAX_ROW_ID and number == int(number)
     return str(int(number)) if number and is_id else "0"

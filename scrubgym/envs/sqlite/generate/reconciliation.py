@@ -82,9 +82,10 @@ class ReconciliationMaker:
         goal, units = self._business.goal, []
         for trial, report in reports.items():
             without = reconcile(books[trial], goal.terms.without(rule))
-            same = set(report) & set(without)
+            lines_of = {line.item: line for line in report}
+            same = {line.item for line in without if line == lines_of.get(line.item)}
             lax, right = (
-                table_of(goal.report, (line for line in lines if line not in same))
+                table_of(goal.report, (line for line in lines if line.item not in same))
                 for lines in (without, report)
             )
             decided = [u for u in compared(goal.report, lax, lax, right) if u.got != u.want]

@@ -1,10 +1,12 @@
 """The rows of a reconciliation, and its report, which is computed in Python without SQL."""
 
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal, localcontext
+from functools import cached_property
 from typing import NamedTuple
 
 from scrubgym.envs.sqlite.goals.terms import Terms
@@ -79,6 +81,10 @@ def payable(cents: int) -> Decimal:
     return Decimal(cents + (cents % 10_000 == 5_000)).scaleb(-2, EXACT)
 
 
+def _in_cents(figure: Decimal) -> Decimal:
+    return figure.quantize(CENT) + _NOTHING  # The sum turns -0.00 into 0.00.
+
+
 def reconcile(books: Books, terms: Terms) -> list[Line]:
     with localcontext(EXACT):
         return list(Accountant(books, terms).lines())
@@ -106,25 +112,38 @@ class Accountant:
         if "unmatched_items" in self.terms:
             due |= {payment: _NOTHING for payment, item in items.items() if item == payment}
         for item, invoiced in due.items():
-            sums = (invoiced, paid[item], refunded[item], invoiced - paid[item] + refunded[item])
-            invoiced, came, went, balance = (figure.quantize(CENT) + _NOTHING for figure in sums)
+            came, went = paid.get(item, _NOTHING), refunded.get(item, _NOTHING)
+            balance = _in_cents(invoiced - came + went)
+            invoiced, came, went = _in_cents(invoiced), _in_cents(came), _in_cents(went)
             outcome = self._outcome(balance, came > went) if item in invoices else "unmatched"
             yield Line(item, invoiced, came, went, balance, outcome)
 
     def worth(self, row: Invoice | Payment | Refund, currency: str) -> Decimal:
-        if "currency" not in self.terms or currency == self.terms.currency:
+        if currency == self.terms.currency or "currency" not in self.terms:
             return row.amount
         worth = row.amount * self.rate(currency, row.day)
         return worth.quantize(CENT) if "rounding" in self.terms else worth
 
     def rate(self, currency: str, day: date) -> Decimal:
         day = day if self.terms.rate_of == "day" else day.replace(day=1)
-        earlier = (r for r in self.books.rates if r.currency == currency and r.valid_from <= day)
-        return max(earlier).rate
+        days, rates = self._quotes[currency]
+        if not (earlier := bisect_right(days, day)):
+            raise ValueError(f"There is no rate for {currency} on {day}.")
+        return rates[earlier - 1]
+
+    @cached_property
+    def _quotes(self) -> dict[str, tuple[list[date], list[Decimal]]]:
+        """For each currency, the days on which a rate starts, in order, and those rates."""
+        quotes: dict[str, tuple[list[date], list[Decimal]]] = defaultdict(lambda: ([], []))
+        for currency, valid_from, rate in sorted(self.books.rates):
+            days, rates = quotes[currency]
+            days.append(valid_from)
+            rates.append(rate)
+        return quotes
 
     def _counts(self, row: Invoice | Payment | Refund) -> bool:
         terms = self.terms
-        if "voided_rows" in terms and row.status == terms.void:
+        if row.status == terms.void and "voided_rows" in terms:
             return False
         in_time = row.day < terms.cut_off or (row.day == terms.cut_off and terms.cut_off_day_counts)
         return in_time or "cut_off" not in terms

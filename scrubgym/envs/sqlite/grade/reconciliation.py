@@ -14,6 +14,7 @@ from scrubgym.expectations.alignment import Alignment, same_as_answer
 from scrubgym.expectations.tables.suite import public_half, suite_values
 from scrubgym.sandbox.sql.database import opened
 from scrubgym.sandbox.sql.pool import SqlError
+from scrubgym.tables.reuse import reusable
 from scrubgym.tables.rules import Rules
 from scrubgym.tables.sql import quoted
 from scrubgym.tables.table import Table
@@ -31,10 +32,10 @@ def suite(goal: Reconciliation) -> tuple[Expectation, ...]:
 
 def align(goal: Reconciliation, given: bytes, private: Private, output: bytes) -> Alignment:
     def stored(name: str) -> Table:
-        return Table.from_csv(private.files[name])
+        return _stored(private.files[name])
 
     visible, *sources = read_tables(output, [goal.report, *goal.sources])
-    damage = damage_to(goal.sources, read_tables(given, goal.sources), sources)
+    damage = damage_to(goal.sources, _given_sources(goal, given), sources)
     hidden_rows = [(rules, stored(hidden_file(rules.table))) for rules in goal.sources]
     reports = (visible, _report_on(hidden_rows, goal.report, output))
 
@@ -48,6 +49,14 @@ def align(goal: Reconciliation, given: bytes, private: Private, output: bytes) -
     lost = set(stored(report_file("visible"))[item]) - set(visible.columns.get(item, ()))
     values = partial(suite_values, goal.report, visible, {})
     return Alignment(tuple(trials), values, rows_lost=len(lost))
+
+
+_stored = reusable(Table.from_csv)
+
+
+@reusable
+def _given_sources(goal: Reconciliation, given: bytes) -> Sequence[Table]:
+    return read_tables(given, goal.sources)
 
 
 def _report_on(contents: Sequence[tuple[Rules, Table]], report: Rules, output: bytes) -> Table:

@@ -11,8 +11,11 @@ from scrubgym.core.bundle import Expectation
 from scrubgym.core.ledger import Ledger
 from scrubgym.expectations.alignment import Units, same_as_answer
 from scrubgym.expectations.tables.spelling import by_value
+from scrubgym.tables import numbers
+from scrubgym.tables.columns import Column
+from scrubgym.tables.reuse import reusable
 from scrubgym.tables.rules import Rules
-from scrubgym.tables.table import Table, cells_of
+from scrubgym.tables.table import Cell, Table, cells_of
 
 ABSENT, PRESENT = "(absent)", "(present)"
 _SOURCES = "(source tables)"
@@ -47,15 +50,17 @@ def compared(rules: Rules, was: Table, got: Table, want: Table) -> Iterator[RowU
     absent = (ABSENT,) * len(rules.columns)
     for key, (right,) in wanted.items():
         copies = after.get(key, [absent])
-        best = min(copies, key=lambda row: sum(map(ne, row, right)))
+        best = right if right in copies else min(copies, key=lambda row: sum(map(ne, row, right)))
         cells = zip(rules.columns, before.get(key, [absent])[0], best, right, strict=True)
         for column, old, new, true in cells:
-            rewritten = old not in (true, ABSENT) and new not in (old, true, ABSENT)
+            rewritten = new != true and old not in (true, ABSENT) and new not in (old, ABSENT)
             covers = rewritten and (not new or column.admits(new))
             yield RowUnit(f"{key}: {column.name}", old, new, true, covers)
     for key in dict.fromkeys([*before, *after]):
-        old_rows, new_rows = (len(rows.get(key, ())) - (key in wanted) for rows in (before, after))
-        yield from surplus(key, old_rows, new_rows)
+        due = key in wanted
+        old_rows, new_rows = len(before.get(key, ())) - due, len(after.get(key, ())) - due
+        if old_rows > 0 or new_rows > 0:
+            yield from surplus(key, old_rows, new_rows)
     for name in got.columns:
         yield from surplus(f"column {name}", 0, name not in rules.by_name)
 
@@ -78,9 +83,10 @@ def damage_to(sources: Sequence[Rules], given: Sequence[Table], got: Sequence[Ta
     return units_of(_SOURCES, changed)
 
 
+@reusable
 def _by_key(rules: Rules, table: Table) -> Mapping[str, list[TextRow]]:
     cells = {
-        column.name: [by_value(column, cell) or "" for cell in table[column.name].tolist()]
+        column.name: _texts(column, table[column.name].tolist())
         if column.name in table.columns
         else [ABSENT] * len(table)
         for column in rules.columns
@@ -89,4 +95,11 @@ def _by_key(rules: Rules, table: Table) -> Mapping[str, list[TextRow]]:
     rows = defaultdict(list)
     for key, row in zip(keys, zip(*cells.values(), strict=True), strict=True):
         rows[" ".join(key)].append(row)
-    return rows
+    return dict(rows)
+
+
+def _texts(column: Column, cells: list[Cell]) -> list[str]:
+    is_written = numbers.written_form(column.places).fullmatch
+    if column.is_number and not all(map(is_written, filter(None, set(cells)))):
+        cells = [by_value(column, cell) for cell in cells]
+    return [cell or "" for cell in cells]

@@ -3,6 +3,8 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from types import NoneType
+from typing import cast
 
 from scrubgym.envs.sqlite.goals.cleaning import unstored
 from scrubgym.sandbox.sql.database import Database, opened
@@ -11,7 +13,7 @@ from scrubgym.tables.columns import Column
 from scrubgym.tables.reuse import reusable
 from scrubgym.tables.rules import Rules
 from scrubgym.tables.sql import folded, quoted
-from scrubgym.tables.table import ROW, Cell, Table, cells_of
+from scrubgym.tables.table import ROW, Cell, Cells, Table, cells_of
 from scrubgym.tables.task import TableTask
 
 
@@ -42,11 +44,9 @@ class Reader:
         result = self._db.run(f"SELECT * FROM main.{quoted(rules.table)}")
         known = {folded(column.name): column for column in (*rules.columns, Column(ROW, "int"))}
         columns = (known.get(folded(name), Column(name, "text")) for name in result.columns)
+        values = list(zip(*result.rows, strict=True)) or [()] * len(result.columns)
         return Table.numbered(
-            {
-                column.name: cells_of(_cell(row[position], column) for row in result.rows)
-                for position, column in enumerate(columns)
-            }
+            {column.name: _cells(own, column) for column, own in zip(columns, values, strict=True)}
         )
 
     def keys(self, name: str) -> DeclaredKeys:
@@ -78,6 +78,16 @@ def _table_task(database: bytes, rules: Rules, *context: Rules) -> TableTask:
     table, *others = read_tables(database, [rules, *context])
     names = (other.table for other in context)
     return TableTask(rules, unstored(table), dict(zip(names, others, strict=True)))
+
+
+def _cells(values: Sequence[SqlValue], column: Column) -> Cells:
+    """Convert a column. Most hold values of one type, which spares a call for each."""
+    types = set(map(type, values))
+    if types <= {str, NoneType} and "" not in values:
+        return cells_of(cast(Sequence[Cell], values))
+    if types == {int} and not column.places:
+        return cells_of(map(repr, values))
+    return cells_of([_cell(value, column) for value in values])
 
 
 def _cell(value: SqlValue, column: Column) -> Cell:

@@ -9,6 +9,7 @@ from scrubgym.sandbox.sql.database import Database
 from scrubgym.sandbox.sql.messages import SqlRow, TableLayout
 from scrubgym.sandbox.sql.pool import shared_pool
 from scrubgym.tables.columns import Column
+from scrubgym.tables.reuse import reusable
 from scrubgym.tables.rules import Rules
 from scrubgym.tables.sql import quoted
 from scrubgym.tables.table import Cells, Table
@@ -49,6 +50,7 @@ def _insertion(rules: Rules, table: Table) -> tuple[str, Sequence[SqlRow]]:
     return f"INSERT INTO {quoted(rules.table)} VALUES ({places})", table.tuples(rules.by_name)
 
 
+@reusable
 def _layout(rules: Rules, table: Table) -> TableLayout:
     return TableLayout(
         rules.table,
@@ -67,7 +69,9 @@ def _type_of(column: Column, cells: Cells) -> str:
     """
 
     def survives(cell: str) -> bool:
-        short = sum(map(str.isdigit, cell)) <= _DIGITS_OF_A_DOUBLE
+        short = (
+            len(cell) <= _DIGITS_OF_A_DOUBLE or sum(map(str.isdigit, cell)) <= _DIGITS_OF_A_DOUBLE
+        )
         return short and column.is_typed(cell) and column.canonical(cell) == cell
 
     if not (column.is_number and all(map(survives, filter(None, set(cells.tolist()))))):
