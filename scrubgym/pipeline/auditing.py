@@ -1,7 +1,7 @@
 """Checking that the reference solver solves a corpus, and that no shortcut scores well on it."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from statistics import fmean
@@ -13,6 +13,7 @@ from scrubgym.corpus.manifest import Shard
 from scrubgym.generation.certification import MAX_LAZY_SCORE
 from scrubgym.generation.family import family_of
 from scrubgym.pipeline.workers import Workers
+from scrubgym.tables.reuse import reusing
 
 SAMPLE = 10
 """How many tasks of each name the lazy policies play in every build."""
@@ -91,15 +92,18 @@ def _audit_shard(corpus: Corpus, shard: Shard) -> list[_Score]:
     return [score for bundle in corpus.bundles(shard) for score in _scores(bundle)]
 
 
-def _scores(bundle: Bundle, only: Role | None = None) -> Iterator[_Score]:
+def _scores(bundle: Bundle, only: Role | None = None) -> list[_Score]:
     task, private = bundle.task, bundle.private
     assert private is not None
-    for agent in family_of(task.env).agents:
-        if only in (None, agent.role):
-            own_cap = None if private.ledger.own_mix else agent.max_scores.get(task.difficulty)
-            cap = MAX_LAZY_SCORE if agent.role == "lazy" else own_cap
-            score = _score(agent, task, private)
-            yield _Score(task.name, agent.name, agent.role, score, cap, task.certified)
+
+    def scored(agent: Agent) -> _Score:
+        own_cap = None if private.ledger.own_mix else agent.max_scores.get(task.difficulty)
+        cap = MAX_LAZY_SCORE if agent.role == "lazy" else own_cap
+        score = _score(agent, task, private)
+        return _Score(task.name, agent.name, agent.role, score, cap, task.certified)
+
+    with reusing():
+        return [scored(agent) for agent in family_of(task.env).agents if only in (None, agent.role)]
 
 
 def _score(agent: Agent, task: Task, private: Private) -> float:
