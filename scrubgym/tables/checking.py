@@ -10,6 +10,7 @@ from typing import Literal
 import numpy as np
 
 from scrubgym.tables.columns import Column
+from scrubgym.tables.reuse import reusable
 from scrubgym.tables.rules import Rule, Rules
 from scrubgym.tables.table import Cells, Context, Mask, Table, cells_of, is_null
 
@@ -29,6 +30,8 @@ class Breach:
 
 @dataclass
 class _Check:
+    """One rule and its last result. Checkers can share it, since it compares what it reads."""
+
     column: str | None
     problem: Problem
     rule: str
@@ -44,7 +47,7 @@ class Checker:
     def __init__(self, rules: Rules, context: Context) -> None:
         self._last: tuple[Table | None, list[Breach]] = (None, [])
         self._checks = [check for column in rules.columns for check in _column_checks(column)]
-        self._checks += [_relation_check(relation, rules, context) for relation in rules.relations]
+        self._checks += [_relation_check(r, rules[r.column], context) for r in rules.relations]
         if len(rules.key) > 1 or (rules.distinct and not rules.key):
             names = rules.key or tuple(rules.by_name)
             rule = "no two rows share a key" if rules.key else "no two rows are the same"
@@ -109,6 +112,7 @@ class _Invalid:
         return invalid
 
 
+@reusable
 def _column_checks(column: Column) -> list[_Check]:
     name = column.name
 
@@ -125,7 +129,8 @@ def _column_checks(column: Column) -> list[_Check]:
     return checks
 
 
-def _relation_check(relation: Rule, rules: Rules, context: Context) -> _Check:
-    run = partial(relation.broken, column=rules[relation.column], context=context)
+@reusable
+def _relation_check(relation: Rule, column: Column, context: Context) -> _Check:
+    run = partial(relation.broken, column=column, context=context)
     reads = (relation.column, *relation.inputs)
     return _Check(relation.column, "inconsistent", relation.describe(), reads, run)

@@ -11,6 +11,7 @@ from scrubgym.tables.inspection import Inspect, Page
 from scrubgym.tables.operations import OPERATIONS
 from scrubgym.tables.operations.base import OperationContext
 from scrubgym.tables.operations.legacy import LEGACY_OPERATIONS, current_name
+from scrubgym.tables.reuse import reusable
 from scrubgym.tables.table import Indices, Table
 from scrubgym.tables.task import TableTask
 
@@ -48,7 +49,8 @@ class Change:
         return cls(cells, dropped, restored, gone, added)
 
     def __bool__(self) -> bool:
-        return bool(self.rows_touched or self.columns_gone or self.columns_new)
+        rows = len(self.dropped) + len(self.restored)
+        return bool(self.cells or rows or self.columns_gone or self.columns_new)
 
     @property
     def rows_touched(self) -> int:
@@ -71,31 +73,38 @@ class TableEditor:
 
     def inspect(self, action: TableAction, *, hide_breaches: bool = False) -> Page:
         breaches = None if hide_breaches else self.breaches()
-        return Inspect.given(action.params).look(self._context(action), breaches)
+        return Inspect.given(action.params).look(_context(self.task, self.table, action), breaches)
 
     def apply(self, action: TableAction) -> Change:
         """Carry out an operation or `undo`. If it raises ActionError, nothing has changed."""
-        before, remark = self.table, ""
+        before = self.table
         if is_undo := current_name(action.action_type) == "undo":
             if not self._history:
                 raise ActionError("There is nothing to undo.")
             after = self._history.pop()
+            change = Change.between(before, after)
         else:
-            kind = OPERATIONS.get(action.action_type) or LEGACY_OPERATIONS[action.action_type]
-            operation, context = kind.given(action.params), self._context(action)
-            after = operation.apply(context)
-            remark = operation.remark(replace(context, table=after))
-        if change := Change.between(before, after):
+            after, change = _applied(self.task, before, action)
+        if change:
             self._history += [] if is_undo else [before]
             self.table, self.reading = after, self.task.untransformed(after)
-        return replace(change, remark=remark) if remark else change
+        return change
 
-    def _context(self, action: TableAction) -> OperationContext:
-        name, index, names = action.column, action.column_index, list(self.table.columns)
-        if name is None and index is not None:
-            if not 0 <= index < len(names):
-                raise ActionError(
-                    f"There is no column {index}; they run from 0 to {len(names) - 1}."
-                )
-            name = names[index]
-        return OperationContext(self.task, self.table, name)
+
+@reusable
+def _applied(task: TableTask, table: Table, action: TableAction) -> tuple[Table, Change]:
+    kind = OPERATIONS.get(action.action_type) or LEGACY_OPERATIONS[action.action_type]
+    operation, context = kind.given(action.params), _context(task, table, action)
+    after = operation.apply(context)
+    remark = operation.remark(OperationContext(task, after, context.named))
+    change = Change.between(table, after)
+    return after, replace(change, remark=remark) if remark else change
+
+
+def _context(task: TableTask, table: Table, action: TableAction) -> OperationContext:
+    name, index, names = action.column, action.column_index, list(table.columns)
+    if name is None and index is not None:
+        if not 0 <= index < len(names):
+            raise ActionError(f"There is no column {index}; they run from 0 to {len(names) - 1}.")
+        name = names[index]
+    return OperationContext(task, table, name)
