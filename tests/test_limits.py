@@ -15,8 +15,8 @@ from scrubgym import ScrubgymError
 from scrubgym.core.bundle import Expectation
 from scrubgym.core.regexes import python_regex
 from scrubgym.documents.schemas import Schema
+from scrubgym.generation.processes import ProcessPool
 from scrubgym.pipeline.grading import grade_outputs
-from scrubgym.pipeline.processes import ProcessPool
 from scrubgym.recipes.recipe import load_recipe
 from scrubgym.tables.files import base, parquet
 from scrubgym.tables.files.opening import read_stored

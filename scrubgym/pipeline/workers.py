@@ -11,8 +11,8 @@ from rich.console import Console
 from rich.markup import escape
 from rich.progress import MofNCompleteColumn, Progress
 
+from scrubgym.generation.processes import ProcessPool
 from scrubgym.pipeline.cluster import run_on_cluster
-from scrubgym.pipeline.processes import ProcessPool
 
 
 class Sized(Protocol):
