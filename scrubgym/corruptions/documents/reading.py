@@ -24,6 +24,9 @@ _SPACE = re.compile(r"[ \t\r\n]*")
 _BEAM_WIDTH = 2
 """A parse is pruned if it needs over this many more repairs than another to reach an offset."""
 
+_Move = tuple[tuple[str, ...], list[str], int]
+"""The kind of any repair, the tokens that were meant, and the offset at which their text ends."""
+
 
 @dataclass(frozen=True)
 class ParsedText:
@@ -70,25 +73,26 @@ class _Search:
 
     def best(self) -> _Attempt:
         position, fewest = 0, 0
+        moves: dict[Expects, list[_Move]] = {}  # The states at one offset share them.
         while self._queue:
             at, cost, _, state = heapq.heappop(self._queue)
             if at > position:
-                position, fewest = at, cost[0]
+                position, fewest, moves = at, cost[0], {}
             attempt = self._attempts[at, state]
             if at == len(self._text) and state.expects is Expects.END:
                 return attempt
             within_beam = cost[0] <= fewest + _BEAM_WIDTH or at == len(self._text)
             if within_beam and cost == attempt.cost:
-                for kind, tokens, end in self._moves(at, state):
+                if state.expects not in moves:
+                    moves[state.expects] = list(self._moves(at, state.expects))
+                for kind, tokens, end in moves[state.expects]:
                     self._follow(state, attempt, kind, tokens, end)
         raise UnreadableError(f"no known repair gets past {self._text[position:][:30]!r}")
 
-    def _moves(
-        self, at: int, state: ParserState
-    ) -> Iterator[tuple[tuple[str, ...], list[str], int]]:
+    def _moves(self, at: int, expects: Expects) -> Iterator[_Move]:
         if token := TOKEN.match(self._text, at):
             yield (), [token[0]], token.end()
-        for pattern, corruption in _looked_for(state.expects):
+        for pattern, corruption in _looked_for(expects):
             if match := pattern.match(self._text, at):
                 for meant, end in corruption.meant(match):
                     if "".join(tokens := TOKEN.findall(meant)) == meant:
