@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from scrubgym.tables import dates, numbers
 from scrubgym.tables.columns import Column
 from scrubgym.tables.expressions import Expression, Kind, Values
-from scrubgym.tables.table import Cell, Cells, Table, cells_of, factorized, floats
+from scrubgym.tables.table import Cell, Cells, Table, cells_of, floats
 
 Floats = NDArray[np.float64]
 
@@ -23,6 +23,8 @@ _MAX_EXACT_STEPS = 1e10
 _NEAR_A_HALF = 1e-3
 _MAX_DIGITS = 40
 """A cell with more digits than this is not read as a number."""
+_DATES_KEPT = 1 << 15
+"""A rule about dates is checked again after each step, mostly on the same cells."""
 
 
 @lru_cache(maxsize=1024)
@@ -66,7 +68,7 @@ def written(values: Floats, decimals: int) -> Cells:
 
 def clock_seconds(cells: Cells) -> Floats:
     """Return dates and times as seconds since 1970 on their own clock, and NaN for other cells."""
-    return _measured(cells, lambda moment: moment.replace(tzinfo=None) - _EPOCH)
+    return np.fromiter(map(_clock_second, cells.tolist()), np.float64, len(cells))
 
 
 def instants(cells: Cells) -> Floats:
@@ -96,14 +98,19 @@ def _seconds_in_a_unit(column: Column) -> int:
 
 
 def _offsets(cells: Cells) -> Floats:
-    return _measured(cells, lambda moment: moment.utcoffset() or timedelta())
+    return np.fromiter(map(_offset, cells.tolist()), np.float64, len(cells))
 
 
-def _measured(cells: Cells, measure: Callable[[datetime], timedelta]) -> Floats:
-    distinct, places = factorized(cells)
-    moments = map(dates.read_plain, distinct.tolist())
-    seconds = (measure(moment).total_seconds() if moment else math.nan for moment in moments)
-    return np.fromiter(seconds, np.float64)[places]
+@lru_cache(maxsize=_DATES_KEPT)
+def _clock_second(cell: Cell) -> float:
+    moment = dates.read_plain(cell)
+    return (moment.replace(tzinfo=None) - _EPOCH).total_seconds() if moment else math.nan
+
+
+@lru_cache(maxsize=_DATES_KEPT)
+def _offset(cell: Cell) -> float:
+    moment = dates.read_plain(cell)
+    return (moment.utcoffset() or timedelta()).total_seconds() if moment else math.nan
 
 
 def _inputs(expression: Expression, table: Table) -> tuple[dict[str, Values], dict[str, Values]]:

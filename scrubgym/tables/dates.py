@@ -12,6 +12,7 @@ DATE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}")
 DATETIME = re.compile(DATE.pattern + r" [0-9]{2}:[0-9]{2}:[0-9]{2}")
 ZONE = re.compile(r"Z|[+-](?:[01][0-9]|2[0-3]):[0-5][0-9]")
 ZONED = re.compile(rf"{DATETIME.pattern.replace(' ', 'T')}(?:{ZONE.pattern})")
+_PLAIN = re.compile("|".join(form.pattern for form in (DATE, DATETIME, ZONED)))
 ISO_FORMATS = {"date": "%Y-%m-%d", "datetime": "%Y-%m-%d %H:%M:%S"}
 ZONED_FORMAT = "%Y-%m-%dT%H:%M:%S%z"
 
@@ -66,7 +67,7 @@ def plain(moment: datetime) -> str:
 
 def read_plain(cell: str | None) -> datetime | None:
     """Return the date or time in a cell, if it is written as tables hold one."""
-    if cell is None or not any(form.fullmatch(cell) for form in (DATE, DATETIME, ZONED)):
+    if cell is None or not _PLAIN.fullmatch(cell):
         return None
     try:
         return datetime.fromisoformat(cell)

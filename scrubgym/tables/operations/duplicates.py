@@ -50,10 +50,11 @@ def _merged(column: Column, cells: Cells, groups: Sequence[list[int]]) -> Cells:
     """Give each group's first row the group's best cell: a valid one, in the column's usual
     shape.
     """
-    disputed = [group for group in groups if len(set(cells[group])) > 1]
+    values = cells.tolist()
+    disputed = [group for group in groups if len({values[row] for row in group}) > 1]
     if not disputed:
         return cells
-    shapes, merged = Counter(map(shape, filter(None, cells.tolist()))), cells.copy()
+    shapes, merged = Counter(map(shape, filter(None, values))), cells.copy()
     for group in disputed:
         merged[group[0]] = max(
             cells[group], key=lambda c: (column.admits(c), shapes[shape(c or "")])
@@ -62,6 +63,8 @@ def _merged(column: Column, cells: Cells, groups: Sequence[list[int]]) -> Cells:
 
 
 def _groups(keys: Sequence[Hashable]) -> list[list[int]]:
+    if len(set(keys)) == len(keys):
+        return []
     rows = defaultdict(list)
     for row, key in enumerate(keys):
         rows[key].append(row)
