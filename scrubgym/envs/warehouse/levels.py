@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass, replace
 from typing import Literal
 
-TOP_LEVEL = 12
+TOP_LEVEL = 13
 """The highest level that adds something new. Those above it have more rows and more incidents."""
 
 
@@ -78,6 +78,7 @@ def _built_in() -> list[Level]:
     # The rest is for agents that search every scope of labels, and take the best fit first.
     then(rows=24_000, periods=84, bounded=0.8, noise=0.2, strength=(130, 400))
     then(incidents=32, crossing=0.2, noise=0.14, strength=(220, 700), steps=6)
+    then(logged=0, steps=5)
     return levels
 
 

@@ -16,7 +16,7 @@ tasks:
   - name: warehouse_hard
     env: warehouse
     businesses: all
-    level: 12
+    level: 13
     count: 10
     description: Faint incidents that crowd each other, and controls that are noisy and gappy.
   - name: warehouse_cleaner
