@@ -2,10 +2,11 @@
 PYTHON ?= python3
 TORCH ?= torch==2.13.0
 HARBOR_PYTHON ?= python3.12
+RELEASE := 82921f9
 UV := .uv/bin/uv
 BIN := .venv/bin
 
-.PHONY: install demo demo-lowest test test-quick bytecode test-trl test-verifiers test-harbor test-skyrl lint bench schema lock
+.PHONY: install demo demo-lowest test test-quick bytecode test-trl test-verifiers test-harbor test-skyrl lint bench bench-quick schema lock
 
 install: .venv/installed
 
@@ -55,8 +56,12 @@ lint: install
 	$(BIN)/lint-imports --no-cache
 
 # Such as: make bench BENCH="steps grading --repeats 5"
-bench: install .venv-peers/installed
+bench: bytecode .venv-peers/installed .venv-release/installed
 	$(BIN)/python -m benchmarks $(BENCH)
+
+# The same parts at smaller sizes, once each.
+bench-quick: bytecode .venv-peers/installed .venv-release/installed
+	$(BIN)/python -m benchmarks --quick $(BENCH)
 
 schema: install
 	$(BIN)/python -m scrubgym.recipes.schema > scrubgym/recipes/recipe.schema.json
@@ -77,6 +82,17 @@ $(UV):
 .venv-peers/installed: benchmarks/peers/requirements.txt | $(UV)
 	$(UV) venv --clear --python $(PYTHON) .venv-peers
 	$(UV) pip install --python .venv-peers --compile-bytecode -r $<
+	touch $@
+
+# Version 0.1.0, with the dependencies that it locked. A shallow clone needs `git fetch --unshallow`.
+.venv-release/installed: | $(UV)
+	$(UV) venv --clear --python $(PYTHON) .venv-release
+	git archive --prefix source/ --output .venv-release/source.tar $(RELEASE)
+	tar -x -f .venv-release/source.tar -C .venv-release
+	UV_PROJECT_ENVIRONMENT="$(CURDIR)/.venv-release" $(UV) sync --project .venv-release/source \
+		--locked --no-dev --no-editable --compile-bytecode --python $(PYTHON)
+	$(UV) pip install --python .venv-release psutil  # The benchmarks measure memory with it.
+	rm -r .venv-release/source .venv-release/source.tar
 	touch $@
 
 .venv-trl/installed: pyproject.toml

@@ -1,4 +1,4 @@
-"""`python -m benchmarks [NAME...] [--repeats N]` prints a Markdown row for each figure."""
+"""`python -m benchmarks [NAME...] [--repeats N] [--quick]` prints a Markdown table of figures."""
 
 import os
 import platform
@@ -12,19 +12,26 @@ from typing import Annotated
 import typer
 
 from benchmarks.harness import Benchmark, Side
-from benchmarks.side import Figures
+from benchmarks.side import QUICK, Figures, sized
 
-NAMES = ("starting", "seeds", "faults", "steps", "grading", "serving", "building", "scaling")
+NAMES = (
+    *("starting", "seeds", "faults", "steps", "ahead", "coding", "warehouse"),
+    *("grading", "serving", "building", "scaling", "release"),
+)
 _UNITS = {"seconds": " s", "megabytes": " MB", "milliseconds": " ms", "rate": "/s"}
 
 
 def main(
     names: Annotated[list[str] | None, typer.Argument(help=", ".join(NAMES))] = None,
-    repeats: Annotated[int, typer.Option(min=1)] = 3,
+    repeats: Annotated[int | None, typer.Option(min=1, help="3, or 1 with --quick")] = None,
+    quick: Annotated[bool, typer.Option(help="Use smaller sizes.")] = False,
 ) -> None:
     if unknown := set(names or ()) - set(NAMES):
         raise typer.BadParameter(f"{min(unknown)} is not one of {', '.join(NAMES)}")
-    print(f"{os.cpu_count()} cores, Python {platform.python_version()}, {repeats} repeats\n")
+    os.environ[QUICK] = "1" if quick else ""
+    repeats = repeats or (1 if quick else 3)
+    form = f"{repeats} repeats" + (", quick sizes" if quick else "")
+    print(f"{os.cpu_count()} cores, Python {platform.python_version()}, {form}\n")
     print("| work | ours | beside | theirs | ratio (spread) | target |\n" + "| --- " * 6 + "|")
     for name in names or NAMES:
         benchmark: Benchmark = import_module(f"benchmarks.{name}").BENCHMARK
@@ -44,7 +51,8 @@ def _rows(benchmark: Benchmark, runs: Sequence[dict[Side, Figures]]) -> Iterator
         goal = goal or (f"{each.goal} {each.target:g}×" if each.target else "")
         verdict = goal if each.is_met(median(ratios)) else f"**missed:** {goal}"
         ours, theirs = (middle(side, each.figure) for side in (each.ours, each.peer))
-        yield [each.work, ours, each.beside, theirs, spread, verdict]
+        # A target holds only at the full size.
+        yield [each.work, ours, each.beside, theirs, spread, sized(verdict, quick="")]
     for reading in benchmark.readings:
         yield [reading.what, middle(reading.side, reading.figure), "", "", "", ""]
 

@@ -8,10 +8,10 @@ from pathlib import Path
 
 import psutil
 
-from benchmarks.harness import RECIPES, Benchmark, Comparison, Reading, Side
-from benchmarks.side import Figures, timed
+from benchmarks.harness import RECIPES, Benchmark, Comparison, Side
+from benchmarks.side import Figures, sized, timed
 
-TASKS = 10_000
+TASKS = sized(10_000, quick=500)
 SMALL = RECIPES / "small.yaml"
 
 
@@ -39,10 +39,6 @@ def build(recipe: str, count: int, workers: int) -> Figures:
     shutil.rmtree("corpus", ignore_errors=True)
     options = ("--seed", 1, "--count", count, "--workers", workers)
     return command("build", recipe, "--out", "corpus", *options)
-
-
-def built_in(count: int) -> Figures:
-    return {"rate": 9 * count / build("starter", count, 2)["seconds"]}
 
 
 def bare_loop() -> Figures:
@@ -78,5 +74,4 @@ BENCHMARK = Benchmark(
         ),
         Comparison("the same on two workers", "one worker", _TWO, _ONE, "as fast", 1.7),
     ],
-    [Reading("`starter` tasks built on two workers", Side("building", "built_in", (100,)), "rate")],
 )

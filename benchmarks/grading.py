@@ -4,7 +4,7 @@ one core.
 
 import scrubgym
 from benchmarks.harness import RECIPES, Benchmark, Comparison, Side
-from benchmarks.side import Figures, timed
+from benchmarks.side import Figures, sized, timed
 from scrubgym.corpus.corpus import Corpus
 from scrubgym.corpus.outputs import Outputs
 from scrubgym.expectations import gx
@@ -13,8 +13,8 @@ from scrubgym.generation.family import family_of
 from scrubgym.pipeline.grading import evaluate
 from scrubgym.pipeline.workers import Workers
 
-TASKS = 2000
-_SAMPLE = 50
+TASKS = sized(2000, quick=200)
+_SAMPLE = sized(50, quick=10)
 
 
 def setup() -> Figures:

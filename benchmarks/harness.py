@@ -14,6 +14,7 @@ from benchmarks.side import Figures
 ROOT = Path(__file__).resolve().parent.parent
 RECIPES = ROOT / "benchmarks" / "recipes"
 _PEERS_PYTHON = ROOT / ".venv-peers" / "bin" / "python"
+_RELEASE_PYTHON = ROOT / ".venv-release" / "bin" / "python"
 
 
 @dataclass(frozen=True)
@@ -23,12 +24,23 @@ class Side:
     module: str
     function: str
     arguments: tuple[str | int, ...] = ()
+    released: bool = False
+    """Whether it runs on version 0.1.0 of scrubgym."""
 
     def run(self, folder: Path) -> Figures:
-        python = _PEERS_PYTHON if self.module.startswith("peers.") else sys.executable
+        python = _PEERS_PYTHON if self.module.startswith("peers.") else Path(sys.executable)
+        imports, home = ROOT, folder / "dagster"
+        if self.released:
+            # With the whole repository on its path, it would import today's package.
+            python, imports, home = _RELEASE_PYTHON, folder / "imports", folder / "dagster-release"
+            if not imports.exists():
+                imports.mkdir()
+                (imports / "benchmarks").symlink_to(ROOT / "benchmarks")
+        if not python.exists():
+            raise SystemExit(f"There is no {python}. `make bench` installs it.")
         call = json.dumps([self.module, self.function, self.arguments])
-        env = os.environ | {"PYTHONPATH": str(ROOT), "DAGSTER_HOME": str(folder / "dagster")}
-        (folder / "dagster").mkdir(exist_ok=True)
+        env = os.environ | {"PYTHONPATH": str(imports), "DAGSTER_HOME": str(home)}
+        home.mkdir(exist_ok=True)
         command = [python, "-m", "benchmarks.side", call]
         done = subprocess.run(command, cwd=folder, env=env, capture_output=True, text=True)
         if done.returncode:

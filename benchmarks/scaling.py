@@ -4,7 +4,7 @@ import shutil
 
 from benchmarks.building import SMALL, build, command
 from benchmarks.harness import Benchmark, Comparison, Side
-from benchmarks.side import Figures
+from benchmarks.side import Figures, sized
 
 
 def build_and_grade(count: int) -> Figures:
@@ -18,10 +18,13 @@ def build_and_grade(count: int) -> Figures:
     }
 
 
-_SIDES = [Side("scaling", "build_and_grade", (count,)) for count in (50_000, 5_000)]
+_MANY, _FEW = sized((50_000, 5_000), quick=(2_000, 200))
+_SIDES = [Side("scaling", "build_and_grade", (count,)) for count in (_MANY, _FEW)]
 BENCHMARK = Benchmark(
     [
-        Comparison("`build` and `grade` of 50,000 small tasks", "5,000", *_SIDES, "at most", 11),
-        Comparison("their peak memory", "5,000", *_SIDES, "at most", 1.5, "megabytes"),
+        Comparison(
+            f"`build` and `grade` of {_MANY:,} small tasks", f"{_FEW:,}", *_SIDES, "at most", 11
+        ),
+        Comparison("their peak memory", f"{_FEW:,}", *_SIDES, "at most", 1.5, "megabytes"),
     ]
 )

@@ -5,9 +5,9 @@ value pools.
 from datetime import date
 
 from benchmarks.harness import RECIPES, Benchmark, Comparison, Side
-from benchmarks.side import Figures, timed
+from benchmarks.side import Figures, sized, timed
 
-ROWS = 1_000_000
+ROWS = sized(1_000_000, quick=100_000)
 
 
 def scrubgym(rows: int) -> Figures:
@@ -49,7 +49,7 @@ def faker_by_the_cell(rows: int) -> Figures:
 
 _OURS = Side("seeds", "scrubgym", (ROWS,))
 _PEERS = {
-    "Faker by the cell": (Side("seeds", "faker_by_the_cell", (ROWS,)), 50),
+    "Faker by the cell": (Side("seeds", "faker_by_the_cell", (ROWS,)), 60),
     "mimesis": (Side("peers.mimesis_rows", "rows", (ROWS,)), 10),
 }
 BENCHMARK = Benchmark(

@@ -4,14 +4,24 @@ It needs the standard library alone, because the peers' environment runs it too.
 """
 
 import json
+import os
 import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module
 from pathlib import Path
+from typing import TypeVar
 
 Figures = dict[str, float]
+QUICK = "BENCH_QUICK"
+"""The environment variable that tells every side of a quick run to use its smaller sizes."""
+
+T = TypeVar("T")
+
+
+def sized(full: T, *, quick: T) -> T:
+    return quick if os.environ.get(QUICK) else full
 
 
 @contextmanager

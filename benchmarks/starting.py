@@ -17,19 +17,24 @@ def process(*arguments: str) -> Figures:
     return {"seconds": median(seconds)}
 
 
-_PANDAS = Side("starting", "process", ("-c", "import pandas"))
+IMPORT_PANDAS = Side("starting", "process", ("-c", "import pandas"))
 _RESET = "import scrubgym; scrubgym.make('task_2_advanced_cleaning').reset()"
 BENCHMARK = Benchmark(
     [
         Comparison(
             "`import scrubgym`, `make`, first `reset`",
             "`import pandas`",
-            *(Side("starting", "process", ("-c", _RESET)), _PANDAS, "at most", 2.5),
+            *(Side("starting", "process", ("-c", _RESET)), IMPORT_PANDAS, "at most", 2.5),
         ),
         Comparison(
             "`scrubgym --help`",
             "`import pandas`",
-            *(Side("starting", "process", ("-m", "scrubgym", "--help")), _PANDAS, "at most", 1),
+            *(
+                Side("starting", "process", ("-m", "scrubgym", "--help")),
+                IMPORT_PANDAS,
+                "at most",
+                1,
+            ),
         ),
     ]
 )

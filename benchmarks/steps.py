@@ -10,7 +10,7 @@ import pandas as pd
 
 import scrubgym
 from benchmarks.harness import RECIPES, Benchmark, Comparison, Reading, Side
-from benchmarks.side import Figures, timed
+from benchmarks.side import Figures, sized, timed
 from scrubgym.core.bundle import Bundle
 from scrubgym.core.environment import Reset
 from scrubgym.envs.tabular.env.environment import TabularEnv
@@ -84,27 +84,29 @@ def resets(task: str) -> Figures:
 
     The first ones fill the value pools and are not timed.
     """
-    env, seconds = scrubgym.make(task), []
-    for seed in range(80):
+    env, seconds, count = scrubgym.make(task), [], sized(40, quick=10)
+    for seed in range(2 * count):
         with timed() as figures:
             env.reset(seed=seed)
         seconds.append(figures["seconds"])
-    return {"milliseconds": median(seconds[40:]) * 1000}
+    return {"milliseconds": median(seconds[count:]) * 1000}
 
 
-_SMALL = Side("steps", "ours", (200, 100))
+_TASKS = sized(100, quick=20)
+_MANY, _FEW = sized((100_000, 10_000), quick=(20_000, 2_000))
+_SMALL = Side("steps", "ours", (200, _TASKS))
 BENCHMARK = Benchmark(
     [
         Comparison(
             "a tabular step on 200 × 8",
             "plain pandas",
-            *(_SMALL, Side("steps", "plain_pandas", (200, 100))),
+            *(_SMALL, Side("steps", "plain_pandas", (200, _TASKS))),
             *("as fast", 10, "milliseconds"),
         ),
         Comparison(
-            "a step on 100,000 rows",
-            "10,000 rows",
-            *(Side("steps", "ours", (100_000, 1, 5)), Side("steps", "ours", (10_000, 1, 5))),
+            f"a step on {_MANY:,} rows",
+            f"{_FEW:,} rows",
+            *(Side("steps", "ours", (_MANY, 1, 5)), Side("steps", "ours", (_FEW, 1, 5))),
             *("at most", 11, "milliseconds"),
         ),
     ],
