@@ -18,6 +18,7 @@ from scrubgym.tables.rules.ruleset import Rules
 
 FOLDER = Path(__file__).with_name("businesses")
 MAX_LABELS = 6
+MIN_EVENTS = 200
 MAX_LABEL_VALUES = 60
 MAX_CONTROLS = 8
 MAX_GROUPS = 400

@@ -15,8 +15,7 @@ from scrubgym.drafting.profiling import profile_table
 from scrubgym.drafting.relations.formulas import find_formulas
 from scrubgym.drafting.tables import DraftOptions, SpecCheck
 from scrubgym.drafting.text import Draft, SpecKeys, as_loaded, as_yaml, comment, safe_name
-from scrubgym.envs.warehouse.business import MAX_CONTROLS
-from scrubgym.envs.warehouse.generate.seeding import MIN_EVENTS
+from scrubgym.envs.warehouse.business import MAX_CONTROLS, MIN_EVENTS
 from scrubgym.errors import ScrubgymError
 from scrubgym.events.export import seconds_in
 from scrubgym.events.schema import HOUR, SECONDS_IN_DAY

@@ -1,15 +1,22 @@
 """A recipe's entry for warehouse tasks."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, model_validator
 
-from scrubgym.core.limits import MAX_LEVEL
+from scrubgym.core.limits import MAX_LEVEL, MAX_ROWS
 from scrubgym.envs.warehouse import business
-from scrubgym.envs.warehouse.business import Business, EventsSpec, business_names, load_business
+from scrubgym.envs.warehouse.business import (
+    MIN_EVENTS,
+    Business,
+    EventsSpec,
+    business_names,
+    load_business,
+)
 from scrubgym.envs.warehouse.catalogue import incident_kinds
-from scrubgym.envs.warehouse.levels import level_of
+from scrubgym.envs.warehouse.levels import Level, level_of
 from scrubgym.envs.warehouse.task import Goal
 from scrubgym.errors import suggest
 from scrubgym.recipes.dataset import Dataset
@@ -42,6 +49,9 @@ class WarehouseSpec(TaskSpec):
     env: Literal["warehouse"]
     goal: Goal = doc("Hand in the corrected tables, or a program.", "repair_warehouse")
     level: int = doc("How hard the task is, from 1.", 3, ge=1, le=MAX_LEVEL)
+    rows: int | None = doc(
+        "The rows of the main table. By default, the level's.", ge=MIN_EVENTS, le=MAX_ROWS
+    )
     businesses: Annotated[OneOrMore, AfterValidator(_businesses)] = doc(
         "Built-in businesses, or `all`, instead of `events`. Each task draws one.", ()
     )
@@ -69,6 +79,12 @@ class WarehouseSpec(TaskSpec):
         return own or list(map(load_business, self.businesses))
 
     @property
+    def shape(self) -> Level:
+        """What the level asks for, at this entry's size."""
+        level = level_of(self.level)
+        return replace(level, rows=self.rows or level.rows)
+
+    @property
     def folders(self) -> tuple[str, ...]:
         """Of the task's exports."""
         return (*VISIBLE_EXPORTS, *HIDDEN_EXPORTS) if self.goal == "write_cleaner" else ("",)
@@ -79,11 +95,11 @@ class WarehouseSpec(TaskSpec):
 
     @property
     def step_budget(self) -> int:
-        return self.max_steps or level_of(self.level).steps
+        return self.max_steps or self.shape.steps
 
     @property
     def shard_rows(self) -> int:
-        return level_of(self.level).rows * len(self.folders)
+        return self.shape.rows * len(self.folders)
 
     @property
     def files(self) -> tuple[Path, ...]:

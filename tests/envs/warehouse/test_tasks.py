@@ -50,6 +50,12 @@ def test_one_seed_gives_the_same_bytes():
     assert drawn(keys, seed=1).task.files != drawn(keys).task.files
 
 
+def test_rows_changes_the_size_and_keeps_the_level():
+    bundle = drawn("businesses: meters, level: 1, rows: 1500")
+    assert len(frame_of(bundle.task.files["readings.csv"])) == pytest.approx(1500, rel=0.1)
+    assert (bundle.task.level, len(bundle.private.ledger.kinds)) == (1, 1)
+
+
 def test_every_dirty_row_is_valid_and_adds_up():
     sales = frame_of(drawn(SHOP).task.files["sales.csv"])
     assert np.allclose(sales.amount, sales.quantity * sales.unit_price, atol=0.0051)
@@ -115,6 +121,7 @@ def test_each_level_differs_from_the_last_and_none_has_fewer_incidents():
         ("businesses: shops", "Did you mean 'shop'"),
         ("businesses: shop, kinds: [pack_sise]", "Did you mean 'pack_size'"),
         ("businesses: shop, level: 0", "greater than or equal to 1"),
+        ("businesses: shop, rows: 50", "greater than or equal to 200"),
         ("events: {sales: {time: at, labels: a, controls: {c: {}}}}", "no table 'sales'"),
     ],
 )

@@ -7,7 +7,13 @@ import numpy as np
 import pandas as pd
 
 from scrubgym.core.streams import Stream
-from scrubgym.envs.warehouse.business import MAX_LABEL_VALUES, AmountSpec, Business, EventsSpec
+from scrubgym.envs.warehouse.business import (
+    MAX_LABEL_VALUES,
+    MIN_EVENTS,
+    AmountSpec,
+    Business,
+    EventsSpec,
+)
 from scrubgym.envs.warehouse.generate.derivations import formula_of, master_of
 from scrubgym.envs.warehouse.levels import Level
 from scrubgym.errors import ScrubgymError
@@ -27,7 +33,6 @@ from scrubgym.seeds.tables import Seeder
 from scrubgym.tables.rules.ruleset import Rules
 from scrubgym.tables.table import Table
 
-MIN_EVENTS = 200
 _MAX_SOURCE_PERIODS = 200
 _SHARE_OF_A_FURTHER_TABLE = 0.25
 _FIRST_MONDAY = 4

@@ -16,7 +16,7 @@ from scrubgym.envs.warehouse.generate.brief import brief_of
 from scrubgym.envs.warehouse.generate.damage import Damage, DirtyTable, Occurrence
 from scrubgym.envs.warehouse.generate.seeding import draw_export
 from scrubgym.envs.warehouse.generate.shortcuts import refuse_shortcuts
-from scrubgym.envs.warehouse.levels import Level, level_of
+from scrubgym.envs.warehouse.levels import Level
 from scrubgym.envs.warehouse.solver.cleaners import reference
 from scrubgym.envs.warehouse.solver.program import program_of
 from scrubgym.envs.warehouse.spec import HIDDEN_EXPORTS, WarehouseSpec
@@ -34,7 +34,7 @@ _CHANCE_OF_A_CLEAN_TABLE = 0.4
 
 
 def draw_seed(plan: TaskPlan) -> Seed:
-    spec, level = _spec(plan), level_of(_spec(plan).level)
+    spec, level = _spec(plan), _spec(plan).shape
     plugins = tuple(sorted({*plan.plugins, *spec.kinds} & incident_kinds().keys() - _built_in()))
     files: dict[str, bytes] = {}
     for folder in spec.folders:
@@ -62,7 +62,7 @@ def seed_problems(seed: Seed) -> Iterator[str]:
 
 
 def corrupt(plan: TaskPlan, seed: Seed, rng: Stream) -> Bundle:
-    spec, level, business = _spec(plan), level_of(_spec(plan).level), _business(plan)
+    spec, level, business = _spec(plan), _spec(plan).shape, _business(plan)
     public: dict[str, bytes] = {}
     private: dict[str, bytes] = {}
     graded: dict[str, DirtyTable] = {}
@@ -111,7 +111,7 @@ def _damaged(
 ) -> list[DirtyTable]:
     """With `only`, no other incident is drawn."""
     spec, schema = _spec(plan), Schema.from_json(files[export.SCHEMA_FILE])
-    kinds, whole = catalogue(schema.plugins), level_of(spec.level)
+    kinds, whole = catalogue(schema.plugins), spec.shape
     allowed = [
         kind
         for kind in kinds
