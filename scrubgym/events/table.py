@@ -13,6 +13,8 @@ from scrubgym.events.schema import HOUR, SECONDS_IN_DAY, SECONDS_IN_HOUR, EventS
 Array = NDArray[Any]
 Mask = NDArray[np.bool_]
 Indices = NDArray[np.int64]
+Runs = tuple[Indices, Indices, Indices]
+"""Rows in groups, as `runs` gives them."""
 
 TOLERANCE = 0.01
 """Two amounts count as the same when they differ by at most this share."""
@@ -148,8 +150,25 @@ class Events:
             hashes = (hashes ^ (hashes >> np.uint64(29)) ^ self[name].view(np.uint64)) * _MIXER
         return hashes
 
+    @cached_property
+    def copies(self) -> Runs:
+        """The sets of identical rows."""
+        return runs(self.fingerprints + ~self.present)
 
-def runs(keys: Array) -> tuple[Indices, Indices, Indices]:
+    @cached_property
+    def batches(self) -> Runs:
+        """Each recorder's rows of each period. The rows that are not present form one batch."""
+        assert self.schema.recorder is not None
+        keys = self[self.schema.recorder] * 2**32 + self.period
+        return runs(np.where(self.present, keys, np.iinfo(np.int64).min))
+
+    @cached_property
+    def by_batch(self) -> "Events":
+        """The rows in the order of `batches`."""
+        return self.take(self.batches[0])
+
+
+def runs(keys: Array) -> Runs:
     """Groups the rows by key, keeping their order within a group.
 
     Returns the order that does so, and for each place in that order, the row's rank in its group

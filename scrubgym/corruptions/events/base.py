@@ -9,7 +9,7 @@ import numpy as np
 
 from scrubgym.corruptions.kind import Kind
 from scrubgym.events.schema import EventSchema
-from scrubgym.events.table import Array, Events, Indices, Mask, runs
+from scrubgym.events.table import Array, Events, Indices, Mask
 
 
 class Incident(Kind, ABC):
@@ -98,13 +98,6 @@ class BatchIncident(Incident):
     def scope_labels(self, schema: EventSchema) -> tuple[str, ...]:
         return tuple(name for name in schema.recorder_labels if name != self.column)
 
-    @staticmethod
-    def batches(events: Events) -> tuple[Indices, Indices, Indices]:
-        """As `runs` gives them. The rows that are not present form a batch of their own."""
-        assert events.schema.recorder is not None
-        keys = events[events.schema.recorder] * 2**32 + events.period
-        return runs(np.where(events.present, keys, np.iinfo(np.int64).min))
-
 
 @dataclass(frozen=True)
 class BatchShuffle(BatchIncident):
@@ -125,16 +118,18 @@ class BatchShuffle(BatchIncident):
         return self._moved(events, self._sources(events))
 
     def undo(self, events: Events) -> Events:
-        return self._moved(events, np.argsort(self._sources(events)))
+        destinations = np.empty(len(events), np.int64)
+        destinations[self._sources(events)] = np.arange(len(events))
+        return self._moved(events, destinations)
 
     def shows_in_rows(self, schema: EventSchema) -> bool:
         amount = schema.amount.get(self.column)
         return amount is not None and amount.master is not None
 
     def _sources(self, events: Events) -> Indices:
-        order, rank, size = self.batches(events)
+        order, rank, size = events.batches
         sources = np.empty_like(order)
-        source = self.source(rank, size, events.take(order))
+        source = self.source(rank, size, events.by_batch)
         sources[order] = order[np.arange(len(order)) - rank + source]
         return sources
 
@@ -166,13 +161,13 @@ class RepeatedRows(Incident):
 
     def undo(self, events: Events) -> Events:
         # A real repeat was copied too, so a share of the identical rows stays, and not just one.
-        order, rank, size = runs(events.fingerprints + ~events.present)
+        order, rank, size = events.copies
         keep = np.empty(len(events), np.bool_)
         keep[order] = rank * self.copies < size
         return events.with_present(events.present & keep)
 
     def possible(self, events: Events, undone: Events) -> Mask:
-        order, _, size = runs(events.fingerprints + ~events.present)
+        order, _, size = events.copies
         whole = np.empty(len(events), np.bool_)
         whole[order] = size % self.copies == 0
         return whole

@@ -28,13 +28,13 @@ class RunningTotal(BatchIncident, AmountIncident):
         return f"`{self.column}` held a running total for the day or week"
 
     def wrong(self, values: Array, events: Events) -> Array:
-        order, rank, _ = self.batches(events)
+        order, rank, _ = events.batches
         sums = np.append(0, np.nancumsum(values[order]))
         ends = np.arange(len(order))
         totals: Array = sums[ends + 1] - sums[ends - rank]
         return totals[np.argsort(order)]
 
     def right(self, values: Array, events: Events) -> Array:
-        order, rank, _ = self.batches(events)
+        order, rank, _ = events.batches
         totals = values[order]
         return np.where(rank > 0, np.diff(totals, prepend=0), totals)[np.argsort(order)]

@@ -7,6 +7,7 @@ import numpy as np
 from scrubgym.corruptions.events.base import Incident
 from scrubgym.envs.warehouse.solver.scopes import scope_columns
 from scrubgym.events.controls import ControlGrid
+from scrubgym.events.schema import Control
 from scrubgym.events.table import Array, Events, Indices, Mask
 
 
@@ -37,26 +38,24 @@ class Repair:
         impossible = ~incident.possible(events, undone) & (events.present | undone.present)
         rows = np.flatnonzero(undone.differs_from(events, tolerance=0) | impossible)
         rows = rows[np.argsort(undone.period[rows], kind="stable")]
-        before, after = events.take(rows), undone.take(rows)
-        moves = []
-        for control, groups in grid.groups_of.items():
-            old, new = grid.cells(before, control), grid.cells(after, control)
-            lost, gained = grid.shares(before, control), grid.shares(after, control)
-            stay = np.array_equal(old, new)
-            for cells, change in [(new, gained - lost)] if stay else [(old, -lost), (new, gained)]:
-                if change.any():
-                    moves.append((cells, change * weights[cells], groups))
+        period = undone.period[rows]
+        moves = [
+            (cells, change * weights[cells], groups)
+            for control, groups in grid.groups_of.items()
+            for cells, change in _moves(grid, control, events, undone, rows)
+            if change.any()
+        ]
         shape = len(moves), len(rows)
         return cls(
             incident,
             scope_columns(incident, events),
             rows,
-            after.period,
+            period,
             impossible[rows],
             np.array([cells for cells, _, _ in moves], np.int32).reshape(shape),
             np.array([shifts for _, shifts, _ in moves], np.float32).reshape(shape),
             tuple(groups for _, _, groups in moves),
-            np.searchsorted(after.period, np.arange(events.schema.periods + 1)),
+            np.searchsorted(period, np.arange(events.schema.periods + 1)),
         )
 
     def span(self, first: int, last: int) -> slice:
@@ -74,3 +73,17 @@ class Repair:
         index = np.tile(steps + 1, len(self.cells)) * len(cells) + local
         by_step = np.bincount(index, self.shifts[:, positions].ravel(), (count + 1) * len(cells))
         return cells, by_step.reshape(count + 1, len(cells)).cumsum(axis=0)
+
+
+def _moves(
+    grid: ControlGrid, control: Control, before: Events, after: Events, rows: Indices
+) -> list[tuple[Indices, Array]]:
+    """The cells of one control that these rows leave or enter, and what each gains."""
+    changed = {name for name, values in after.columns.items() if values is not before[name]}
+    regrouped = not changed.isdisjoint({before.schema.time, *control.by})
+    if not regrouped and control.sum not in changed and after.present is before.present:
+        return []
+    old = grid.cells(before, control)[rows]
+    new = grid.cells(after, control)[rows] if regrouped else old
+    lost, gained = grid.shares(before, control)[rows], grid.shares(after, control)[rows]
+    return [(new, gained - lost)] if np.array_equal(old, new) else [(old, -lost), (new, gained)]

@@ -102,11 +102,11 @@ def scans_of(repairs: Iterable[Repair], events: Events, index: ScopeIndex) -> It
 
 def _by_group(repair: Repair, entries: _Entries, periods: int) -> Array:
     """How far each entry moves each group that the repair touches, and whether it refutes it."""
-    groups, of = repair.cells // periods, entries.of[repair]
+    groups, of = (repair.cells // periods).astype(np.int64), entries.of[repair]
     columns = np.cumsum(np.bincount(groups.ravel()) > 0)
     shifts = np.zeros((len(entries.rows), columns[-1] + 1), np.float32)
-    for entry, column, shift in zip(of, columns[groups], repair.shifts, strict=True):
-        shifts[entry, column] += shift
+    places = columns[groups] + of * np.int64(shifts.shape[1])
+    np.add.at(shifts.ravel(), places.ravel(), repair.shifts.ravel())
     shifts[of[-1, repair.impossible], 0] = _RULED_OUT
     return shifts
 
