@@ -11,7 +11,7 @@ _CODE = "import pandas; print(len(pandas.read_csv('input.csv')))"
 
 
 def step() -> Figures:
-    """The first step starts the sandbox, and is not timed."""
+    """The first step starts the fork server, and is not timed."""
     env, seconds = scrubgym.make("task_2_advanced_cleaning", actions="code"), []
     env.reset(seed=1)
     for _ in range(1 + 5):

@@ -4,12 +4,12 @@ import re
 import shutil
 import sys
 import sysconfig
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from importlib import metadata
 from pathlib import Path
 
-from scrubgym.sandbox.code.limits import MB
+from scrubgym.sandbox.code.limits import MB, Limits
 from scrubgym.sandbox.code.settings import Sandbox, SandboxError
 
 LIBRARIES = ("pandas", "numpy", "scipy", "rapidfuzz", "jsonschema")
@@ -17,7 +17,7 @@ LIBRARIES = ("pandas", "numpy", "scipy", "rapidfuzz", "jsonschema")
 FOLDER = "/task"
 PACKAGES = "/opt/sandbox/packages"
 PROGRAMS = "/opt/sandbox/bin"
-SUPERVISOR = "/opt/sandbox/supervisor.py"
+USER = 1000
 
 HOW_TO_INSTALL = (
     "Code runs in bubblewrap 0.8 or later, on Linux: `apt install bubblewrap`, `dnf install "
@@ -36,24 +36,61 @@ _FOR_THE_NETWORK = (
     *("/etc/resolv.conf", "/etc/hosts", "/etc/nsswitch.conf"),
     *("/etc/ssl/certs", "/etc/pki/tls/certs", "/etc/pki/ca-trust", "/usr/share/ca-certificates"),
 )
+_SCRIPTS = "/opt/sandbox/scripts"
 _SHARED_MEMORY = 16 * MB
 _PACKAGE = Path(__file__).resolve().parents[2]
 
 
 def command(sandbox: Sandbox) -> list[str]:
     """Return the command that starts the supervisor as the first process of a new sandbox."""
+    return [
+        *_container(sandbox),
+        *("--uid", str(USER), "--gid", str(USER), "--disable-userns", "--remount-ro", "/proc"),
+        *(str(_interpreter()), "-I", "-S", f"{_SCRIPTS}/supervisor.py"),
+    ]
+
+
+def fork_server(argv: Sequence[str], variables: Mapping[str, str]) -> list[str]:
+    """Return the command that starts the fork server, for steps of this command and variables.
+
+    As user 0 it stays in the user namespace that owns the mounts. Its capabilities hold only there.
+    """
+    arguments = [*_container(Sandbox("bubblewrap")), "--uid", "0", "--gid", "0"]
+    for capability in ("CAP_SYS_ADMIN", "CAP_NET_ADMIN", "CAP_SETFCAP"):
+        arguments += ["--cap-add", capability]
+    path = f"{_SCRIPTS}:{variables['PYTHONPATH']}"
+    for name, value in {**variables, "PYTHONPATH": path}.items():
+        arguments += ["--setenv", name, value]
+    return [*arguments, *argv]
+
+
+def can_fork(sandbox: Sandbox) -> bool:
+    """Whether the fork server, which all sandboxes share, can make this one."""
+    if sandbox.kind != "bubblewrap" or sys.platform != "linux":
+        return False
+    # A fork's empty folders would cover a Python that is installed in one of them.
+    covered = any(map(_interpreter().is_relative_to, writable(sandbox.limits)))
+    return not (sandbox.read_only or sandbox.network or sandbox.variables or covered)
+
+
+def writable(limits: Limits) -> dict[str, int]:
+    """Return the folders that a step can write, each with its size in bytes."""
+    # There is room for a little more than the limit, so that passing it can be seen.
+    size = (limits.disk_mb + 1) * MB
+    return {"/dev/shm": _SHARED_MEMORY, "/tmp": size, FOLDER: size}
+
+
+def _container(sandbox: Sandbox) -> list[str]:
     if (program := shutil.which("bwrap")) is None:
         raise SandboxError(f"bubblewrap is not installed. {HOW_TO_INSTALL}")
-    # There is room for a little more than the limit, so that passing it can be seen.
-    size = str((sandbox.limits.disk_mb + 1) * MB)
     arguments = [
-        *(program, "--unshare-all", "--unshare-user", "--disable-userns", "--cap-drop", "ALL"),
-        *("--uid", "1000", "--gid", "1000", "--hostname", "sandbox"),
+        *(program, "--unshare-all", "--unshare-user", "--cap-drop", "ALL", "--hostname", "sandbox"),
         *("--die-with-parent", "--new-session", "--as-pid-1", "--clearenv"),
-        *("--proc", "/proc", "--dev", "/dev", "--size", str(_SHARED_MEMORY), "--tmpfs", "/dev/shm"),
-        *("--size", size, "--tmpfs", "/tmp", "--size", size, "--tmpfs", FOLDER),
-        *_runtime(),
+        *("--proc", "/proc", "--dev", "/dev"),
     ]
+    for folder, size in writable(sandbox.limits).items():
+        arguments += ["--size", str(size), "--tmpfs", folder]
+    arguments += _runtime()
     if sandbox.network:
         arguments.append("--share-net")
         for name in _FOR_THE_NETWORK:
@@ -62,8 +99,7 @@ def command(sandbox: Sandbox) -> list[str]:
         arguments += ["--ro-bind", str(path), str(path)]
     for hidden in _hidden([Path(path) for path in sandbox.read_only]):
         arguments += ["--tmpfs", str(hidden), "--remount-ro", str(hidden)]
-    arguments += ["--remount-ro", "/dev", "--remount-ro", "/", "--chdir", "/"]
-    return [*arguments, str(_interpreter()), "-I", "-S", SUPERVISOR]
+    return [*arguments, "--remount-ro", "/dev", "--remount-ro", "/", "--chdir", "/"]
 
 
 @cache
@@ -79,7 +115,13 @@ def _runtime() -> tuple[str, ...]:
         arguments += ["--ro-bind", str(path), f"{PACKAGES}/{path.name}"]
     for name in ("python", "python3"):
         arguments += ["--symlink", str(_interpreter()), f"{PROGRAMS}/{name}"]
-    return (*arguments, "--ro-bind", str(Path(__file__).with_name("supervisor.py")), SUPERVISOR)
+    for script, module in [
+        ("supervisor.py", "supervisor.py"),
+        ("namespaces.py", "namespaces.py"),
+        ("fork_server.py", "sitecustomize.py"),
+    ]:
+        arguments += ["--ro-bind", str(Path(__file__).with_name(script)), f"{_SCRIPTS}/{module}"]
+    return tuple(arguments)
 
 
 @cache

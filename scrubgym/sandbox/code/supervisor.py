@@ -3,8 +3,9 @@
 Under bubblewrap it is the sandbox's first process, which the step can neither signal nor trace.
 It runs as a script, without scrubgym, so it imports only the standard library.
 
-The first line of its input is the request, as JSON. The end of its input means that the caller has
-gone. It prints one line when the step starts, and then the reply, as JSON.
+Its standard streams are one socket. The caller sends a byte that carries two archives, and then the
+request, as a line of JSON. The end of its input means that the caller has gone. It prints one line
+when the step starts, and then the reply, as JSON.
 """
 
 import ctypes
@@ -13,6 +14,7 @@ import os
 import resource
 import select
 import signal
+import socket
 import stat
 import sys
 import tarfile
@@ -52,37 +54,37 @@ class Printed:
 
 
 def main() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_DFL)  # A first process gets only signals it handles.
-    libc = ctypes.CDLL(None)
-    libc.prctl(_PR_SET_DUMPABLE, 0, 0, 0, 0)
-    libc.prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
-    request = json.loads(sys.stdin.buffer.readline())
-    for archive in (request["before"], request["after"]):
-        os.set_inheritable(archive, False)
+    request = receive()
     if scratch := request["scratch"]:
         Path(scratch).mkdir(mode=0o700)
     try:
         if scratch:  # It ends the PATH, for a system that has only a `python3`.
             Path(scratch, "python").symlink_to(sys.executable)
-        reply = _step(request)
+        if supervise(request):
+            execute(request)
     finally:
         if scratch:
             _remove(scratch)
-    print(json.dumps(reply), flush=True)
 
 
-def _step(request: Request) -> dict[str, Any]:
-    for name in ("folder", "temporary"):
-        Path(request[name]).mkdir(exist_ok=True)
-    with os.fdopen(request["before"], "rb") as file, tarfile.open(None, "r:", file) as archive:
-        archive.extraction_filter = lambda member, _: member
-        archive.extractall(request["folder"])
-    Path(request["argv"][-1]).write_bytes(request["script"].encode(errors="backslashreplace"))
+def receive() -> Request:
+    with socket.socket(fileno=os.dup(0)) as caller, caller.makefile("rb") as lines:
+        before, after = socket.recv_fds(caller, 1, 2)[1]
+        return {**json.loads(lines.readline()), "before": before, "after": after}
+
+
+def supervise(request: Request) -> bool:
+    """Run a step and print the reply. Like `fork`, it returns twice: true in the step's process."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # A first process gets only signals it handles.
+    _prctl(_PR_SET_DUMPABLE, 0)
+    _prctl(_PR_SET_CHILD_SUBREAPER, 1)
+    _unpack(request)
     print("started", flush=True)
 
     reading, writing = os.pipe()
     if (child := os.fork()) == 0:
         _become_the_step(request, writing)
+        return True
     os.close(writing)
     printed = Printed(reading, request["limits"]["output_bytes"])
     try:
@@ -92,35 +94,62 @@ def _step(request: Request) -> dict[str, Any]:
     while printed.read():
         pass
     saved = passed != "disk" and _save(request)
-    return {
+    reply = {
         "output": printed.text(),
         "cut": bool(printed.dropped),
         "exit_code": code,
         "limit": passed if saved else "disk",
     }
+    print(json.dumps(reply), flush=True)
+    return False
 
 
-def _become_the_step(request: Request, output: int) -> NoReturn:
+def execute(request: Request) -> NoReturn:
+    """Replace the step's process with the program that the request names."""
+    try:
+        for ignored in (signal.SIGPIPE, signal.SIGXFSZ):
+            signal.signal(ignored, signal.SIG_DFL)
+        os.execvpe(request["argv"][0], request["argv"], request["variables"])
+    except OSError as error:
+        os.write(2, f"{request['argv'][0]}: {error.strerror}\n".encode())
+    finally:
+        os._exit(127)
+
+
+def _prctl(option: int, value: int) -> None:
+    ctypes.CDLL(None).prctl(option, value, 0, 0, 0)
+
+
+def _unpack(request: Request) -> None:
+    for name in ("folder", "temporary"):
+        Path(request[name]).mkdir(exist_ok=True)
+    with os.fdopen(request["before"], "rb") as file, tarfile.open(None, "r:", file) as archive:
+        archive.extraction_filter = lambda member, _: member
+        archive.extractall(request["folder"])
+    Path(request["argv"][-1]).write_bytes(request["script"].encode(errors="backslashreplace"))
+
+
+def _become_the_step(request: Request, output: int) -> None:
+    """Give up all that is the supervisor's, and take on the limits."""
     limits = request["limits"]
     try:
         os.setsid()
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
         os.dup2(output, 1)
         os.dup2(output, 2)
+        os.closerange(3, max(int(path.name) for path in Path("/proc/self/fd").iterdir()) + 1)
         os.chdir(request["folder"])
-        for ignored in (signal.SIGPIPE, signal.SIGXFSZ):
-            signal.signal(ignored, signal.SIG_DFL)
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        _prctl(_PR_SET_DUMPABLE, 1)
         # The kernel holds these for each process, between two checks of the totals.
-        _lower(resource.RLIMIT_DATA, limits["memory_mb"] * _MB)
         _lower(resource.RLIMIT_FSIZE, (limits["disk_mb"] + 1) * _MB)
         _lower(resource.RLIMIT_NOFILE, 1024)
         _lower(resource.RLIMIT_CORE, 0)
         if os.getpid() == 2 and _counts_processes_by_namespace():
             _lower(resource.RLIMIT_NPROC, 2 * limits["processes"] + 1)
-        os.execvpe(request["argv"][0], request["argv"], request["variables"])
-    except OSError as error:
-        os.write(2, f"{request['argv'][0]}: {error.strerror}\n".encode())
-    finally:
+        _lower(resource.RLIMIT_DATA, limits["memory_mb"] * _MB)
+    except BaseException as error:
+        os.write(2, f"The step cannot start: {error}\n".encode())
         os._exit(127)
 
 

@@ -1,33 +1,28 @@
 """A working folder that lasts from one run of code to the next."""
 
 import io
-import json
 import os
 import secrets
 import shutil
 import signal
-import subprocess
 import sys
 import tarfile
 import tempfile
 import time
 import weakref
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from threading import Event, Lock
-from typing import IO, Any, Self
+from typing import IO, Self
 
 from scrubgym.core.bundle import Files
 from scrubgym.corpus.folders import is_inside
 from scrubgym.errors import ScrubgymError, UnreadableError
-from scrubgym.sandbox.code import bubblewrap
+from scrubgym.sandbox.code import bubblewrap, supervision
 from scrubgym.sandbox.code.limits import MB, LimitName, Limits
 from scrubgym.sandbox.code.settings import Sandbox, SandboxError, as_sandbox
 
-_GRACE_SECONDS = 60
-"""How long after the time limit a supervisor that has not replied is killed."""
 _KEPT_IN_MEMORY = MB
 """A smaller archive holds no file descriptor, since a trainer may have thousands of them."""
 _SYSTEM_PATH = "/usr/bin:/bin:/usr/sbin:/sbin"
@@ -80,9 +75,13 @@ class Workspace:
         return f"{self._scratch}/task" if self._scratch else bubblewrap.FOLDER
 
     def python(self, code: str, *, stop: Event | None = None) -> Execution:
-        """Run Python source in the folder. Raises SandboxError if the sandbox cannot start."""
-        program = sys.executable if self._scratch else "python"
-        return self._run(program, "step.py", code, {}, stop)
+        """Run Python source in the folder. Raises SandboxError if the sandbox cannot start.
+
+        Code that names pandas finds it already imported, where the sandbox can be forked.
+        """
+        program = sys.executable if self._scratch else f"{bubblewrap.PROGRAMS}/python"
+        forked = "pandas" in code and bubblewrap.can_fork(self.sandbox)
+        return self._run(program, "step.py", code, {}, stop, forked=forked)
 
     def shell(
         self, command: str, *, variables: Mapping[str, str] | None = None, stop: Event | None = None
@@ -141,11 +140,17 @@ class Workspace:
         if not isinstance(archive := self._rewound(), io.BytesIO):
             return os.fdopen(os.dup(archive.fileno()), "rb", buffering=0)
         shutil.copyfileobj(archive, file := _temporary_file())
-        file.seek(0)
         return file
 
     def _run(
-        self, program: str, name: str, script: str, variables: Mapping[str, str], stop: Event | None
+        self,
+        program: str,
+        name: str,
+        script: str,
+        variables: Mapping[str, str],
+        stop: Event | None,
+        *,
+        forked: bool = False,
     ) -> Execution:
         temporary = f"{self._scratch or ''}/tmp"
         with self._lock, self._as_file() as before, _temporary_file() as after:
@@ -158,10 +163,12 @@ class Workspace:
                 "folder": self.folder,
                 "temporary": temporary,
                 "bound": [str(path) for path in self.sandbox.read_only],
-                "before": before.fileno(),
-                "after": after.fileno(),
+                "writable": bubblewrap.writable(self.sandbox.limits),
+                "user": bubblewrap.USER,
             }
-            reply = _supervise(self.sandbox, request, [self._closed, stop or self._closed])
+            stops = [self._closed, stop or self._closed]
+            step = supervision.Step(self.sandbox, request, (before, after), stops)
+            reply = supervision.run_forked(step) if forked else supervision.run(step)
             if reply is None:
                 return Execution("", f"The step was stopped before it ended. {_UNDONE}")
             if reply["limit"] != "disk":
@@ -215,69 +222,6 @@ def _packed(files: Files) -> IO[bytes]:
             member.size, member.mtime = len(data), int(time.time())
             archive.addfile(member, io.BytesIO(data))
     return file
-
-
-def _supervise(sandbox: Sandbox, request: dict[str, Any], stops: list[Event]) -> Any:
-    """Return the supervisor's reply, or None if it was stopped after the step had started."""
-    if sys.platform != "linux":
-        raise SandboxError(f"This is not Linux. {bubblewrap.HOW_TO_INSTALL}")
-    if sandbox.kind == "bubblewrap":
-        command = bubblewrap.command(sandbox)
-    else:
-        command = [sys.executable, "-I", "-S", str(Path(__file__).with_name("supervisor.py"))]
-    reading, writing = os.pipe()
-    with os.fdopen(writing, "wb") as lifeline:
-        try:
-            process = subprocess.Popen(
-                command,
-                stdin=reading,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.PIPE,
-                pass_fds=(request["before"], request["after"]),
-                env={},
-                start_new_session=True,
-            )
-        except OSError as error:
-            raise SandboxError(f"The sandbox cannot start: {error}.") from None
-        finally:
-            os.close(reading)
-        try:
-            with suppress(BrokenPipeError):  # The reason is on its standard error.
-                lifeline.write(json.dumps(request).encode() + b"\n")
-                lifeline.flush()
-            printed = _wait(process, sandbox.limits.seconds + _GRACE_SECONDS, stops)
-        finally:
-            with suppress(BrokenPipeError):
-                lifeline.close()
-            _end(process)
-    if printed is None:
-        return None
-    started, _, reply = printed[0].partition(b"\n")
-    if not started:
-        reason = printed[1].decode(errors="replace").strip().rpartition("\n")[2]
-        advice = f" {bubblewrap.HOW_TO_INSTALL}" if sandbox.kind == "bubblewrap" else ""
-        raise SandboxError(f"The sandbox cannot start: {reason.rstrip('.')}.{advice}")
-    return json.loads(reply) if process.returncode == 0 else None
-
-
-def _wait(
-    process: subprocess.Popen[bytes], seconds: float, stops: list[Event]
-) -> tuple[bytes, bytes] | None:
-    deadline = time.monotonic() + seconds
-    while time.monotonic() < deadline and not any(stop.is_set() for stop in stops):
-        with suppress(subprocess.TimeoutExpired):
-            return process.communicate(timeout=0.05)
-    return None
-
-
-def _end(process: subprocess.Popen[bytes]) -> None:
-    """Wait while a supervisor whose input has closed clears up, and kill it if it does not."""
-    if process.returncode is None:
-        try:
-            process.communicate(timeout=10)
-        except subprocess.TimeoutExpired:
-            process.kill()
-            process.communicate()
 
 
 def _execution(
