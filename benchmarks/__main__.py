@@ -18,7 +18,13 @@ NAMES = (
     *("starting", "seeds", "faults", "steps", "ahead", "coding", "warehouse"),
     *("grading", "serving", "building", "scaling", "release"),
 )
-_UNITS = {"seconds": " s", "megabytes": " MB", "milliseconds": " ms", "rate": "/s"}
+_UNITS = {
+    "seconds": " s",
+    "megabytes": " MB",
+    "milliseconds": " ms",
+    "rate": "/s",
+    "cpu_rate": "/s",
+}
 
 
 def main(

@@ -40,15 +40,16 @@ def setup() -> Figures:
     return {}
 
 
-def ours(env: str) -> Figures:
-    with _server(*_SERVE) as (url, _):
-        return _rate(f"{url}/{env}/ws", _episodes(env))
+def ours(env: str, processes: int = 1) -> Figures:
+    with _server(*_SERVE, "--processes", str(processes)) as (url, server):
+        return _rate(f"{url}/{env}/ws", _episodes(env), server)
 
 
 def idle() -> Figures:
     episode = ['{"type": "reset", "data": {}}', *['{"type": "step", "data": {}}'] * 12]
-    with _server("uvicorn", "benchmarks.idle_openenv:app", "--log-level", "warning") as (url, _):
-        return _rate(f"{url}/ws", [episode])
+    command = ("uvicorn", "benchmarks.idle_openenv:app", "--log-level", "warning")
+    with _server(*command) as (url, server):
+        return _rate(f"{url}/ws", [episode], server)
 
 
 def sessions(env: str) -> Figures:
@@ -74,15 +75,24 @@ def _episodes(env: str) -> Episodes:
     return episodes
 
 
-def _rate(url: str, episodes: Episodes) -> Figures:
+def _rate(url: str, episodes: Episodes, server: psutil.Process) -> Figures:
+    """Measure the steps for each second, and for each second of the busiest process's CPU."""
+
     async def play_all(seconds: float) -> int:
         supply = cycle(episodes)
         return sum(await asyncio.gather(*(_play(url, supply, seconds) for _ in range(SOCKETS))))
 
     asyncio.run(play_all(_WARM_UP))
+    before = _cpu_seconds(server)
     with timed() as figures:
         steps = asyncio.run(play_all(_SECONDS))
-    return {"rate": steps / figures["seconds"]}
+    busiest = max(used - before.get(pid, 0) for pid, used in _cpu_seconds(server).items())
+    return {"rate": steps / figures["seconds"], "cpu_rate": steps / busiest}
+
+
+def _cpu_seconds(server: psutil.Process) -> dict[int, float]:
+    family = [server, *server.children(recursive=True)]
+    return {process.pid: sum(process.cpu_times()[:2]) for process in family}
 
 
 async def _play(url: str, episodes: Iterator[Sequence[str]], seconds: float) -> int:
@@ -122,16 +132,27 @@ def _is_listening(address: tuple[str, int]) -> bool:
 
 BENCHMARK = Benchmark(
     [
+        *(
+            Comparison(
+                f"{env} steps over {SOCKETS} WebSockets",
+                "OpenEnv, doing nothing",
+                ours=Side("serving", "ours", (env,)),
+                peer=Side("serving", "idle"),
+                goal="at least",
+                target=None if env == "sqlite" else 0.3,
+                figure="rate",
+            )
+            for env in _ENVS
+        ),
         Comparison(
-            f"{env} steps over {SOCKETS} WebSockets",
-            "OpenEnv, doing nothing",
-            ours=Side("serving", "ours", (env,)),
-            peer=Side("serving", "idle"),
+            "tabular steps on two processes, for each second of the busiest one's CPU",
+            "one process",
+            ours=Side("serving", "ours", ("tabular", 2)),
+            peer=Side("serving", "ours", ("tabular",)),
             goal="at least",
-            target=None if env == "sqlite" else 0.3,
-            figure="rate",
-        )
-        for env in _ENVS
+            target=1.6,
+            figure="cpu_rate",
+        ),
     ],
     [
         Reading(f"a live {env} session", Side("serving", "sessions", (env,)), "megabytes")

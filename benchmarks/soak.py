@@ -1,6 +1,7 @@
 """Many sockets play against one real server, and some drop in the middle of an episode.
 
     python benchmarks/soak.py CORPUS [--sessions 256] [--steps 100000] [--env ENV ...]
+                                     [--processes 1]
 
 Every reward and score must equal that of the same episode played in this process, no request may
 fail, every session must be freed, and the memory of the server and its workers must level off.
@@ -131,10 +132,14 @@ async def soak(url, pid, scripts, sessions, steps):
     while not clients.done():
         await asyncio.wait([clients], timeout=0.05)
         while len(tally.megabytes) < min(SAMPLES, tally.steps * SAMPLES // steps):
-            family = [server, *server.children()]
+            family = [server, *server.children(recursive=True)]
             tally.megabytes.append(sum(process.memory_info().rss for process in family) / 2**20)
     clients.result()
     return tally
+
+
+def _cpu_seconds(processes):
+    return sum(sum(process.cpu_times()[:2]) for process in processes)
 
 
 def sessions_left(url):
@@ -147,9 +152,10 @@ def sessions_left(url):
 
 
 @contextmanager
-def serving(corpus, log):
+def serving(corpus, processes, log):
     """Run a server, and add its error output to `log`."""
     command = [sys.executable, "-m", "scrubgym", "serve", "--corpus", corpus, "--port", "0"]
+    command += ["--processes", str(processes)]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
         try:
             line = server.stderr.readline()
@@ -168,14 +174,16 @@ def main():
     parser.add_argument("--steps", type=int, default=100_000)
     parser.add_argument("--tasks", type=int, default=300, help="how many different ones to play")
     parser.add_argument("--env", nargs="+", choices=family_names(), default=family_names())
+    parser.add_argument("--processes", type=int, default=1)
     given = parser.parse_args()
 
     scripts, log = list(scripts_of(given.corpus, given.env, given.tasks)), []
-    with serving(given.corpus, log) as (url, pid):
-        server, start = psutil.Process(pid), time.perf_counter()
-        busy_before = sum(server.cpu_times()[:2])
+    with serving(given.corpus, given.processes, log) as (url, pid):
+        server = psutil.Process(pid)
+        servers, start = [server, *server.children()], time.perf_counter()
+        busy_before = _cpu_seconds(servers)
         tally = asyncio.run(soak(url, pid, scripts, given.sessions, given.steps))
-        seconds, busy = time.perf_counter() - start, sum(server.cpu_times()[:2]) - busy_before
+        seconds, busy = time.perf_counter() - start, _cpu_seconds(servers) - busy_before
         left = sessions_left(url)
 
     quarter = SAMPLES // 4

@@ -30,6 +30,7 @@ def serve(
     allow_origins: str | None = None,
     actions: "ActionSet | None" = None,
     sandbox: "SandboxKind | None" = None,
+    processes: int | None = None,
 ) -> None:
     """Serve every environment that has tasks at `host` and `port`, until interrupted.
 
@@ -37,8 +38,9 @@ def serve(
     `make`. `token` is a bearer token that clients must send. `require_session` refuses a request
     that names no session, and `max_sessions` limits how many are open. A session ends after
     `idle_timeout` seconds without a request, or when its socket has not responded for
-    `ping_timeout` seconds. `workers` is the number of processes that generate tasks. With
-    `actions="code"` every environment is played by code, in a sandbox of the kind `sandbox`.
+    `ping_timeout` seconds. `processes` is the number of processes that serve the port, and
+    `workers` of those that generate tasks. With `actions="code"` every environment is played by
+    code, in a sandbox of the kind `sandbox`.
 
     `benchmark` implies `sealed` and `require_session`. It also refuses every reset option that
     changes a task, and serves no task twice. `hide_breaches` is as for `make`. `allow_origins`
@@ -67,5 +69,6 @@ def serve(
         allow_origins=allow_origins,
         actions=actions,
         sandbox=sandbox,
+        processes=processes,
     )
     listen(settings, host, port)

@@ -45,6 +45,9 @@ def serve(
     ping_timeout: Annotated[
         float | None, Option(help="Seconds that a socket may ignore a ping. By default 600.")
     ] = None,
+    processes: Annotated[
+        int | None, Option(help="Processes that serve the port, each on a core. By default 1.")
+    ] = None,
     workers: Annotated[
         int | None, Option(help="Processes that draw tasks. By default one a core, from 2 to 8.")
     ] = None,
@@ -66,6 +69,7 @@ def serve(
         max_sessions=max_sessions,
         idle_timeout=idle_timeout,
         ping_timeout=ping_timeout,
+        processes=processes,
         workers=workers,
         benchmark=benchmark or None,
         hide_breaches=hide_breaches or None,

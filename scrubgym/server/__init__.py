@@ -5,6 +5,8 @@
 
 from typing import Any
 
+from scrubgym.errors import ScrubgymError
+
 
 def __getattr__(name: str) -> Any:
     """Create `app` on first use, so that importing this package reads no settings."""
@@ -13,4 +15,6 @@ def __getattr__(name: str) -> Any:
     from scrubgym.server.application import create_app
     from scrubgym.server.settings import ServerSettings
 
-    return globals().setdefault("app", create_app(ServerSettings.of()))
+    if (settings := ServerSettings.of()).processes > 1:
+        raise ScrubgymError("SCRUBGYM_PROCESSES needs `scrubgym serve`. This app is one process.")
+    return globals().setdefault("app", create_app(settings))

@@ -24,7 +24,7 @@ from scrubgym.server.web import web_routes
 _ROUTES = (flat_routes, about_routes, socket_routes, mcp_routes, web_routes)
 
 
-def create_app(settings: ServerSettings) -> FastAPI:
+def create_app(settings: ServerSettings, sessions: Sessions | None = None) -> FastAPI:
     provider = TaskProvider(settings)
     root = settings.env or next(iter(provider.sources))
     family_of(root)
@@ -32,7 +32,8 @@ def create_app(settings: ServerSettings) -> FastAPI:
         raise ScrubgymError(f"There is no {root} task here, only {', '.join(provider.sources)}.")
     if settings.actions == "code":
         check_sandbox(settings.sandbox)
-    sessions = Sessions(settings.max_sessions, settings.idle_timeout)
+    if sessions is None:
+        sessions = Sessions(settings.max_sessions, settings.idle_timeout)
     services = {env: Service(env, settings, provider, sessions) for env in provider.sources}
 
     @asynccontextmanager

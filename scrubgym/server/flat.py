@@ -26,7 +26,7 @@ def flat_routes(service: Service) -> APIRouter:
         if "kinds" in query:
             query["kinds"] = request.query_params.getlist("kinds")
         session, observation = await start(service, "flat", query | await body_of(request))
-        service.latest = session.id
+        service.sessions.set_latest(session)
         return reply(service, session, observation)
 
     @router.post("/step", openapi_extra=takes(action_schema, {**action_type.example}))
@@ -135,9 +135,9 @@ def _session(service: Service, *places: Any) -> Session:
             return service.sessions.find(service.env, named)
     if service.settings.require_session:
         raise RequestError("session_id: this server needs the one that /reset gave you.")
-    if service.latest is None:
+    if (latest := service.sessions.latest(service.env)) is None:
         raise WrongState("There is no episode yet. POST /reset first.")
-    return service.sessions.find(service.env, service.latest)
+    return service.sessions.find(service.env, latest)
 
 
 def _named_in_steps(body: Json) -> Json:

@@ -1,6 +1,7 @@
 """Supplying a server's tasks without blocking its event loop."""
 
 import asyncio
+import math
 import os
 from collections.abc import Mapping, Sequence
 from concurrent.futures import Future
@@ -28,7 +29,8 @@ class TaskProvider:
         self.sources: Mapping[str, RecipeSource | CorpusSource] = drawn or _stored(settings)
         """The source of tasks for each environment that has any."""
         cores = min(max(2, os.cpu_count() or 1), _MAX_WORKERS_BY_DEFAULT)
-        self.draw_pool = DrawPool(Jobs(drawn), settings.workers or cores)
+        share = math.ceil((settings.workers or cores) / settings.processes)
+        self.draw_pool = DrawPool(Jobs(drawn), share)
         self._remembered: dict[str, Future[Bundle]] = {}
         self._served: set[Any] | None = set() if settings.benchmark else None
         """In a benchmark, the locations of the corpus's tasks, or the ids of drawn ones, so far."""

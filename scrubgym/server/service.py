@@ -41,8 +41,6 @@ class Service:
         self.family = family_of(env)
         self.environment = self.family.environment_for(settings.actions, settings.sandbox)
         self.tasks = provider.sources[env].tasks
-        self.latest: str | None = None
-        """The id of the session that `POST /reset` last gave out."""
         # Each environment has its own threads, so a queue for the SQL sandbox blocks no other.
         self._threads = ThreadPoolExecutor(_THREADS, thread_name_prefix=env)
 

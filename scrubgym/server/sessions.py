@@ -34,7 +34,7 @@ class ServedEpisode:
 class Session:
     env: str
     transport: Transport
-    id: str = field(default_factory=lambda: secrets.token_urlsafe(16))
+    id: str
     episode: ServedEpisode | None = None
     used: float = field(default_factory=time.monotonic)
     lock: asyncio.Lock = field(default_factory=asyncio.Lock)
@@ -57,25 +57,38 @@ class Sessions:
         self.max_sessions, self._idle_timeout = max_sessions, idle_timeout
         self._live: dict[str, Session] = {}
         self._finished: dict[str, Session] = {}
+        self._latest: dict[str, str] = {}
 
     def __len__(self) -> int:
         return len(self._live)
 
     def open(self, env: str, transport: Transport) -> Session:
-        if len(self._live) >= self.max_sessions:
+        if len(self) >= self.max_sessions:
             raise AtCapacity(
                 f"All {self.max_sessions} sessions are in use. Try again, or raise --max-sessions."
             )
-        session = Session(env, transport)
+        session = Session(env, transport, self._new_id())
         self._live[session.id] = session
         self._watch(session)
         return session
 
+    def latest(self, env: str) -> str | None:
+        """The id of the session that this environment's `POST /reset` last gave out."""
+        return self._latest.get(env)
+
+    def set_latest(self, session: Session) -> None:
+        self._latest[session.env] = session.id
+
+    def check_here(self, session_id: object) -> None:
+        """In a server of several processes, this hands the request to the session's own."""
+
     def live(self, env: str, session_id: object) -> Session | None:
+        self.check_here(session_id)
         session = self._live.get(str(session_id))
         return session if session and session.env == env else None
 
     def find(self, env: str, session_id: object) -> Session:
+        self.check_here(session_id)
         session = self._live.get(str(session_id)) or self._finished.get(str(session_id))
         if session is None:
             raise NoSession(
@@ -107,6 +120,9 @@ class Sessions:
         for session in self._live.values():
             if session.episode:
                 session.episode.environment.close()
+
+    def _new_id(self) -> str:
+        return secrets.token_urlsafe(16)
 
     def _watch(self, session: Session) -> None:
         idle = 0 if session.lock.locked() else time.monotonic() - session.used

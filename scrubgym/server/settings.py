@@ -1,5 +1,6 @@
 """A server's settings, from arguments and from `SCRUBGYM_*` environment variables."""
 
+import os
 from typing import Any, Self
 
 from pydantic import Field, ValidationError, model_validator
@@ -9,6 +10,8 @@ from scrubgym.core.environment import ActionSet, RewardKind
 from scrubgym.errors import ScrubgymError
 from scrubgym.sandbox.code import SandboxKind
 
+BACKLOG = 4096
+"""How many connections may wait to be accepted."""
 _PREFIX = "SCRUBGYM_"
 
 
@@ -34,6 +37,7 @@ class ServerSettings(BaseSettings):
     idle_timeout: float = Field(1800, gt=0)
     ping_timeout: float = Field(600, gt=0)
     workers: int | None = Field(None, ge=1)
+    processes: int = Field(1, ge=1, le=128)
 
     @property
     def origins(self) -> frozenset[str]:
@@ -60,6 +64,13 @@ class ServerSettings(BaseSettings):
             raise ScrubgymError(f"Bad {culprit}: {first['msg']}.") from None
         if settings.recipe is not None and settings.corpus is not None:
             raise ScrubgymError("Give a recipe or a corpus, not both.")
+        if settings.processes > 1 and os.name != "posix":
+            raise ScrubgymError("Serving from several processes needs Unix.")
+        if settings.processes > 1 and settings.benchmark:
+            raise ScrubgymError(
+                "A benchmark keeps its record of served tasks in one process, so --benchmark "
+                "cannot be used with --processes."
+            )
         if settings.benchmark:
             return settings.model_copy(update={"sealed": True, "require_session": True})
         return settings

@@ -39,6 +39,7 @@ def socket_routes(service: Service) -> APIRouter:
 async def _hold(
     service: Service, socket: WebSocket, answer: Answer, subprotocol: str | None = None
 ) -> None:
+    service.sessions.check_here(socket.query_params.get("session_id"))
     await socket.accept(subprotocol if subprotocol in socket.scope["subprotocols"] else None)
     parting = None
     try:
