@@ -1,8 +1,9 @@
 """Times generating a million clean staff rows from a cold start, including filling the
-value pools.
+value pools. Our figure is the worst of five processes.
 """
 
 from datetime import date
+from pathlib import Path
 
 from benchmarks.harness import RECIPES, Benchmark, Comparison, Side
 from benchmarks.side import Figures, sized, timed
@@ -23,6 +24,11 @@ def scrubgym(rows: int) -> Figures:
         dataset, name = order.entry.spec.subjects(order.entry.file)[0]
         table = Seeder(dataset, order.stream(), order.portion).seed(name, (rows, rows)).table
     return figures | {"names": len(set(table["name"])), "emails": len(set(table["email"]))}
+
+
+def worst_of_five(rows: int) -> Figures:
+    runs = [Side("seeds", "scrubgym", (rows,)).run(Path.cwd()) for _ in range(5)]
+    return max(runs, key=lambda figures: figures["seconds"])
 
 
 def faker_by_the_cell(rows: int) -> Figures:
@@ -47,7 +53,8 @@ def faker_by_the_cell(rows: int) -> Figures:
     return figures | {"names": len({r[1] for r in table}), "emails": len({r[2] for r in table})}
 
 
-_OURS = Side("seeds", "scrubgym", (ROWS,))
+_WORK = f"{ROWS:,} clean rows of 8 columns, in the worst of five repeats"
+_OURS = Side("seeds", "worst_of_five", (ROWS,))
 _PEERS = {
     "Faker by the cell": (Side("seeds", "faker_by_the_cell", (ROWS,)), 60),
     "mimesis": (Side("peers.mimesis_rows", "rows", (ROWS,)), 10),
@@ -57,7 +64,7 @@ BENCHMARK = Benchmark(
         comparison
         for name, (peer, target) in _PEERS.items()
         for comparison in (
-            Comparison(f"{ROWS:,} clean rows of 8 columns", name, _OURS, peer, "as fast", target),
+            Comparison(_WORK, name, _OURS, peer, "as fast", target),
             Comparison("distinct names in them", name, _OURS, peer, "at least", 0.8, "names"),
             Comparison("distinct emails in them", name, _OURS, peer, "at least", 0.8, "emails"),
         )

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -21,17 +21,19 @@ from scrubgym.tables.numbers import fixed_point
 from scrubgym.tables.table import Cells, Mask, cells_of
 from scrubgym.tables.text import fold
 
-Draw = Callable[[int], Cells]
+Texts = NDArray[np.object_ | np.str_]
+Draw = Callable[[int], Texts]
 """A function that returns up to the given number of values, all of them valid."""
 
 _ROUNDS = 12
 _MAX_SHARED_POOL = 2000
+_HASH_BASE = 0x9E3779B1
 _SAFE_SHAPE = re.compile(r"[Aa_./-]*9[9Aa_./-]*")
 
 
 def gather(column: Column, size: int, draw: Draw) -> Cells:
     """Draw until there are enough values, and distinct ones if the column is unique."""
-    values = cells_of(())
+    values: Texts = cells_of(())
     # Codes of one shape, numbers and dates cannot differ by spelling alone.
     folds = column.is_text and not _is_always_valid(column)
     for round_ in range(_ROUNDS):
@@ -40,25 +42,38 @@ def gather(column: Column, size: int, draw: Draw) -> Cells:
         if column.unique:
             values = values[_first_copies(cells_of(map(fold, values)) if folds else values)]
         if len(values) >= size:
-            return values[:size]
+            return values[:size].astype(object, copy=False)
     raise ScrubgymError(
         f"The column {column.name!r} needs {size} {'distinct ' * column.unique}values, but its "
         f"rules allow only about {len(values)}. Widen them, or ask for fewer rows."
     )
 
 
-def _first_copies(values: Cells) -> Mask:
+def _first_copies(values: Texts) -> Mask:
     """Return a mask of each value's first occurrence.
 
     Sorting hashes finds the few possible duplicates much faster than a set of millions does.
     """
-    hashes = np.fromiter(map(hash, values), np.int64, len(values))
+    hashes = _hashes(values)
     ordered = np.sort(hashes)
-    alike = np.flatnonzero(np.isin(hashes, ordered[1:][ordered[1:] == ordered[:-1]]))[::-1]
+    # The last bits of a hash are enough to rule out most values, and they can index an array.
+    bits = (1 << (16 * len(values)).bit_length()) - 1
+    is_repeated = np.zeros(bits + 1, np.bool_)
+    is_repeated[ordered[1:][ordered[1:] == ordered[:-1]] & bits] = True
+    alike = np.flatnonzero(is_repeated[hashes & bits])[::-1]
     first = np.ones(len(values), np.bool_)
     first[alike] = False
-    first[list(dict(zip(values[alike], alike.tolist(), strict=True)).values())] = True
+    first[list(dict(zip(values[alike].tolist(), alike.tolist(), strict=True)).values())] = True
     return first
+
+
+def _hashes(values: Texts) -> NDArray[np.uint32]:
+    if values.dtype == object:
+        return np.fromiter(map(hash, values), np.int64, len(values)).astype(np.uint32)
+    characters = values.view((np.uint32, (values.itemsize // 4,)))
+    powers = np.full(characters.shape[1], _HASH_BASE).cumprod().astype(np.uint32)
+    hashes: NDArray[np.uint32] = characters @ powers
+    return hashes
 
 
 def with_labels(column: Column, spec: ChoiceSpec, locale: str, rng: Stream) -> Column:
@@ -81,13 +96,15 @@ def texts(column: Column, spec: TextSpec, size: int, locale: str, rng: Stream) -
     if size > _MAX_SHARED_POOL and provider in COMPOUND and column.pattern is None:
         return lambda size: recased(compounds(provider, locale, size, rng.numpy))
     values = pool(provider, locale, size if column.unique else min(size, _MAX_SHARED_POOL))
+    if size > len(values) and column.admitted(whole_pool := recased(values)).all():
+        return lambda size: rng.numpy.choice(whole_pool, size)
     return lambda size: _valid(column, recased(rng.numpy.choice(values, size)))
 
 
 def codes(column: Column, rng: Stream) -> Draw:
-    def draw(size: int) -> Cells:
+    def draw(size: int) -> Texts:
         drawn = draw_codes(column.pattern or "", size, rng)
-        return drawn if _is_always_valid(column) else _valid(column, drawn)
+        return drawn if _is_always_valid(column) else _valid(column, drawn.astype(object))
 
     return draw
 
@@ -106,16 +123,14 @@ def _is_always_valid(column: Column) -> bool:
     )
 
 
-def _written(
-    values: NDArray[Any], step: float, write: Callable[[NDArray[Any]], Iterable[str]]
-) -> Cells:
+def _written(values: NDArray[Any], step: float, write: Callable[[NDArray[Any]], Cells]) -> Cells:
     """Format values that are whole steps apart. If they must repeat, each is formatted once."""
     if not len(values) or np.ptp(values) / step >= len(values):
-        return cells_of(write(values))
+        return write(values)
     places = ((values - values.min()) / step).round().astype(np.int64)
     possible = np.zeros(places.max() + 1, values.dtype)
     possible[places] = values
-    texts: Cells = cells_of(write(possible))[places]
+    texts: Cells = write(possible)[places]
     return texts
 
 
@@ -159,7 +174,7 @@ def _above_minimum(
 
 def moments(
     column: Column, rng: Stream, zone: str, earliest: Cells | None = None, within: int | None = None
-) -> Draw:
+) -> Callable[[int], Cells]:
     """Return a function that draws dates or times.
 
     With `earliest`, each value is on or after its counterpart, so ask for exactly that many.
@@ -178,9 +193,9 @@ def moments(
         high = np.maximum(low, high)
         high = high if within is None else np.minimum(high, low + within * per_day)
 
-    def write(some: NDArray[np.int64]) -> Iterable[str]:
-        texts = np.datetime_as_string(some.astype(f"datetime64[{unit}]"))
-        return (text + zone if column.zoned else text.replace("T", " ") for text in texts.tolist())
+    def write(some: NDArray[np.int64]) -> Cells:
+        texts = np.datetime_as_string(some.astype(f"datetime64[{unit}]")).tolist()
+        return cells_of(text + zone if column.zoned else text.replace("T", " ") for text in texts)
 
     def draw(size: int) -> Cells:
         drawn = rng.numpy.integers(low, high + 1, size)

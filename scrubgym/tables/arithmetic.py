@@ -62,7 +62,7 @@ def written(values: Floats, decimals: int) -> Cells:
     cells, known = np.full(len(values), None, object), ~np.isnan(values)
     # Adding zero turns -0.0 into 0.0.
     distinct, places = np.unique(values[known].round(decimals) + 0.0, return_inverse=True)
-    cells[known] = cells_of(numbers.fixed_point(distinct, decimals))[places]
+    cells[known] = numbers.fixed_point(distinct, decimals)[places]
     return cells
 
 

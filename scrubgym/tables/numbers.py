@@ -17,6 +17,10 @@ CURRENCY_SIGNS = "$€£¥₽₹"
 # own decimal context.
 EXACT = Context(prec=200, rounding=ROUND_HALF_UP)
 
+_MANY_VALUES = 500
+_EXACT_STEPS = 1e15
+"""A float keeps every digit of a number that is fewer units of its last decimal than this."""
+
 
 def _formatted_number(point: str, groups: str) -> re.Pattern[str]:
     return re.compile(
@@ -45,9 +49,32 @@ def write(number: Decimal, decimals: int) -> str:
     return f"{rounded.copy_abs() if rounded.is_zero() else rounded:f}"
 
 
-def fixed_point(values: NDArray[np.float64], decimals: int) -> list[str]:
-    """Format many floats. A single format call takes half the time of one call for each."""
-    return (f"%.{decimals}f " * len(values) % tuple(values.tolist())).split()
+def fixed_point(values: NDArray[np.float64], decimals: int) -> NDArray[np.object_]:
+    """Format floats as `%.2f` would with 2 decimals. Many that are rounded already are fastest."""
+    sizes, scale = np.abs(values), 10.0**decimals
+    if len(values) >= _MANY_VALUES and max(sizes.max(), 1) < _EXACT_STEPS / scale:
+        steps = np.rint(sizes * scale)
+        if (steps / scale == sizes).all():
+            texts, negative = _in_digits(steps.astype(np.int64), decimals), np.signbit(values)
+            texts[negative] = "-" + texts[negative]
+            return texts
+    # A single format call takes half the time of one call for each.
+    return np.fromiter((f"%.{decimals}f " * len(values) % tuple(values.tolist())).split(), object)
+
+
+def _in_digits(steps: NDArray[np.int64], decimals: int) -> NDArray[np.object_]:
+    """Write counts of the last decimal place, one digit at a time for all of them."""
+    places: list[NDArray[np.uint8]] = []
+    for place in range(max(len(str(steps.max())), decimals + 1)):
+        if place == decimals > 0:
+            places.append(np.full(len(steps), ord("."), np.uint8))
+        tens = steps // 10
+        places.append(steps.astype(np.uint8) - 10 * tens.astype(np.uint8) + ord("0"))
+        if place > decimals:
+            places[-1][steps == 0] = ord(" ")
+        steps = tens
+    grid = np.array(places[::-1]).T.astype(np.uint32, order="C")
+    return np.strings.lstrip(grid.view(f"U{len(places)}").ravel(), " ").astype(object)
 
 
 def rounded(text: str, decimals: int) -> str:
@@ -99,6 +126,15 @@ def expanded(text: str) -> str:
 
 def decimals_in(text: str) -> int:
     return len(text.partition(".")[2])
+
+
+def decimals_in_each(cells: NDArray[np.object_]) -> NDArray[np.int64]:
+    """Apply `decimals_in` to many numbers, several times as fast."""
+    characters = np.frombuffer(" ".join([*cells.tolist(), ""]).encode(), np.uint8)
+    ends, points = (np.flatnonzero(characters == ord(mark)) for mark in " .")
+    decimals, pointed = np.zeros(len(cells), np.int64), np.searchsorted(ends, points)
+    decimals[pointed] = ends[pointed] - points - 1
+    return decimals
 
 
 def parse_number(text: str, decimal: str | None = None) -> str | None:

@@ -2,6 +2,7 @@ import statistics
 from datetime import datetime
 from fractions import Fraction
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -128,3 +129,20 @@ def test_a_statistic_is_exact_where_floats_are_not(values, which):
 )
 def test_a_number_has_one_spelling(text, written):
     assert numbers.rounded(text, 2) == written
+
+
+@pytest.mark.parametrize("decimals", [0, 1, 2, 6, 16])
+@pytest.mark.parametrize("digits", [0, 3, 9, 13, 20])
+@pytest.mark.parametrize("rounded", [True, False])
+def test_many_floats_are_written_as_python_writes_each(decimals, digits, rounded):
+    rng = np.random.default_rng(1)
+    values = np.append(rng.uniform(-1, 1, 600) * 10.0 ** rng.integers(digits + 1, size=600), -0.0)
+    values = values.round(decimals) if rounded else values
+    texts = numbers.fixed_point(values, decimals)
+    assert texts.tolist() == [f"{value:.{decimals}f}" for value in values]
+    assert set(numbers.decimals_in_each(texts)) == {decimals}
+
+
+def test_the_decimals_of_each_number_are_counted():
+    cells = cells_of(["12", "-0.50", "7.", ".125", "3"])
+    assert numbers.decimals_in_each(cells).tolist() == [0, 2, 0, 3, 0]
