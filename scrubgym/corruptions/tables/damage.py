@@ -56,7 +56,7 @@ class Changes:
 class _Faults:
     """A ledger entry under construction. Rows are positions in the seed, then in the added rows."""
 
-    rows: list[int] = field(default_factory=list)
+    rows: list[Indices] = field(default_factory=list)
     clean: list[Cell] = field(default_factory=list)
     dirty: list[Cell] = field(default_factory=list)
 
@@ -210,7 +210,7 @@ class Damage:
             between = (copy_of - 1, copy_of) if before else (copy_of, copy_of + 1)
         self._between.append(between)
         faults = self._faults.setdefault((mark, None, "drop"), _Faults())
-        faults.rows.append(len(self.clean) + len(self._added))
+        faults.rows.append(np.array([len(self.clean) + len(self._added)]))
         faults.clean.append(None if copy_of is None else str(copy_of))
         faults.dirty.append(None)
         self._added.append(cells)
@@ -220,7 +220,7 @@ class Damage:
     def units_by_kind(self) -> dict[str, int]:
         units: dict[str, int] = {}
         for (mark, _, _), faults in self._faults.items():
-            units[mark.kind] = units.get(mark.kind, 0) + len(faults.rows)
+            units[mark.kind] = units.get(mark.kind, 0) + len(faults.dirty)
         return units
 
     def finish(self, rng: Stream, *, own_mix: bool) -> Damaged:
@@ -245,7 +245,7 @@ class Damage:
         if not len(rows := changes.rows):
             return
         faults = self._faults.setdefault((mark, name, repair), _Faults())
-        faults.rows += rows.tolist()
+        faults.rows.append(rows)
         faults.clean += self._cells[name][rows].tolist()
         faults.dirty += changes.values.tolist()
         self._cells[name][rows] = changes.values
@@ -268,7 +268,7 @@ def _entry(
     mark: Mark, at: str | None, repair: Repair, faults: _Faults, ids: Indices
 ) -> LedgerEntry:
     clean = faults.clean if at else [row and str(ids[int(row)]) for row in faults.clean]
-    places = tuple(ids[np.fromiter(faults.rows, np.int64)].tolist())
+    places = tuple(ids[np.concatenate(faults.rows)].tolist())
     return LedgerEntry(
         mark.kind, at, repair, mark.operations, places, tuple(clean), tuple(faults.dirty)
     )

@@ -28,7 +28,7 @@ class Outlier(ColumnCorruption):
     def damage(self, damage: Damage, column: Column, rows: Indices, rng: Stream) -> int:
         low, high = column.bounds
         wild = high + max(high - low, 1) * rng.numpy.uniform(0.3, 12, len(rows))
-        decimals = np.fromiter(map(numbers.decimals_in, damage.cells(column, rows)), np.int64)
+        decimals = numbers.decimals_in_each(damage.cells(column, rows))
         values = np.empty(len(rows), object)
         for places in np.flatnonzero(np.bincount(decimals)).tolist():
             alike = decimals == places
