@@ -52,7 +52,7 @@ def clean_seeds(
         config.count if config.recipe or config.count is not None else catalog.count,
         catalog.new_release(release),
     )
-    shards = building.draw_seeds(build, scrubgym_pool.get())
+    shards = building.draw_seeds(build, scrubgym_pool.for_building())
     return dg.MaterializeResult(
         metadata={
             "recipe": build.recipe.name,
@@ -76,7 +76,7 @@ def corrupted_data(
     if corpus := scrubgym_catalog.finished(context.partition_key):
         return _verified(corpus, metadata.of_damage(corpus))
     build = Build.open(scrubgym_catalog.corpus(context.partition_key))
-    staged = building.corrupt_seeds(build, scrubgym_pool.get())
+    staged = building.corrupt_seeds(build, scrubgym_pool.for_building())
     return dg.MaterializeResult(metadata=metadata.of_damage(staged))
 
 

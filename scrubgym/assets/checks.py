@@ -28,7 +28,7 @@ def seeds_satisfy_their_rules(
     return _check(
         context,
         scrubgym_catalog,
-        lambda _, build: building.seed_problems(build, scrubgym_pool.get()),
+        lambda _, build: building.seed_problems(build, scrubgym_pool.for_building()),
         lambda _, corpus: rechecking.failing_answers(corpus, scrubgym_pool.get()),
     )
 
@@ -48,14 +48,15 @@ def every_task_is_certified(
 
 @dg.asset_check(asset=corrupted_data, blocking=True)
 def lazy_policies_earn_nothing(
-    context: CheckContext, scrubgym_catalog: Catalog
+    context: CheckContext, scrubgym_catalog: Catalog, scrubgym_pool: WorkerResource
 ) -> dg.AssetCheckResult:
     """On a sample of each task name, no lazy policy averages more than 0.05."""
+    workers = scrubgym_pool.for_building()
     return _check(
         context,
         scrubgym_catalog,
-        lambda _, build: audit_lazy_sample(Corpus.open(build.folder)).problems,
-        lambda _, corpus: audit_lazy_sample(corpus).problems,
+        lambda _, build: audit_lazy_sample(Corpus.open(build.folder), workers).problems,
+        lambda _, corpus: audit_lazy_sample(corpus, workers).problems,
     )
 
 

@@ -7,7 +7,7 @@ from functools import lru_cache
 from pathlib import Path
 
 import dagster as dg
-from pydantic import Field
+from pydantic import Field, PrivateAttr
 
 from scrubgym.core.results import SCORING_VERSION, Evaluation
 from scrubgym.corpus.corpus import PRIVATE, Corpus
@@ -28,14 +28,26 @@ PARTIAL = "partial:"
 """The prefix of a partial run's agent key, so that it cannot replace a whole run."""
 
 
-class WorkerResource(dg.ConfigurableResource[None]):
+class WorkerResource(dg.ConfigurableResource["WorkerResource"]):
     """Runs the shards of one step, on a process pool or a Dask cluster."""
 
     workers: int | None = Field(None, description="Processes. By default, one for each core.")
     cluster: str | None = Field(None, description="A Dask scheduler's address, to use instead.")
 
+    _kept: Workers = PrivateAttr()
+
+    @contextmanager
+    def yield_for_execution(self, context: dg.InitResourceContext) -> Iterator["WorkerResource"]:
+        with self.get().kept() as self._kept:
+            yield self
+
     def get(self) -> Workers:
+        """Workers with new processes, so that nothing an agent left in one can reach a grade."""
         return Workers(self.workers, self.cluster)
+
+    def for_building(self) -> Workers:
+        """Workers whose processes last for the whole run."""
+        return self._kept
 
 
 class Catalog(dg.ConfigurableResource[None]):

@@ -1,9 +1,10 @@
 """Checking that the reference solver solves a corpus, and that no shortcut scores well on it."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import islice
 from statistics import fmean
 
 from scrubgym.core.agent import Agent, Role
@@ -17,6 +18,8 @@ from scrubgym.tables.reuse import reusing
 
 SAMPLE = 10
 """How many tasks of each name the lazy policies play in every build."""
+_MAX_PARTS = 4
+"""Each part of the sample reads the shards from the first, so more would gain little."""
 
 
 @dataclass(frozen=True)
@@ -61,6 +64,18 @@ class _Score:
     certified: bool
 
 
+@dataclass(frozen=True)
+class _Part:
+    """A run of the sample's tasks, for one worker."""
+
+    start: int
+    stop: int
+
+    @property
+    def tasks(self) -> int:
+        return self.stop - self.start
+
+
 def audit_corpus(corpus: Corpus, workers: Workers) -> Audit:
     corpus.require_private("an audit")
     by_shard = workers.map(
@@ -69,23 +84,36 @@ def audit_corpus(corpus: Corpus, workers: Workers) -> Audit:
     return _summed(score for scores in by_shard for score in scores)
 
 
-def audit_lazy_sample(corpus: Corpus) -> Audit:
+def audit_lazy_sample(corpus: Corpus, workers: Workers) -> Audit:
     """Audit the lazy policies on the first tasks of each name.
 
     Copied anchors are left out. Their own release checked them, perhaps against fewer policies, and
     they cannot be drawn again.
     """
-    manifest = corpus.manifest
-    wanted = Counter({name: min(SAMPLE, sum(n.values())) for name, n in manifest.counts.items()})
+    size, count = _sample_sizes(corpus).total(), min(len(corpus.manifest.shards), _MAX_PARTS)
+    parts = [_Part(size * part // count, size * (part + 1) // count) for part in range(count)]
+    work = partial(_audit_part, corpus)
+    by_part = workers.map(work, parts, "Trying lazy policies", folders=[corpus.path])
+    return _summed(score for scores in by_part for score in scores)
+
+
+def _sample_sizes(corpus: Corpus) -> Counter[str]:
+    counts = corpus.manifest.counts
+    return Counter({name: min(SAMPLE, sum(by_split.values())) for name, by_split in counts.items()})
+
+
+def _sample(corpus: Corpus) -> Iterator[Bundle]:
+    manifest, wanted = corpus.manifest, _sample_sizes(corpus)
     drawn = (shard for shard in manifest.shards if not (shard.anchor and manifest.anchors_from))
-    scores: list[_Score] = []
     for bundle in (bundle for shard in drawn for bundle in corpus.bundles(shard)):
         if wanted[bundle.task.name] > 0:
             wanted[bundle.task.name] -= 1
-            scores += _scores(bundle, only="lazy") if bundle.task.certified else ()
-        if wanted.total() == 0:
-            break
-    return _summed(scores)
+            yield bundle
+
+
+def _audit_part(corpus: Corpus, part: _Part) -> list[_Score]:
+    bundles = islice(_sample(corpus), part.start, part.stop)
+    return [score for b in bundles if b.task.certified for score in _scores(b, only="lazy")]
 
 
 def _audit_shard(corpus: Corpus, shard: Shard) -> list[_Score]:

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import as_completed
-from dataclasses import dataclass
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Protocol, TypeVar
 
@@ -33,6 +34,20 @@ class Workers:
     """The number of processes, or None for one per core."""
     cluster: str | None = None
     """The address of a Dask scheduler to use instead of local processes."""
+    _idle: list[ProcessPool] | None = field(default=None, compare=False, repr=False)
+
+    @contextmanager
+    def kept(self) -> Iterator["Workers"]:
+        """Yield workers whose processes, once started, serve every `map` until the block ends.
+
+        A new process spends a second or two on imports, and on filling its caches.
+        """
+        idle: list[ProcessPool] = []
+        try:
+            yield replace(self, _idle=idle)
+        finally:
+            for pool in idle:
+                pool.close()
 
     def map(
         self, work: Callable[[Job], R], jobs: Sequence[Job], label: str, folders: Sequence[Path]
@@ -58,10 +73,10 @@ class Workers:
     def _run(self, work: Callable[[Job], R], jobs: Sequence[Job]) -> Iterator[tuple[int, R]]:
         count = min(len(jobs), self.count or cpu_count())
         little = self.count is None and sum(j.tasks for j in jobs) < _MIN_TASKS_FOR_PROCESSES
-        if count <= 1 or little:
+        if (count <= 1 or little) and not self._idle:
             yield from enumerate(map(work, jobs))
             return
-        pool = ProcessPool(count)
+        pool = self._idle.pop() if self._idle else ProcessPool(count)
         try:
             futures = {pool.submit(work, job): position for position, job in enumerate(jobs)}
             for future in as_completed(futures):
@@ -69,4 +84,7 @@ class Workers:
         except BaseException:
             pool.close(kill=True)
             raise
-        pool.close()
+        if self._idle is None:
+            pool.close()
+        else:
+            self._idle.append(pool)
