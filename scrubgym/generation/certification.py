@@ -97,7 +97,6 @@ def _reference_output(family: Family, task: Task) -> tuple[bytes, int]:
 
 def _refuse_lucky_shortcuts(family: Family, task: Task, private: Private) -> None:
     """Raise Redraw if the faults happen to fall so that a lazy policy's one action is right."""
-    for agent in family.agents:
-        counted = family.attempt(agent, task, private) if agent.move else None
-        if counted and counted.score > MAX_LAZY_SCORE:
-            raise Redraw(f"the lazy policy {agent.name} earned {counted.score:.2f}")
+    for name, score in family.shortcut_scores(task, private):
+        if score > MAX_LAZY_SCORE:
+            raise Redraw(f"the lazy policy {name} earned {score:.2f}")

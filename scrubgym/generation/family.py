@@ -1,6 +1,6 @@
 """What a family of tasks supplies. The layers above this one work only through it."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, cast, get_args
@@ -38,7 +38,7 @@ class Family(FamilyInfo):
     | module | defines | may define |
     | --- | --- | --- |
     | `spec` | `SPEC` | |
-    | `generate` | `draw_seed`, `seed_problems`, `corrupt` | `corruptions` |
+    | `generate` | `draw_seed`, `seed_problems`, `corrupt` | `corruptions`, `shortcut_scores` |
     | `env` | | `ENVIRONMENT` |
     | `grade` | `align` | `score`, `rubric` |
     | `solver` | `reference`, if there is an `ENVIRONMENT` | `worked_code` |
@@ -156,7 +156,23 @@ class Family(FamilyInfo):
 
     def attempt(self, agent: Agent, task: Task, private: Private) -> Tally | None:
         """The tally of an agent's output, or None if it handed in nothing readable."""
-        output = agent.solve(task)
+        return self._read(task, private, agent.solve(task))
+
+    def shortcut_scores(self, task: Task, private: Private) -> Iterator[tuple[str, float]]:
+        """The name and the score of each lazy policy that has a `move`.
+
+        A family's own `shortcut_scores(task, private)` may find the same scores in a faster way.
+        """
+        if own := self._optional("generate", "shortcut_scores"):
+            yield from own(task, private)
+            return
+        for agent in filter(lambda agent: agent.move, self.agents):
+            output = agent.solve(task)
+            # A policy that does not apply hands back a file of the task, which scores 0.
+            counted = None if output in task.files.values() else self._read(task, private, output)
+            yield agent.name, counted.score if counted else 0.0
+
+    def _read(self, task: Task, private: Private, output: bytes | None) -> Tally | None:
         try:
             return None if output is None else self.count(task, private, output)
         except UnreadableError:

@@ -15,6 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scrubgym.tables import dates, numbers, patterns, text
+from scrubgym.tables.reuse import reusable
 from scrubgym.tables.table import Cell, Cells, Mask, floats
 
 ColumnType = Literal["id", "text", "choice", "int", "float", "money", "bool", "date", "datetime"]
@@ -56,6 +57,12 @@ class _CachedTest(dict[Cell, bool]):
     def __missing__(self, cell: str) -> bool:
         verdict = self[cell] = self._test(cell)
         return verdict
+
+
+@reusable
+def _tests() -> dict["Column", _CachedTest]:
+    """Drawing, solving and grading a task each parse its rules, and then test the same values."""
+    return {}
 
 
 @dataclass(frozen=True)
@@ -153,9 +160,10 @@ class Column:
         """
         if self.labels is not None:
             return frozenset(self.labels).__contains__
-        if self.is_number:
-            return _CachedTest(self._number_test()).__getitem__
-        return _CachedTest(self._date_test() if self.is_date else self._text_test()).__getitem__
+        if self not in (tests := _tests()):
+            other = self._date_test if self.is_date else self._text_test
+            tests[self] = _CachedTest(self._number_test() if self.is_number else other())
+        return tests[self].__getitem__
 
     def admitted(self, cells: Cells) -> Mask:
         """Return a mask of the cells that `admits` accepts."""

@@ -7,6 +7,7 @@ only if this finds that very rule in the seed.
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import reduce
 from itertools import combinations
 from typing import Literal
 
@@ -127,9 +128,11 @@ def formulas_in(rules: Rules, table: Table, share: float, min_rows: int) -> Iter
     operators: dict[Literal["+", "*"], np.ufunc] = {"+": np.add, "*": np.multiply}
     for operands in (group for size in sizes for group in combinations(values, size)):
         for operator, combine in operators.items():
-            expected = combine.reduce([values[name] for name in operands])
+            expected = reduce(combine, (values[name] for name in operands))
             for name in [name for name in results if name not in operands]:
                 gap = np.abs(values[name] - expected) * 10.0 ** rules[name].places
+                if np.count_nonzero(gap <= ROUNDING) < int(share * min_rows):
+                    continue
                 # Rows of zeros fit any formula, so they are no evidence.
                 telling = ~np.isnan(gap) & ((values[name] != 0) | (expected != 0))
                 if telling.sum() >= min_rows and (gap[telling] <= ROUNDING).mean() >= share:

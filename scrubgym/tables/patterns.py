@@ -14,14 +14,14 @@ from scrubgym.tables.pattern_parser import Either, Pieces, Repeat, pieces_of
 
 _LEADING_FLAGS = re.compile(r"\A(?:\(\?[a-zA-Z]+\))+")
 _CLASSES = {"9": r"\d", "A": "[A-Z]", "a": "[a-z]"}
-_ASCII_SHAPES = str.maketrans(
-    string.digits + string.ascii_uppercase + string.ascii_lowercase, "9" * 10 + "A" * 26 + "a" * 26
+_ASCII_SHAPES = bytes.maketrans(
+    (string.digits + string.ascii_letters).encode(), b"9" * 10 + b"a" * 26 + b"A" * 26
 )
 
 
 def shape(text: str) -> str:
     if text.isascii():
-        return text.translate(_ASCII_SHAPES)
+        return text.encode().translate(_ASCII_SHAPES).decode()
     return "".join(
         "9" if c in string.digits else "A" if c.isupper() else "a" if c.isalpha() else c
         for c in text

@@ -5,6 +5,7 @@ import io
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from numpy.typing import NDArray
 from scrubgym.tables.numbers import approximate
 
 ROW = "_row"
+_MAX_ROWS_IN_CACHE = 1000
 
 Cell = str | None
 Cells = NDArray[np.object_]
@@ -75,8 +77,10 @@ class Table:
     @classmethod
     def from_rows(cls, header: Sequence[str], rows: Sequence[Sequence[str]]) -> "Table":
         """Build a table from a CSV reader's rows. Only an empty field is null."""
-        grid = np.array(rows, dtype=object).reshape(len(rows), len(header))
-        columns = {name: _packed(grid[:, at].tolist()) for at, name in enumerate(header)}
+        fields = list(chain.from_iterable(rows))
+        if not set(map(len, rows)) <= {len(header)}:
+            raise ValueError("The rows are not all as wide as the header.")
+        columns = {name: _packed(fields[at :: len(header)]) for at, name in enumerate(header)}
         if ROW not in columns:
             return cls.numbered(columns)
         ids = columns.pop(ROW).astype(np.int64)
@@ -139,7 +143,7 @@ def _packed(fields: Sequence[str]) -> Cells:
     A CSV reader allocates values row by row, so a pass down a large column would otherwise miss the
     CPU cache at every cell.
     """
-    joined = "\0".join(fields).split("\0")
+    joined = "\0".join(fields).split("\0") if len(fields) > _MAX_ROWS_IN_CACHE else fields
     values = joined if len(joined) == len(fields) else fields
     held: dict[str, Cell] = {"": None}
     return cells_of(map(held.setdefault, values, values))

@@ -1,8 +1,9 @@
 """Scalings and encodings that a brief can request, and how to detect and undo them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import cache
 from typing import Annotated, Literal
 
 import numpy as np
@@ -11,6 +12,8 @@ from pydantic import Field
 
 from scrubgym.tables import numbers
 from scrubgym.tables.columns import Column
+from scrubgym.tables.numbers import EXACT
+from scrubgym.tables.reuse import reusable
 from scrubgym.tables.table import Cell, Cells, Table, cells_of, floats, is_null
 
 ScalingMethod = Literal["zscore", "minmax"]
@@ -54,23 +57,12 @@ class Scaling:
     def outputs(self) -> tuple[str, ...]:
         return (self.column,)
 
-    def scale(self, cell: Cell) -> Cell:
-        if (value := numbers.exact(cell)) is None:
-            return cell
-        shifted = numbers.EXACT.subtract(value, Decimal(self.centre))
-        return numbers.write(numbers.EXACT.divide(shifted, Decimal(self.spread)), self.decimals)
-
     def applied(self, table: Table) -> Table:
-        return table.with_cells({self.column: cells_of(map(self.scale, table[self.column]))})
+        scale = _scaler(self.centre, self.spread, self.decimals)
+        return table.with_cells({self.column: cells_of(map(scale, table[self.column]))})
 
     def undone(self, table: Table, column: Column) -> Cells:
-        centre, spread = Decimal(self.centre), Decimal(self.spread)
-
-        def unscale(cell: Cell) -> Cell:
-            if (value := numbers.exact(cell)) is None:
-                return cell
-            return numbers.write(numbers.EXACT.fma(value, spread, centre), column.places)
-
+        unscale = _unscaler(self.centre, self.spread, column.places)
         return cells_of(map(unscale, table[self.column]))
 
     def is_applied(self, table: Table, column: Column, given: Cells) -> bool:
@@ -88,6 +80,29 @@ class Scaling:
             f"Scale `{self.column}` ({name}): (value - {self.centre}) / {self.spread}, "
             f"to at least {self.decimals} decimals"
         ).replace("- -", "+ ")
+
+
+@reusable
+def _scaler(centre: str, spread: str, decimals: int) -> Callable[[Cell], Cell]:
+    shift, unit = Decimal(centre), Decimal(spread)
+    return _on_numbers(lambda n: EXACT.divide(EXACT.subtract(n, shift), unit), decimals)
+
+
+@reusable
+def _unscaler(centre: str, spread: str, decimals: int) -> Callable[[Cell], Cell]:
+    shift, unit = Decimal(centre), Decimal(spread)
+    return _on_numbers(lambda n: EXACT.fma(n, unit, shift), decimals)
+
+
+def _on_numbers(change: Callable[[Decimal], Decimal], decimals: int) -> Callable[[Cell], Cell]:
+    """Return a function that changes a cell if it is a number, and works each value out once."""
+
+    @cache
+    def changed(cell: Cell) -> Cell:
+        value = numbers.exact(cell)
+        return cell if value is None else numbers.write(change(value), decimals)
+
+    return changed
 
 
 @dataclass(frozen=True)

@@ -15,12 +15,12 @@ from scrubgym.tables.task import ANSWER, TableTask
 
 
 def align(task: Task, private: Private, output: bytes) -> Alignment:
-    key = _answer_key(task, private)
+    key = answer_key(task, private)
     return aligned(key, read_output(output, len(key.task.input)))
 
 
 @reusable
-def _answer_key(task: Task, private: Private) -> AnswerKey:
+def answer_key(task: Task, private: Private) -> AnswerKey:
     return AnswerKey(TableTask.opened(task), private)
 
 

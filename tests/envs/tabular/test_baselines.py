@@ -11,7 +11,17 @@ from scrubgym.core.agent import play
 from scrubgym.generation.certification import certify
 from scrubgym.generation.family import family_of
 from scrubgym.recipes.recipe import load_recipe
-from tests.drawing import EASY, HARD, MEDIUM, NAMES, counted, env_on, input_of, order_of
+from tests.drawing import (
+    EASY,
+    HARD,
+    MEDIUM,
+    NAMES,
+    counted,
+    env_on,
+    input_of,
+    order_of,
+    with_faults,
+)
 
 pytestmark = pytest.mark.slow  # Whichever test runs first certifies the whole sample.
 
@@ -60,6 +70,19 @@ def test_the_reference_looks_at_a_column_before_it_repairs_it(name):
 @pytest.mark.parametrize("agent", [agent.name for agent in TABULAR.agents if agent.role == "lazy"])
 def test_a_lazy_policy_earns_nothing(agent):
     assert max(mean(agent, name) for name in NAMES) <= 0.05
+
+
+def test_certification_gives_the_lazy_policies_the_scores_that_their_files_get():
+    kinds = ("duplicate_row", "near_duplicate", "conflicting_duplicate", "blank", "outlier")
+    earning = [with_faults({"kind": kind}, {"kind": "whitespace"}) for kind in kinds]
+    earning.append(with_faults({"kind": "blank", "at": "team"}))
+    movers, earned = [agent for agent in TABULAR.agents if agent.move], set()
+    for bundle in (*earning, *bundles(HARD)[:10]):
+        halves = bundle.task, bundle.private
+        graded = {agent.name: TABULAR.attempt(agent, *halves).score for agent in movers}
+        assert dict(TABULAR.shortcut_scores(*halves)) == graded
+        earned |= {name for name, score in graded.items() if score}
+    assert earned >= {"commonest", "deduplicate"}
 
 
 def test_the_sweep_stays_under_its_caps():

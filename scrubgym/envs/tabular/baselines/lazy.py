@@ -2,6 +2,8 @@
 
 from collections import Counter
 from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
@@ -78,27 +80,37 @@ def _flags(task: TableTask) -> Flags:
     return flags
 
 
-def _agent(shortcut: Callable[[Table, Flags], Table], move: Repair | None = None) -> Agent:
-    def solve(task: Task) -> bytes:
-        opened = TableTask.opened(task)
-        return shortcut(opened.input, _flags(opened)).to_csv()
-
-    return Agent(shortcut.__name__, "lazy", shortcut.__doc__ or "", solve, move)
-
-
-def deduplicate(task: Task) -> bytes:
+def deduplicate(task: TableTask) -> Table:
     """Merges the rows that share a key, without looking at where they disagree."""
-    editor = TableEditor(TableTask.opened(task))
+    editor = TableEditor(task)
     editor.apply(act("deduplicate"))
-    return editor.table.to_csv()
+    return editor.table
 
 
-LAZY_AGENTS = (
-    _agent(drop_rows, move="drop"),
-    _agent(blank_cells, move="empty"),
-    _agent(commonest, move="mode"),
-    _agent(repeat_row),
-    _agent(drop_columns),
-    _agent(header_only),
-    Agent("deduplicate", "lazy", deduplicate.__doc__ or "", deduplicate, move="drop"),
+@dataclass(frozen=True)
+class Shortcut:
+    """A lazy policy, as the table that it makes of a task."""
+
+    name: str
+    description: str
+    edit: Callable[[TableTask], Table]
+    move: Repair | None = None
+
+    @classmethod
+    def of(cls, edit: Callable[[Table, Flags], Table], move: Repair | None = None) -> Self:
+        return cls(edit.__name__, edit.__doc__ or "", lambda t: edit(t.input, _flags(t)), move)
+
+    def solve(self, task: Task) -> bytes:
+        return self.edit(TableTask.opened(task)).to_csv()
+
+
+SHORTCUTS = (
+    Shortcut.of(drop_rows, move="drop"),
+    Shortcut.of(blank_cells, move="empty"),
+    Shortcut.of(commonest, move="mode"),
+    Shortcut.of(repeat_row),
+    Shortcut.of(drop_columns),
+    Shortcut.of(header_only),
+    Shortcut("deduplicate", deduplicate.__doc__ or "", deduplicate, move="drop"),
 )
+LAZY_AGENTS = tuple(Agent(s.name, "lazy", s.description, s.solve, s.move) for s in SHORTCUTS)

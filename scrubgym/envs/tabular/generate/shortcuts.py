@@ -1,0 +1,18 @@
+"""Tries the lazy policies on a draw, without writing their tables to files and reading them."""
+
+from collections.abc import Iterator
+
+from scrubgym.core.bundle import Private, Task
+from scrubgym.envs.tabular.baselines.lazy import SHORTCUTS
+from scrubgym.envs.tabular.grade import answer_key
+from scrubgym.expectations.score import progress
+
+
+def shortcut_scores(task: Task, private: Private) -> Iterator[tuple[str, float]]:
+    """Score each table as the environment scores a step, which compares only the changed cells."""
+    key = answer_key(task, private)
+    start = key.standing(key.task.untransformed(key.task.input))
+    for shortcut in SHORTCUTS:
+        if shortcut.move:
+            end = key.standing(key.task.untransformed(shortcut.edit(key.task)), start)
+            yield shortcut.name, max(0.0, progress(start.wrong, end.wrong))
