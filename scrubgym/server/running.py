@@ -25,6 +25,8 @@ class Server(uvicorn.Server):
             log_level="warning",
             access_log=False,  # A query can hold a session's id.
             backlog=BACKLOG,
+            # With httptools, a client that leaves with requests in a pipeline causes a traceback.
+            http="h11",
             # This is longer than a model takes to reply. Otherwise a client's keep-alive connection
             # could close just as it is reused.
             timeout_keep_alive=int(settings.ping_timeout) + 1,

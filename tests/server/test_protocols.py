@@ -2,6 +2,7 @@
 
 import json
 import socket as sockets
+import time
 from contextlib import ExitStack
 
 import pytest
@@ -92,3 +93,12 @@ def test_a_server_with_stalled_clients_stops_without_a_traceback():
         not_reading.sendall(b"GET /schema HTTP/1.1\r\nHost: x\r\n\r\n" * 1000)
         idle = clients.enter_context(server.socket(close_timeout=0))
         assert ask(idle, "reset")["done"] is False
+
+
+def test_a_client_that_leaves_with_requests_in_the_pipeline_causes_no_traceback():
+    with serving("--corpus", CORPUS) as server:
+        address = ("127.0.0.1", int(server.url.rpartition(":")[2]))
+        with sockets.create_connection(address) as client:
+            client.sendall(b"GET /openapi.json HTTP/1.1\r\nHost: x\r\n\r\n" * 1000)
+            assert client.recv(12) == b"HTTP/1.1 200"
+            time.sleep(3)  # The replies fill the buffers, and the server waits to write more.
