@@ -9,6 +9,9 @@ from scrubgym.corpus import shards
 from scrubgym.corpus.corpus import PRIVATE, PUBLIC, Corpus
 
 MAX_BYTES = 256 << 20
+_MAX_BUILT_BYTES = 32 << 20
+_BYTES_BESIDE_FILES = 32 << 10
+"""About what a small task's brief, rules, ledger and suite take."""
 
 
 class BundleLocation(NamedTuple):
@@ -20,6 +23,7 @@ class BundleLocation(NamedTuple):
 class BundleCache:
     """An LRU cache of shards as Arrow tables, which builds objects only for the requested row.
 
+    The most recent bundles are kept too, since a trainer asks for each several times over.
     It is safe to use from any number of threads.
     """
 
@@ -27,6 +31,7 @@ class BundleCache:
         self._corpus = corpus
         self._halves = (PUBLIC, PRIVATE) if corpus.has_private else (PUBLIC,)
         self._open: SizedCache[list[Any]] = SizedCache(max_bytes)
+        self._built: SizedCache[Bundle] = SizedCache(_MAX_BUILT_BYTES)
         self.places = {
             task_header.id: BundleLocation(shard.name, row, intern(task_header.name))
             for shard in corpus.manifest.shards
@@ -43,6 +48,9 @@ class BundleCache:
         return place.shard in self._open
 
     def bundle(self, place: BundleLocation) -> Bundle:
+        return self._built.get_or_make(place, lambda: self._build(place), _built_size)
+
+    def _build(self, place: BundleLocation) -> Bundle:
         tables = self._open.get_or_make(place.shard, lambda: self._read(place.shard), _size)
         public, *private = (table.slice(place.row, 1).to_pylist()[0] for table in tables)
         return Bundle(shards.task_in(public), shards.private_in(*private) if private else None)
@@ -53,3 +61,9 @@ class BundleCache:
 
 def _size(tables: list[Any]) -> int:
     return sum(table.get_total_buffer_size() for table in tables)
+
+
+def _built_size(bundle: Bundle) -> int:
+    """The files count twice, since the ledger grows with them."""
+    private = bundle.private.files.values() if bundle.private else ()
+    return _BYTES_BESIDE_FILES + 2 * sum(map(len, [*bundle.task.files.values(), *private]))

@@ -14,6 +14,7 @@ from referencing.jsonschema import specification_with
 
 from scrubgym.core.regexes import ecma_regex
 from scrubgym.documents.keywords import MAX_VIOLATIONS, TooCostlyError, Validation
+from scrubgym.documents.plain import PlainValidator
 from scrubgym.documents.shapes import ANYTHING, NOTHING, Clause, Shape
 from scrubgym.documents.strict import parse
 from scrubgym.documents.validators import draft_of, normalized
@@ -51,7 +52,7 @@ class Schema:
 
     def violations(self, document: JsonValue) -> list[SchemaViolation]:
         validator = self._validator.evolve(format_checker=Validation(remembers=self._is_static))
-        errors = islice(validator.iter_errors(document), MAX_VIOLATIONS)
+        errors = islice(PlainValidator(validator).iter_errors(document), MAX_VIOLATIONS)
         try:
             found = [SchemaViolation(tuple(e.absolute_path), _shortened(e.message)) for e in errors]
         except TooCostlyError as error:

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from decimal import Context, Decimal
 from enum import Enum
+from json.encoder import encode_basestring
 from typing import Any, TypeAlias
 
 JsonValue: TypeAlias = Any
@@ -25,7 +26,6 @@ ABSENT = Absent.ABSENT
 MAX_DIGITS = 100
 
 _EXACT = Context(prec=MAX_DIGITS)
-_ENCODER = json.JSONEncoder(ensure_ascii=False)
 _TYPES = {dict: "object", list: "array", str: "string", bool: "boolean", type(None): "null"}
 _MAX_KEY_SHOWN_LENGTH = 60
 _PLAIN_KEY = re.compile(r"[^\W\d][\w-]*")
@@ -37,7 +37,7 @@ def type_of(value: JsonValue) -> str:
 
 
 def quoted(text: str) -> str:
-    return _ENCODER.encode(text)
+    return encode_basestring(text)
 
 
 def canonical(value: JsonValue) -> str:
@@ -51,7 +51,7 @@ def canonical(value: JsonValue) -> str:
             return "[" + ",".join(map(canonical, value)) + "]"
         case Decimal():
             return f"{_EXACT.normalize(value):f}" if value else "0"
-    return json.dumps(value)
+    return str(value) if type(value) is int else json.dumps(value)
 
 
 def children(value: JsonValue) -> list[tuple[PathStep, JsonValue]]:
@@ -70,14 +70,17 @@ def walk(value: JsonValue, path: Path = ()) -> Iterator[tuple[Path, JsonValue]]:
 def leaves(value: JsonValue, path: Path = ()) -> dict[str, str]:
     """Return the canonical text of each scalar and each empty container, by its location."""
     found: dict[str, str] = {}
-    pending = [] if value is ABSENT else [(place_of(path), value)]
-    while pending:
-        place, item = pending.pop()
-        if inside := children(item):
-            pending += [(place + _step_text(step), child) for step, child in reversed(inside)]
-        else:
-            found[place] = canonical(item)
+    if value is not ABSENT:
+        _add_leaves(found, place_of(path), value)
     return found
+
+
+def _add_leaves(found: dict[str, str], place: str, value: JsonValue) -> None:
+    if value and isinstance(value, (dict, list)):
+        for step, child in children(value):
+            _add_leaves(found, place + _step_text(step), child)
+    else:
+        found[place] = canonical(value)
 
 
 def place_of(path: Path) -> str:

@@ -8,7 +8,6 @@ from scrubgym.tables.inspection import ShownValue
 
 NULL = "<null>"
 _HARD_TO_SEE = re.compile(r"[^\S ]|[\u200b-\u200f\u2060\ufeff\xad]")
-_NEEDS_QUOTES = re.compile(rf'^ | $|  |^"|\||^(?i:null|{NULL})$|{_HARD_TO_SEE.pattern}')
 
 
 def grid(columns: Sequence[str], rows: Sequence[Sequence[ShownValue | float]]) -> str:
@@ -20,8 +19,19 @@ def _visible(value: ShownValue | float) -> str:
     if value is None:
         return NULL
     if not isinstance(value, str):
-        return json.dumps(value)
-    if not _NEEDS_QUOTES.search(value):
+        return str(value) if type(value) is int else json.dumps(value)
+    if not _is_ambiguous(value):
         return value
     quoted = json.dumps(value, ensure_ascii=False)
     return _HARD_TO_SEE.sub(lambda match: f"\\u{ord(match[0]):04x}", quoted)
+
+
+def _is_ambiguous(text: str) -> bool:
+    return (
+        text.startswith((" ", '"'))
+        or text.endswith(" ")
+        or "  " in text
+        or "|" in text
+        or text.lower() in ("null", NULL)
+        or (not text.isprintable() and bool(_HARD_TO_SEE.search(text)))
+    )

@@ -1,7 +1,11 @@
+import random
+from itertools import zip_longest
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from scrubgym.core import replays
 from scrubgym.envs.tabular.solver import reference
 from tests.drawing import NAMES, built_in, counted, env_on, with_faults, wrong_cells
 from tests.envs.tabular.actions import random_action
@@ -34,6 +38,21 @@ def test_rewards_never_sum_past_the_score_whatever_is_done_and_undone(name, inde
         observation = env.step(script.pop(0) if scripted else random_action(rng, observation))
     assert sum(env.state.rewards) <= observation.score + 1e-9
     assert observation.score == counted(bundle, env.output()).score
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_episodes_that_share_a_parsed_task_play_as_if_alone(name, monkeypatch):
+    def play(seed):
+        rng, (env, observation) = random.Random(seed), env_on(built_in(name))
+        script = list(reference(built_in(name).task))
+        while not observation.done:
+            scripted = rng.random() < 0.6
+            observation = env.step(script.pop(0) if scripted else random_action(rng, observation))
+            yield observation.model_dump(exclude={"session_id"})
+
+    in_turns = list(zip_longest(*map(play, range(3))))
+    monkeypatch.setattr(replays, "MAX_TASK_BYTES", 0)
+    assert in_turns == list(zip_longest(*map(play, range(3))))
 
 
 @pytest.mark.parametrize("name", NAMES)

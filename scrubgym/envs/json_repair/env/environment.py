@@ -3,13 +3,14 @@
 import json
 from typing import Any
 
-from scrubgym.core.bundle import Bundle
+from scrubgym.core.bundle import Bundle, Private, Task
 from scrubgym.core.environment import Environment, StepOutcome
+from scrubgym.core.replays import kept_for_replays
 from scrubgym.core.rubric import JsonRubric
 from scrubgym.documents.schemas import CheckedDocument, checked
 from scrubgym.envs.json_repair.env.actions import JsonAction
 from scrubgym.envs.json_repair.env.observation import JsonObservation
-from scrubgym.envs.json_repair.grade.alignment import align_checked
+from scrubgym.envs.json_repair.grade.alignment import DocumentKey
 from scrubgym.envs.json_repair.grade.suite import rubric_of
 from scrubgym.envs.json_repair.task import INPUT, JsonTask
 from scrubgym.errors import UnreadableError
@@ -26,7 +27,7 @@ class JsonEnv(Environment[JsonAction, JsonObservation]):
         return self._output
 
     def _begin(self, bundle: Bundle) -> None:
-        self._output = bundle.task.files[INPUT]
+        self._task, self._output = JsonTask.opened(bundle.task), bundle.task.files[INPUT]
         self._feedback = "Repair the document."
         self._rubric: JsonRubric | None = None
         self._scores: list[float] = []
@@ -37,18 +38,19 @@ class JsonEnv(Environment[JsonAction, JsonObservation]):
         self._output = action.repaired_json.encode(errors="surrogatepass")
         output = None
         try:
-            output = checked(JsonTask.opened(episode.bundle.task).schema, self._output)
+            output = checked(self._task.schema, self._output)
             self._feedback = _feedback(output)
         except UnreadableError as error:
             self._feedback = f"The output cannot be read: {error}."
         if private := episode.bundle.private:
-            alignment = align_checked(private, output) if output else None
+            alignment = _key(episode.bundle.task, private).aligned(output) if output else None
             score, self._rubric = tally(alignment).score if alignment else 0.0, rubric_of(alignment)
             self._scores.append(score)
             reward = self._rubric.total * (1 if self._reward == "rubric" else score)
         if last or not episode.upcoming:
             return StepOutcome(reward, submitted=True)
         episode.bundle = episode.upcoming.pop(0)
+        self._task = JsonTask.opened(episode.bundle.task)
         return StepOutcome(reward, submitted=False)
 
     def _refuse(self, reason: str) -> None:
@@ -60,8 +62,7 @@ class JsonEnv(Environment[JsonAction, JsonObservation]):
         return sum(self._scores) / episode.task_count if episode.bundle.private else None
 
     def _observe(self, shared: dict[str, Any]) -> JsonObservation:
-        episode = self._episode
-        task = JsonTask.opened(episode.bundle.task)
+        episode, task = self._episode, self._task
         return JsonObservation(
             **shared,
             session_id=episode.id,
@@ -73,6 +74,11 @@ class JsonEnv(Environment[JsonAction, JsonObservation]):
             feedback=self._feedback,
             rubric=None if self._withholding else self._rubric,
         )
+
+
+@kept_for_replays
+def _key(_: Task, private: Private) -> DocumentKey:
+    return DocumentKey(private)
 
 
 def _feedback(output: CheckedDocument) -> str:

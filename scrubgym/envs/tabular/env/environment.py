@@ -1,11 +1,13 @@
 """The tabular environment: a table editor, and rewards if the task has a private half."""
 
 from collections.abc import Mapping
+from copy import copy
 from dataclasses import dataclass
 from typing import Any
 
-from scrubgym.core.bundle import Bundle
+from scrubgym.core.bundle import Bundle, Private, Task
 from scrubgym.core.environment import Environment, StepOutcome
+from scrubgym.core.replays import kept_for_replays
 from scrubgym.envs.tabular.env.observation import Metrics, TableObservation
 from scrubgym.envs.tabular.env.overview import Overview
 from scrubgym.envs.tabular.env.rewards import RewardTracker, Rubric
@@ -41,33 +43,39 @@ class TabularEnv(Environment[TableAction, TableObservation]):
         return self._editor.table.to_csv()
 
     def _begin(self, bundle: Bundle) -> None:
-        task = TableTask.opened(bundle.task)
+        self._rewards: RewardTracker | None = None
+        if bundle.private:
+            kept, rewards = _opened(bundle.task, bundle.private)
+            # A TableTask remembers the last table that it read, so each episode has its own.
+            task, self._rewards = TableTask(kept.rules, kept.input, kept.context), copy(rewards)
+        else:
+            task = TableTask.opened(bundle.task)
         self._editor = TableEditor(task)
-        self._rewards = RewardTracker(task, bundle.private) if bundle.private else None
         self._report = _ActionFeedback("Inspect the table, mend it, and submit.")
         self._rubric: Rubric | None = None
         self._overview: Overview | None = None
 
     def _act(self, action: TableAction, *, last: bool) -> StepOutcome:
+        change = None
         try:
-            self._report = self._carry_out(action)
+            self._report, change = self._carry_out(action)
         except ActionError as error:
             self._refuse(str(error))
         reward = 0.0
         if self._rewards:
-            reward, self._rubric = self._rewards.judge(action, self._editor.reading)
+            reward, self._rubric = self._rewards.judge(action, self._editor.reading, change)
             reward = self._rubric.total if self._reward == "rubric" else reward
         return StepOutcome(reward, submitted=action.action_type == "submit")
 
-    def _carry_out(self, action: TableAction) -> _ActionFeedback:
+    def _carry_out(self, action: TableAction) -> tuple[_ActionFeedback, Change | None]:
         if action.action_type == "submit":
-            return _ActionFeedback("Submitted.")
+            return _ActionFeedback("Submitted."), None
         if action.action_type == "inspect":
             page = self._editor.inspect(action, hide_breaches=self._hide_breaches)
-            return _ActionFeedback("Nothing changed.", inspection=page)
+            return _ActionFeedback("Nothing changed.", inspection=page), None
         change = self._editor.apply(action)
         feedback = f"{_described(change)} {change.remark}".strip()
-        return _ActionFeedback(feedback, rows_cleaned=change.rows_touched)
+        return _ActionFeedback(feedback, rows_cleaned=change.rows_touched), change
 
     def _refuse(self, reason: str) -> None:
         self._report = _ActionFeedback(f"Nothing changed. {reason}", error=reason)
@@ -97,6 +105,12 @@ class TabularEnv(Environment[TableAction, TableObservation]):
                 action_appropriateness=rewards.action_appropriateness if rewards else None,
             ),
         )
+
+
+@kept_for_replays
+def _opened(task: Task, private: Private) -> tuple[TableTask, RewardTracker]:
+    opened = TableTask.opened(task)
+    return opened, RewardTracker(opened, private)
 
 
 def _described(change: Change) -> str:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -51,7 +52,7 @@ class Overview:
     def column_info(self) -> list[ColumnInfo]:
         return [seen.info for seen in self.columns.values()]
 
-    @property
+    @cached_property
     def preview(self) -> list[dict[str, ShownValue]]:
         names, ids = [ROW, *self.columns], self.table.ids[:PREVIEW_ROWS].tolist()
         rows = zip(ids, *(seen.first for seen in self.columns.values()), strict=True)

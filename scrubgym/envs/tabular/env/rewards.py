@@ -57,6 +57,8 @@ class _Effects:
 
 
 class RewardTracker:
+    """A step replaces its attributes and changes none in place, so copies are independent."""
+
     def __init__(self, task: TableTask, private: Private) -> None:
         self._key = AnswerKey(task, private)
         self._standing = self._key.standing(task.untransformed(task.input))
@@ -87,13 +89,20 @@ class RewardTracker:
     def action_appropriateness(self) -> float:
         return self._suitability / self._repairs if self._repairs else 0.0
 
-    def judge(self, action: TableAction, reading: Untransformed) -> tuple[float, Rubric]:
-        """Return the step's reward and rubric. The rubric scales a gain, but never a loss."""
+    def judge(
+        self, action: TableAction, reading: Untransformed, change: Change | None
+    ) -> tuple[float, Rubric]:
+        """Return the step's reward and rubric. The rubric scales a gain, but never a loss.
+
+        `change` is the editor's, which is of the table with its transforms still applied.
+        """
         before, was = self._standing, bounded(self.progress)
         effects, name = _Effects(), current_name(action.action_type)
         if reading.table is not before.table:
             self._standing = self._key.standing(reading, before)
-            effects = self._effects(before, self._standing, name)
+            if change is None or before.reading.done or reading.done:
+                change = Change.between(before.table, reading.table)
+            effects = self._effects(before, self._standing, change, name)
         gain = bounded(self.progress) - was
 
         self._steps += action.action_type != "inspect"
@@ -114,8 +123,10 @@ class RewardTracker:
             self._suitability += parts["appropriate_action"]
         return (gain * total if gain > 0 else gain), Rubric(**parts, total=total)
 
-    def _effects(self, before: AlignedTable, after: AlignedTable, action: str) -> _Effects:
-        change, effects = Change.between(before.table, after.table), _Effects()
+    def _effects(
+        self, before: AlignedTable, after: AlignedTable, change: Change, action: str
+    ) -> _Effects:
+        effects = _Effects()
 
         def add(column: str | None, row: int | None, *, right: bool, was_right: bool) -> None:
             operations = self._suits.get(column, {}).get(row)
