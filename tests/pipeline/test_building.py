@@ -72,6 +72,16 @@ def test_the_bytes_do_not_depend_on_workers_time_zone_locale_or_hash_seed(cli, t
     assert contents(tmp_path / "1") == contents(tmp_path / "2")
 
 
+def test_a_noisy_warehouse_has_the_same_bytes_on_any_number_of_workers(cli, tmp_path):
+    task = "{name: noisy, env: warehouse, businesses: all, level: 5, rows: 5000}"
+    (recipe := tmp_path / "recipe.yaml").write_text(f"recipe: 1\nname: w\ntasks: [{task}]\n")
+    for workers in ("1", "2"):
+        options = ["--seed", 5, "--count", 2, "--workers", workers]
+        env = {"PYTHONHASHSEED": workers, "OPENBLAS_NUM_THREADS": workers}
+        cli("build", recipe, "--out", tmp_path / workers, *options, env=env)
+    assert contents(tmp_path / "1") == contents(tmp_path / "2")
+
+
 def test_raising_the_count_leaves_earlier_tasks_as_they_were(shop, tmp_path):
     scrubgym.build(SHOP, tmp_path / "more", seed=1, count=8)
     more = list(Corpus.open(tmp_path / "more"))
