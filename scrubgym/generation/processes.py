@@ -4,6 +4,7 @@ import os
 import signal
 import threading
 import time
+import warnings
 from collections.abc import Callable
 from concurrent.futures import Future
 from multiprocessing import active_children, resource_tracker
@@ -22,6 +23,8 @@ class ProcessPool:
     """
 
     def __init__(self, size: int, setup: Callable[[], object] | None = None) -> None:
+        # loky replaces a worker that has grown by 300 MB, which one large task can cause.
+        warnings.filterwarnings("ignore", "A worker was restarted", module="loky")
         self._executor = ProcessPoolExecutor(
             size,
             initializer=_prepare,

@@ -1,9 +1,11 @@
 import os
+import time
 from dataclasses import dataclass
 
 import psutil
 import pytest
 
+from scrubgym.generation.processes import ProcessPool
 from scrubgym.pipeline.workers import Workers
 
 
@@ -29,3 +31,21 @@ def test_kept_processes_serve_every_step_until_one_fails_or_the_block_ends():
         last = workers.map(process_of, [Job(), Job()], "fourth", [])
         assert started.isdisjoint(last)
     assert not any(map(psutil.pid_exists, first + last))
+
+
+HELD = []
+
+
+def grow():
+    HELD.append(b"x" * 20_000_000)
+    time.sleep(1.1)  # loky looks at a worker's memory once a second.
+    return os.getpid()
+
+
+def test_a_worker_that_has_grown_is_replaced_without_a_warning(monkeypatch, recwarn):
+    monkeypatch.setenv("LOKY_MAX_MEMORY_LEAK_SIZE", "1e7")
+    pool = ProcessPool(1)
+    processes = {future.result() for future in [pool.submit(grow) for _ in range(3)]}
+    pool.close()
+    assert len(processes) == 2
+    assert not [warning for warning in recwarn if "worker" in str(warning.message)]
