@@ -7,9 +7,10 @@ greedy search does not recover from it. A lasso weighs them all together, and ha
 from collections.abc import Iterator, Sequence
 
 import numpy as np
-from scipy import optimize, sparse
+from scipy import sparse
 
 from scrubgym.envs.warehouse.solver.evidence import Evidence, Hypothesis
+from scrubgym.envs.warehouse.solver.lasso import lasso
 from scrubgym.events.table import Array, Indices
 
 _PENALTY = 3.0
@@ -38,11 +39,11 @@ def first_guess(evidence: Evidence, residual: Array) -> list[Hypothesis]:
             return []
         shifts, siblings = sparse.vstack(list(pool.values())), _siblings(list(pool))
         weights = np.pad(weights, (0, len(pool) - len(weights)))
-        weights = _fitted(shifts, residual, weights, np.full(len(pool), _PENALTY))
+        weights = lasso(shifts, residual, weights, np.full(len(pool), _PENALTY))
         for _ in range(_REWEIGHTINGS * (round_ >= _ROUNDS_BEFORE_REWEIGHTING)):
             # What has weight pays less for more, which gathers the weight on a few hypotheses.
             held = np.bincount(siblings, weights)[siblings]
-            weights = _fitted(shifts, residual, weights, _PENALTY * 1.3 / (1 + 2 * held))
+            weights = lasso(shifts, residual, weights, _PENALTY * 1.3 / (1 + 2 * held))
         rest = residual - weights @ shifts
 
     hypotheses, likely = list(pool), np.bincount(siblings, weights) > _MIN_WEIGHT
@@ -78,19 +79,3 @@ def _siblings(pool: Sequence[Hypothesis]) -> Indices:
     """Numbers the hypotheses, so that those that differ only in their windows share a number."""
     numbers: dict[object, int] = {}
     return np.array([numbers.setdefault((h.repair, h.scope), len(numbers)) for h in pool])
-
-
-def _fitted(shifts: sparse.csr_array, residual: Array, start: Array, penalties: Array) -> Array:
-    """The weight of each shift, from 0 to 1."""
-    sizes = np.sqrt((shifts**2).sum(axis=1)).clip(1e-6)
-    scaled = sparse.csr_array(shifts / sizes[:, np.newaxis])
-    transposed = scaled.T
-
-    def loss(strengths: Array) -> tuple[float, Array]:
-        rest = residual - transposed @ strengths
-        return rest @ rest / 2 + penalties @ strengths, penalties - scaled @ rest
-
-    bounds = optimize.Bounds(0, sizes)
-    fit = optimize.minimize(loss, start * sizes, jac=True, bounds=bounds, options={"maxiter": 60})
-    weights: Array = fit.x / sizes
-    return weights
