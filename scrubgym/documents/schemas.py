@@ -50,10 +50,6 @@ class Schema:
         self._resolver = Registry().resolver_with_root(resource)
         self._shapes: dict[int, Shape] = {}
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        """A validator cannot be pickled, so a copy is made from the text."""
-        return schema_of, (self.text,)
-
     def violations(self, document: JsonValue) -> list[SchemaViolation]:
         validator = self._validator.evolve(format_checker=Validation(remembers=self._is_static))
         errors = islice(PlainValidator(validator).iter_errors(document), MAX_VIOLATIONS)

@@ -89,7 +89,7 @@ def place_of(path: Path) -> str:
 
 
 def is_within(place: str, outer: str) -> bool:
-    return place == outer or place.startswith((f"{outer}.", f"{outer}["))
+    return place.startswith(outer) and (place == outer or place[len(outer)] in ".[")
 
 
 def _step_text(step: PathStep) -> str:

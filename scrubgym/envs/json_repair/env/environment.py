@@ -27,7 +27,7 @@ class JsonEnv(Environment[JsonAction, JsonObservation]):
         return self._output
 
     def _begin(self, bundle: Bundle) -> None:
-        self._task, self._output = JsonTask.opened(bundle.task), bundle.task.files[INPUT]
+        self._output = bundle.task.files[INPUT]
         self._feedback = "Repair the document."
         self._rubric: JsonRubric | None = None
         self._scores: list[float] = []
@@ -38,7 +38,7 @@ class JsonEnv(Environment[JsonAction, JsonObservation]):
         self._output = action.repaired_json.encode(errors="surrogatepass")
         output = None
         try:
-            output = checked(self._task.schema, self._output)
+            output = checked(JsonTask.opened(episode.bundle.task).schema, self._output)
             self._feedback = _feedback(output)
         except UnreadableError as error:
             self._feedback = f"The output cannot be read: {error}."
@@ -50,7 +50,6 @@ class JsonEnv(Environment[JsonAction, JsonObservation]):
         if last or not episode.upcoming:
             return StepOutcome(reward, submitted=True)
         episode.bundle = episode.upcoming.pop(0)
-        self._task = JsonTask.opened(episode.bundle.task)
         return StepOutcome(reward, submitted=False)
 
     def _refuse(self, reason: str) -> None:
@@ -62,7 +61,8 @@ class JsonEnv(Environment[JsonAction, JsonObservation]):
         return sum(self._scores) / episode.task_count if episode.bundle.private else None
 
     def _observe(self, shared: dict[str, Any]) -> JsonObservation:
-        episode, task = self._episode, self._task
+        episode = self._episode
+        task = JsonTask.opened(episode.bundle.task)
         return JsonObservation(
             **shared,
             session_id=episode.id,

@@ -1,7 +1,7 @@
 """Parses a JSON output, and aligns it with the answer leaf by leaf."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -121,7 +121,7 @@ def _with_move_undone(
     got: Mapping[str, _Leaf], right_path: str, wrong_path: str
 ) -> tuple[dict[str, _Leaf], str]:
     """Undo a move, so that its leaves count wherever they are. Also return where they were."""
-    misplaced = _within(got, wrong_path)
+    misplaced = [place for place in got if is_within(place, wrong_path)]
     if is_within(right_path, wrong_path):
         # If a list was replaced by its item, the items of a restored list are not misplaced.
         misplaced = [place for place in misplaced if not _INDEX.match(place, len(wrong_path))]
@@ -129,11 +129,7 @@ def _with_move_undone(
     targets = {place: to for place, to in targets.items() if to not in got}
     if targets:
         return {targets.get(place, place): leaf for place, leaf in got.items()}, wrong_path
-    return dict(got), right_path if _within(got, right_path) else _NO_LEAF
-
-
-def _within(places: Iterable[str], outer: str) -> list[str]:
-    return [place for place in places if place.startswith(outer) and is_within(place, outer)]
+    return dict(got), right_path if any(is_within(place, right_path) for place in got) else _NO_LEAF
 
 
 def _covers_up(was: str, got: _Leaf, want: str) -> bool:
