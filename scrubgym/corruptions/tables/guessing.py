@@ -16,10 +16,11 @@ class EvenOdds:
     def __init__(self, column: Column, cells: Cells) -> None:
         self._is_common = np.zeros(len(cells), np.bool_)
         self._spare = 0
-        filled = cells[~is_null(cells)] if column.nullable else cells
         # Such a value is itself the median and the mode, which the brief then asks for.
-        if column.if_lost in ("mean", "empty", "drop") and (common := _majority(filled)):
-            self._is_common = cells == common
+        if column.if_lost in ("mean", "empty", "drop"):
+            filled = cells[~is_null(cells)] if column.nullable else cells
+            if common := _majority(filled):
+                self._is_common = cells == common
 
     def allowed(self, rows: Indices) -> Mask:
         """Return a mask of the rows that may lose their value, and count those as lost."""
