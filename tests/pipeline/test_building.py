@@ -74,11 +74,14 @@ def test_the_bytes_do_not_depend_on_workers_time_zone_locale_or_hash_seed(cli, t
 
 def test_a_noisy_warehouse_has_the_same_bytes_on_any_number_of_workers(cli, tmp_path):
     task = "{name: noisy, env: warehouse, businesses: all, level: 5, rows: 5000}"
-    (recipe := tmp_path / "recipe.yaml").write_text(f"recipe: 1\nname: w\ntasks: [{task}]\n")
+    (recipe := tmp_path / "recipe.yaml").write_text(
+        f"recipe: 1\nname: w\ntasks: [{task}]\nsplits: {{train: 0.5, test: 0.5}}\n"
+    )
     for workers in ("1", "2"):
         options = ["--seed", 5, "--count", 2, "--workers", workers]
         env = {"PYTHONHASHSEED": workers, "OPENBLAS_NUM_THREADS": workers}
         cli("build", recipe, "--out", tmp_path / workers, *options, env=env)
+    assert len(Corpus.open(tmp_path / "2").manifest.shards) == 2  # One would start no worker.
     assert contents(tmp_path / "1") == contents(tmp_path / "2")
 
 
