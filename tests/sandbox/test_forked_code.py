@@ -105,7 +105,20 @@ if __name__ == "__main__":
         with multiprocessing.get_context(method).Pool(1) as pool:
             print(pool.map(double, [1, 2]))
 """
-    assert run(code + FORKED).output == "[2, 4]\n[2, 4]\n"
+    ran = run(code + FORKED)
+    assert ran.output == "[2, 4]\n[2, 4]\n", ran.error
+
+
+@pytest.mark.parametrize("ending", ["", FORKED])
+@pytest.mark.parametrize("setup", ["signal(SIGTERM, SIG_IGN)", "pthread_sigmask(SIG_BLOCK, [15])"])
+def test_a_step_gets_a_signal_that_its_caller_ignores_or_blocks(setup, ending):
+    """Otherwise a `multiprocessing.Pool` may wait for ever for a worker that it has terminated."""
+    step = "import signal; signal.raise_signal(signal.SIGTERM)" + ending
+    code = (
+        f"from signal import *; {setup}; from scrubgym.sandbox.code import Workspace\n"
+        f"print(Workspace({{}}, 'bubblewrap').python({step!r}).exit_code)"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "-15\n"
 
 
 def test_a_module_in_the_folder_comes_before_one_that_the_server_imported():

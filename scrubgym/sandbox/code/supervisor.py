@@ -28,6 +28,7 @@ _MB = 1 << 20
 _TICK = 0.02
 """The seconds between two checks of the limits."""
 _PR_SET_DUMPABLE, _PR_SET_CHILD_SUBREAPER = 4, 36
+_IGNORED_BY_PYTHON = (signal.SIGPIPE, signal.SIGXFSZ)
 
 Request = dict[str, Any]
 
@@ -107,7 +108,7 @@ def supervise(request: Request) -> bool:
 def execute(request: Request) -> NoReturn:
     """Replace the step's process with the program that the request names."""
     try:
-        for ignored in (signal.SIGPIPE, signal.SIGXFSZ):
+        for ignored in _IGNORED_BY_PYTHON:
             signal.signal(ignored, signal.SIG_DFL)
         os.execvpe(request["argv"][0], request["argv"], request["variables"])
     except OSError as error:
@@ -139,7 +140,7 @@ def _become_the_step(request: Request, output: int) -> None:
         os.dup2(output, 2)
         os.closerange(3, max(int(path.name) for path in Path("/proc/self/fd").iterdir()) + 1)
         os.chdir(request["folder"])
-        signal.signal(signal.SIGINT, signal.default_int_handler)
+        _reset_signals()
         _prctl(_PR_SET_DUMPABLE, 1)
         # The kernel holds these for each process, between two checks of the totals.
         _lower(resource.RLIMIT_FSIZE, (limits["disk_mb"] + 1) * _MB)
@@ -151,6 +152,15 @@ def _become_the_step(request: Request, output: int) -> None:
     except BaseException as error:
         os.write(2, f"The step cannot start: {error}\n".encode())
         os._exit(127)
+
+
+def _reset_signals() -> None:
+    """Leave them as a new Python has them, whichever the caller ignores or blocks."""
+    for number in signal.valid_signals():
+        if signal.getsignal(number) == signal.SIG_IGN and number not in _IGNORED_BY_PYTHON:
+            signal.signal(number, signal.SIG_DFL)
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    signal.pthread_sigmask(signal.SIG_SETMASK, ())
 
 
 def _lower(which: int, limit: int) -> None:
