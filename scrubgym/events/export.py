@@ -12,6 +12,7 @@ import pandas as pd
 from scrubgym.events.controls import ControlGrid
 from scrubgym.events.schema import Control, EventSchema, Master
 from scrubgym.events.table import Array, Events, listed, superseded
+from scrubgym.tables.numbers import fixed_point
 
 SCHEMA_FILE = "schema.json"
 
@@ -59,11 +60,11 @@ def events_in(
         if name == schema.time:
             values = seconds_in(distinct)
         elif name == schema.id:
-            numbers = _numbers_in(distinct)
+            numbers = _numbers(distinct)
             values = np.where((np.abs(numbers) < 2**53) & (numbers == numbers.round()), numbers, -1)
             values = values.astype(np.int64)
         elif name in schema.amount:
-            values = _numbers_in(distinct)
+            values = _numbers(distinct)
         else:
             known.setdefault(name, tuple(sorted(distinct)))
             values = _codes(known[name], distinct)
@@ -80,14 +81,13 @@ def _codes(values: Sequence[str], cells: Array) -> Array:
 
 
 def seconds_in(texts: Array) -> Array:
-    times = pd.to_datetime(pd.Series(texts), format="ISO8601", errors="coerce", utc=True)
+    times = pd.to_datetime(pd.Series(texts, dtype=object), format="ISO8601", errors="coerce", utc=True)
     return times.dt.tz_localize(None).to_numpy("datetime64[s]").astype(np.int64)
 
 
-def _numbers_in(texts: Array) -> Array:
-    codes, distinct = pd.factorize(texts)
-    numbers = pd.to_numeric(pd.Series(distinct), errors="coerce").to_numpy(np.float64)
-    return np.where(np.isnan(numbers) & (distinct != ""), np.inf, numbers)[codes] + 0.0
+def _numbers(texts: Array) -> Array:
+    numbers: Array = pd.to_numeric(texts, errors="coerce").astype(np.float64)
+    return np.where(np.isnan(numbers) & (texts != ""), np.inf, numbers) + 0.0
 
 
 def with_masters(events: Events, files: Mapping[str, bytes]) -> Events:
@@ -95,18 +95,23 @@ def with_masters(events: Events, files: Mapping[str, bytes]) -> Events:
     extra: dict[str, Array] = {}
     for label in events.schema.labels:
         if label.master:
-            now, _ = _looked_up(events, label.master, files)
-            extra[listed(label.name)] = _codes(label.values, now)
+            values, now, _ = _looked_up(events, label.master, files)
+            extra[listed(label.name)] = _codes(label.values, values)[now]
     for amount in events.schema.amounts:
         if amount.master:
-            now, before = _looked_up(events, amount.master, files)
-            extra[listed(amount.name)] = _numbers_in(now)
-            extra[superseded(amount.name)] = _numbers_in(before)
+            values, now, before = _looked_up(events, amount.master, files)
+            extra[listed(amount.name)] = _numbers(values)[now]
+            extra[superseded(amount.name)] = _numbers(values)[before]
     return events.with_columns(extra)
 
 
-def _looked_up(events: Events, master: Master, files: Mapping[str, bytes]) -> tuple[Array, Array]:
-    """The master's value at each row's time, and the version before it, or else the same."""
+def _looked_up(
+    events: Events, master: Master, files: Mapping[str, bytes]
+) -> tuple[Array, Array, Array]:
+    """The master's values, and two positions among them for each row.
+
+    The first is of the version at its time, and the second of the one before, or else the same.
+    """
     frame = read_frame(files[master_file(master.table)])
     keys = _codes(events.texts[master.of], frame[master.key].to_numpy())
     since = seconds_in(frame[master.since].to_numpy()) if master.since else np.zeros_like(keys)
@@ -117,8 +122,7 @@ def _looked_up(events: Events, master: Master, files: Mapping[str, bytes]) -> tu
     now = np.searchsorted(versions[order], wanted, "right") - 1
     now = np.maximum(now, np.searchsorted(keys[order], events[master.of]))
     before = np.where((now > 0) & (keys[order][now - 1] == keys[order][now]), now - 1, now)
-    values = frame[master.column].to_numpy()[order]
-    return values[now], values[before]
+    return frame[master.column].to_numpy()[order], now, before
 
 
 def cell_texts(events: Events, name: str) -> list[str]:
@@ -136,8 +140,7 @@ def cell_texts(events: Events, name: str) -> list[str]:
 
 def _number_texts(values: Array, decimals: int) -> list[str]:
     codes, distinct = pd.factorize(values)
-    written = [f"{value:.{decimals}f}" for value in distinct.tolist()]
-    texts: list[str] = np.array([*written, ""], object)[codes].tolist()
+    texts: list[str] = np.append(fixed_point(distinct, decimals), "")[codes].tolist()
     return texts
 
 

@@ -64,7 +64,7 @@ class Events:
         schema = self.schema
         return (self.time - schema.start_seconds) // (schema.period_days * SECONDS_IN_DAY)
 
-    @property
+    @cached_property
     def in_export(self) -> Mask:
         """Which rows fall within the export's dates."""
         return (self.period >= 0) & (self.period < self.schema.periods)

@@ -8,7 +8,7 @@ import numpy as np
 from scrubgym.core.streams import Stream
 from scrubgym.corruptions.events.base import BatchShuffle, Incident
 from scrubgym.envs.warehouse.levels import Level
-from scrubgym.envs.warehouse.solver.repairs import Repair
+from scrubgym.envs.warehouse.solver.repairs import Postings, Repair
 from scrubgym.envs.warehouse.solver.scopes import (
     MAX_CONDITIONS,
     MIN_ROWS,
@@ -141,7 +141,7 @@ class Placer:
         if wrong.sum() < MIN_ROWS or not dirty.in_range()[wrong].all():
             return None
 
-        repair = Repair.of(incident, dirty, ControlGrid(truth.schema), self.weights)
+        repair = Repair.of(incident, Postings(dirty, ControlGrid(truth.schema)), self.weights)
         restored = np.zeros(len(dirty), np.bool_)
         restored[repair.rows] = ~incident.undo(dirty).differs_from(truth)[repair.rows]
         periods = repair.period[wrong[repair.rows]]

@@ -11,7 +11,7 @@ from functools import cached_property
 import numpy as np
 
 from scrubgym.corruptions.events.base import Incident
-from scrubgym.envs.warehouse.solver.repairs import Repair
+from scrubgym.envs.warehouse.solver.repairs import Postings, Repair
 from scrubgym.envs.warehouse.solver.scanning import Scan, scans_of
 from scrubgym.envs.warehouse.solver.scopes import Condition, Scope, ScopeIndex
 from scrubgym.events.controls import ControlGrid
@@ -47,8 +47,9 @@ class Evidence:
     def __init__(self, events: Events, recorded: Array, kinds: Iterable[type[Incident]]) -> None:
         self.events, self.grid = events, ControlGrid(events.schema)
         self._recorded, self._weights = recorded, np.append(self.grid.weights(recorded), 0)
+        table = Postings(events, self.grid)
         self.repairs = {
-            incident: Repair.of(incident, events, self.grid, self._weights)
+            incident: Repair.of(incident, table, self._weights)
             for kind in kinds
             for incident in kind.variants(events.schema)
         }
@@ -158,13 +159,14 @@ class Evidence:
             gains = 2 * scan.products(first, last, residual) - scan.squares[first : last + 1]
             # No run gains more than its good periods do, which spares most scopes the search.
             ceiling = np.maximum(gains, 0).sum(axis=0)
-            hopeful = np.flatnonzero(ceiling > _MIN_SUGGESTED_GAIN)
+            to_beat = found[-1][0] if len(found) == _SUGGESTIONS else 0
+            hopeful = np.flatnonzero(ceiling > max(to_beat, _MIN_SUGGESTED_GAIN))
             gain, starts, ends = _best_runs(np.maximum(gains[:, hopeful], -ceiling[hopeful]).T)
             for at in np.argsort(-gain, kind="stable")[:_SUGGESTIONS].tolist():
                 window = first + int(starts[at]), first + int(ends[at])
                 found.append((gain[at], Hypothesis(*scan.candidate(hopeful[at]), *window)))
-        found.sort(key=lambda pair: -pair[0])
-        return [hypothesis for _, hypothesis in found[:_SUGGESTIONS]]
+            found = sorted(found, key=lambda pair: -pair[0])[:_SUGGESTIONS]
+        return [hypothesis for _, hypothesis in found]
 
     def explanations(self, discrepancy: Discrepancy, residual: Array) -> list[Hypothesis]:
         """The suggestions that would lessen a discrepancy."""

@@ -1,6 +1,7 @@
 """What undoing an incident would do to each row, and to the totals that the controls check."""
 
 from dataclasses import dataclass
+from functools import cache, partial
 
 import numpy as np
 
@@ -9,6 +10,15 @@ from scrubgym.envs.warehouse.solver.scopes import scope_columns
 from scrubgym.events.controls import ControlGrid
 from scrubgym.events.schema import Control
 from scrubgym.events.table import Array, Events, Indices, Mask
+
+
+class Postings:
+    """The cell that each of a table's rows falls in under a control, and what it adds there."""
+
+    def __init__(self, events: Events, grid: ControlGrid) -> None:
+        self.events, self.grid = events, grid
+        self.cells = cache(partial(grid.cells, events))
+        self.shares = cache(partial(grid.shares, events))
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,22 +37,21 @@ class Repair:
     """A row for each way in which a control's totals move, and a column for each of `rows`."""
     shifts: Array
     """How far each of those cells moves, in standard deviations of its noise."""
-    groups: tuple[range, ...]
-    """The groups that each row of `cells` can fall in."""
     starts: Indices
 
     @classmethod
-    def of(cls, incident: Incident, events: Events, grid: ControlGrid, weights: Array) -> "Repair":
+    def of(cls, incident: Incident, table: Postings, weights: Array) -> "Repair":
         """`weights` has one for each of the grid's cells."""
+        events = table.events
         undone = incident.undo(events)
         impossible = ~incident.possible(events, undone) & (events.present | undone.present)
         rows = np.flatnonzero(undone.differs_from(events, tolerance=0) | impossible)
         rows = rows[np.argsort(undone.period[rows], kind="stable")]
         period = undone.period[rows]
         moves = [
-            (cells, change * weights[cells], groups)
-            for control, groups in grid.groups_of.items()
-            for cells, change in _moves(grid, control, events, undone, rows)
+            (cells, change * weights[cells])
+            for control in events.schema.controls
+            for cells, change in _moves(control, table, undone, rows)
             if change.any()
         ]
         shape = len(moves), len(rows)
@@ -52,9 +61,8 @@ class Repair:
             rows,
             period,
             impossible[rows],
-            np.array([cells for cells, _, _ in moves], np.int32).reshape(shape),
-            np.array([shifts for _, shifts, _ in moves], np.float32).reshape(shape),
-            tuple(groups for _, _, groups in moves),
+            np.array([cells for cells, _ in moves], np.int32).reshape(shape),
+            np.array([shifts for _, shifts in moves], np.float32).reshape(shape),
             np.searchsorted(period, np.arange(events.schema.periods + 1)),
         )
 
@@ -76,14 +84,16 @@ class Repair:
 
 
 def _moves(
-    grid: ControlGrid, control: Control, before: Events, after: Events, rows: Indices
+    control: Control, table: Postings, after: Events, rows: Indices
 ) -> list[tuple[Indices, Array]]:
     """The cells of one control that these rows leave or enter, and what each gains."""
+    before, grid = table.events, table.grid
     changed = {name for name, values in after.columns.items() if values is not before[name]}
     regrouped = not changed.isdisjoint({before.schema.time, *control.by})
-    if not regrouped and control.sum not in changed and after.present is before.present:
+    revalued = control.sum in changed or after.present is not before.present
+    if not (regrouped or revalued):
         return []
-    old = grid.cells(before, control)[rows]
+    old, lost = table.cells(control)[rows], table.shares(control)[rows]
     new = grid.cells(after, control)[rows] if regrouped else old
-    lost, gained = grid.shares(before, control)[rows], grid.shares(after, control)[rows]
+    gained = grid.shares(after, control)[rows] if revalued else lost
     return [(new, gained - lost)] if np.array_equal(old, new) else [(old, -lost), (new, gained)]

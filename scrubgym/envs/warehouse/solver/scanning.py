@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 from scipy import sparse
@@ -11,6 +12,8 @@ from scrubgym.envs.warehouse.solver.repairs import Repair
 from scrubgym.envs.warehouse.solver.scopes import Scope, ScopeIndex
 from scrubgym.events.controls import ControlGrid
 from scrubgym.events.table import Array, Events, Indices
+
+Compressed = sparse.csr_array | sparse.csc_array
 
 _RULED_OUT = 1e4
 """The shift, in standard deviations, that stands for a row that cannot have been hit."""
@@ -49,14 +52,16 @@ class Scan:
     ends of a window whose rows move in time, so a window from a scan is fitted again afterwards.
     """
 
-    def __init__(self, repairs: Sequence[Repair], events: Events, index: ScopeIndex) -> None:
-        self.repairs, grid = repairs, ControlGrid(events.schema)
+    def __init__(
+        self, repairs: Sequence[Repair], events: Events, scopes: Sequence[Scope], numbers: Array
+    ) -> None:
+        """`scopes` and `numbers` are as `ScopeIndex.within` gives them."""
+        self.repairs, self._scopes, grid = repairs, scopes, ControlGrid(events.schema)
         periods, entries = events.schema.periods, _Entries.sharing(repairs, events)
         self._starts = np.searchsorted(entries.periods, np.arange(periods + 1))
-        self._scopes, numbers = index.within(repairs[0].columns)
 
         # A row for each period and scope, and a column for each entry.
-        members = numbers[entries.rows]
+        members = numbers.take(entries.rows, 0)
         members += (entries.periods * len(self._scopes)).astype(np.int32)[:, np.newaxis]
         ends = np.arange(len(members) + 1, dtype=np.int32) * members.shape[1]
         shape = periods * len(self._scopes), len(members)
@@ -76,13 +81,15 @@ class Scan:
         cells = np.concatenate([repair.cells.ravel() for repair in repairs])
         shifts = np.concatenate([repair.shifts.ravel() for repair in repairs])
         shape = len(members) * len(repairs), grid.outside + 1
-        self._shifts = sparse.csr_array((shifts, (np.concatenate(rows), cells)), shape)
+        listed = sparse.coo_array((shifts, (np.concatenate(rows), cells)), shape)
+        listed.has_canonical_format = True  # A product needs no order, so this spares a sort.
+        self._shifts = listed.tocsr()
 
     def products(self, first: int, last: int, residual: Array) -> Array:
         """For each of these periods and each candidate, the product of its shift and a residual."""
         start, stop, repairs = self._starts[first], self._starts[last + 1], len(self.repairs)
         by_entry = _lines(self._shifts, start * repairs, stop * repairs) @ residual.astype("f4")
-        totals = _lines(self._members.T, start, stop).T @ by_entry.reshape(-1, repairs)
+        totals = _lines(self._members, start, stop) @ by_entry.reshape(-1, repairs)
         products: Array = totals.reshape(self.squares.shape)[first : last + 1]
         return products
 
@@ -94,26 +101,28 @@ class Scan:
 def scans_of(repairs: Iterable[Repair], events: Events, index: ScopeIndex) -> Iterator[Scan]:
     alike = defaultdict(list)
     for repair in repairs:
-        if repair.groups:
+        if len(repair.cells):
             stays = np.array_equal(repair.period, events.period[repair.rows])
             alike[repair.columns if stays else repair].append(repair)
-    return (Scan(some, events, index) for some in alike.values())
+    within = cache(index.within)
+    return (Scan(some, events, *within(some[0].columns)) for some in alike.values())
 
 
 def _by_group(repair: Repair, entries: _Entries, periods: int) -> Array:
     """How far each entry moves each group that the repair touches, and whether it refutes it."""
-    groups, of = (repair.cells // periods).astype(np.int64), entries.of[repair]
-    columns = np.cumsum(np.bincount(groups.ravel()) > 0)
-    shifts = np.zeros((len(entries.rows), columns[-1] + 1), np.float32)
-    places = columns[groups] + of * np.int64(shifts.shape[1])
-    np.add.at(shifts.ravel(), places.ravel(), repair.shifts.ravel())
+    groups, of = repair.cells.ravel() // periods, entries.of[repair]
+    columns = np.cumsum(np.bincount(groups) > 0, dtype=np.int32)
+    places, shape = (of.ravel(), columns.take(groups)), (len(entries.rows), columns[-1] + 1)
+    shifts: Array = sparse.coo_array((repair.shifts.ravel(), places), shape).toarray()
     shifts[of[-1, repair.impossible], 0] = _RULED_OUT
     return shifts
 
 
-def _lines(matrix: sparse.csr_array, start: int, stop: int) -> sparse.csr_array:
-    """`matrix[start:stop]`, without the copy that SciPy's own slicing makes."""
+def _lines(matrix: Compressed, start: int, stop: int) -> Compressed:
+    """Some rows of a CSR matrix or columns of a CSC one, without the copy that slicing makes."""
+    height, width = matrix.shape
+    part = type(matrix)((stop - start, width) if matrix.format == "csr" else (height, stop - start))
     ends = matrix.indptr[start : stop + 1]
-    span, part = slice(ends[0], ends[-1]), sparse.csr_array((stop - start, matrix.shape[1]))
+    span = slice(ends[0], ends[-1])
     part.data, part.indices, part.indptr = matrix.data[span], matrix.indices[span], ends - ends[0]
     return part

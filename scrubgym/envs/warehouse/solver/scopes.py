@@ -102,8 +102,8 @@ class ScopeIndex:
 
         self._scopes: list[Scope] = [()]
         """By number. Number 0 stands for every scope that is too small."""
-        self._numbers = np.empty((len(events), len(self._column_sets)), np.int32)
-        """For each row and set of columns, the number of the scope that the row is in."""
+        self._numbers = np.empty((len(self._column_sets), len(events)), np.int32)
+        """For each set of columns and each row, the number of the scope that the row is in."""
         self._places: dict[Scope, tuple[int, int]] = {}
         for position, names in enumerate(self._column_sets):
             shape = [len(self._conditions[name]) for name in names]
@@ -118,13 +118,13 @@ class ScopeIndex:
                 numbering[key] = len(self._scopes)
                 self._places[scope] = position, len(self._scopes)
                 self._scopes.append(scope)
-            self._numbers[:, position] = numbering[keys * known] * known
+            self._numbers[position] = numbering[keys * known] * known
 
     def holds(self, scope: Scope, rows: Indices) -> Mask:
         if scope not in self._places and (bound := bound_of(scope)):
             return self.holds(scope[:-1], rows) & bound.holds(self._events[bound.column][rows])
         position, number = self._places.get(scope, (0, -1))
-        inside: Mask = self._numbers[:, position][rows] == number
+        inside: Mask = self._numbers[position].take(rows) == number
         return inside
 
     def within(self, columns: Sequence[str]) -> tuple[list[Scope], Array]:
@@ -136,7 +136,7 @@ class ScopeIndex:
         numbers = [0, *(number for at, number in self._places.values() if at in sets)]
         renumbered = np.zeros(len(self._scopes), np.int32)
         renumbered[numbers] = np.arange(len(numbers))
-        return [self._scopes[n] for n in numbers], renumbered[self._numbers.take(sets, 1)]
+        return [self._scopes[n] for n in numbers], renumbered.take(self._numbers[sets].T)
 
     def neighbours(self, scope: Scope, columns: Sequence[str]) -> Iterator[Scope]:
         """The scopes with one condition dropped, added or replaced."""
