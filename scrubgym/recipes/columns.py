@@ -110,6 +110,12 @@ class IdSpec(ColumnSpec):
         return Column(name, "id", pattern=self.pattern, unique=True, if_lost=self.policy)
 
 
+def id_pattern(table: str, rows: int) -> str:
+    """The pattern of an id that declares none. It has room for ten times the rows."""
+    letters = "".join(c for c in table.upper() if c.isascii() and c.isalpha())
+    return rf"{letters[:3] or 'ID'}-\d{{{max(5, len(str(rows)) + 1)}}}"
+
+
 class TextSpec(ColumnSpec):
     type: Literal["text"]
     fake: Fake | None = doc("The Faker provider to draw from. It replaces a `source`'s values.")

@@ -10,7 +10,7 @@ from typing import Any, Self
 from pydantic import model_validator
 
 from scrubgym.errors import suggest
-from scrubgym.recipes.columns import IdSpec, TextSpec
+from scrubgym.recipes.columns import IdSpec, TextSpec, id_pattern
 from scrubgym.recipes.spec import Key, Name, OneOrMore, Spec, SpecError, doc
 from scrubgym.recipes.tables import TableSpec
 from scrubgym.tables import pattern_parser
@@ -160,9 +160,7 @@ class _TableReader:
         if (column.is_number or column.is_date) and (column.min is None or column.max is None):
             raise ValueError("give `min` and `max`, so that values can be drawn.")
         if isinstance(spec, IdSpec) and not spec.pattern:
-            letters = (c for c in self.schema.table.upper() if c.isascii() and c.isalpha())
-            digits = max(5, len(str(self.table.rows[1])) + 1)
-            return replace(column, pattern=rf"{''.join(letters)[:3] or 'ID'}-\d{{{digits}}}")
+            return replace(column, pattern=id_pattern(self.schema.table, self.table.rows[1]))
         if isinstance(spec, IdSpec) or (isinstance(spec, TextSpec) and not spec.fake):
             if not spec.pattern:
                 raise ValueError("give `fake` or `pattern`, so that values can be drawn.")

@@ -26,6 +26,8 @@ Draw = Callable[[int], Texts]
 """A function that returns up to the given number of values, all of them valid."""
 
 _ROUNDS = 12
+_MAX_DRAWN = 1 << 18
+"""Each round draws twice as many for each value that is missing, up to this or twice the rows."""
 _MAX_SHARED_POOL = 2000
 _HASH_BASE = 0x9E3779B1
 _SAFE_SHAPE = re.compile(r"[Aa_./-]*9[9Aa_./-]*")
@@ -37,7 +39,7 @@ def gather(column: Column, size: int, draw: Draw) -> Cells:
     # Codes of one shape, numbers and dates cannot differ by spelling alone.
     folds = column.is_text and not _is_always_valid(column)
     for round_ in range(_ROUNDS):
-        drawn = draw((size - len(values) + 2) << round_)
+        drawn = draw(min((size - len(values) + 2) << round_, max(_MAX_DRAWN, 2 * size)))
         values = np.concatenate([values, drawn]) if round_ else drawn
         if column.unique:
             values = values[_first_copies(cells_of(map(fold, values)) if folds else values)]

@@ -7,6 +7,7 @@ import numpy as np
 
 from scrubgym.core.limits import MAX_ROWS
 from scrubgym.core.streams import Stream
+from scrubgym.recipes.columns import IdSpec, id_pattern
 from scrubgym.recipes.dataset import Dataset
 from scrubgym.seeds.drawing import ColumnDrawing
 from scrubgym.seeds.sampling import consistent_sample
@@ -73,7 +74,10 @@ class Seeder:
                 so_far = TableSeed(replace(rules, columns=tuple(settled.values())), table, {})
                 context[other] = self._related(other, so_far)
             own, declared = rng.fork("column", name), spec.columns[name]
-            drawing = ColumnDrawing(rules[name], declared, size, self._locale, own, context)
+            column = rules[name]
+            if isinstance(declared, IdSpec) and not declared.pattern and size > spec.rows[1]:
+                column = replace(column, pattern=id_pattern(rules.table, size))
+            drawing = ColumnDrawing(column, declared, size, self._locale, own, context)
             table = table.with_cells({name: drawing.cells(about, table)})
             settled[name] = drawing.column
         table = Table.numbered({name: table[name] for name in rules.by_name})

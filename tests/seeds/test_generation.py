@@ -5,6 +5,7 @@ from datetime import datetime
 from decimal import Decimal
 from typing import get_args
 
+import numpy as np
 import pytest
 import time_machine
 
@@ -14,8 +15,10 @@ from scrubgym.recipes.columns import Fake
 from scrubgym.recipes.domains import domain_names, load_domain
 from scrubgym.seeds import pools
 from scrubgym.seeds.codes import draw_codes
+from scrubgym.seeds.columns import gather
 from scrubgym.seeds.sources import Portion
 from scrubgym.seeds.tables import Seeder, seed_problems
+from scrubgym.tables.columns import Column
 from scrubgym.tables.table import cells_of
 from scrubgym.tables.task import TableSeed
 from scrubgym.tables.text import NOT_PLAIN
@@ -101,6 +104,41 @@ def test_a_unique_column_can_use_up_its_whole_range_and_no_more():
     ]
     with pytest.raises(ScrubgymError, match="needs 51 distinct values"):
         column("{type: int, min: 1, max: 50, unique: true}", 51)
+
+
+def test_far_too_few_distinct_values_are_refused_in_bounded_memory():
+    asked = []
+
+    def draw(size):
+        asked.append(size)
+        assert size <= 600_000
+        return np.resize(np.array(["1", "2", "3"]), size)
+
+    with pytest.raises(ScrubgymError, match="needs 300000 distinct values.*only about 3"):
+        gather(Column("c", "int", unique=True), 300_000, draw)
+    assert len(asked) > 1
+
+
+def test_an_id_without_a_pattern_grows_with_the_rows_that_a_task_asks_for():
+    tables = """
+      orders:
+        rows: 9000
+        columns:
+          order: {type: id}
+          total: {type: money}
+        rules: [{rule: total, column: total, table: lines, of: price}]
+      lines:
+        rows: 9000
+        columns:
+          order: {type: ref, to: orders}
+          price: {type: money, min: 1, max: 9}
+    """
+    recipe = recipe_of(f"recipe: 1\nname: r\ntables: {tables}\ntasks: [{{name: t}}]")
+    seeder = Seeder(recipe.entries[0].file, Stream.of(1), Portion())
+    seed = seeder.seed("orders", (110_000, 110_000))
+    assert len(set(seed.table["order"])) == 110_000
+    assert seed.rules["order"].pattern == r"ORD-\d{7}"
+    assert not seed_problems(seed)
 
 
 @pytest.mark.parametrize("pattern", [r"^(INV|CN)-\d{2,4}[a-c]?$", r"\w+@x\.(com|org)", r"[А-Я]{2}"])

@@ -63,6 +63,9 @@ class Reference(Rule):
     def helper_values(self, table: Table, column: Column, context: Context) -> NDArray[Any]:
         return column.parsed(self._found(table, context))
 
+    def settled(self, column: Column, drawing: Drawing) -> Column:
+        return replace(column, pattern=drawing.column_of(self.copied_from).pattern)
+
     def generate(self, table: Table, column: Column, drawing: Drawing) -> Cells:
         keys = drawing.context[self.table][self.key]
         return drawing.gather(lambda size: drawing.rng.numpy.choice(keys, size))
