@@ -133,7 +133,7 @@ def test_an_id_without_a_pattern_grows_with_the_rows_that_a_task_asks_for():
           order: {type: ref, to: orders}
           price: {type: money, min: 1, max: 9}
     """
-    recipe = recipe_of(f"recipe: 1\nname: r\ntables: {tables}\ntasks: [{{name: t}}]")
+    recipe = recipe_of(f"recipe: 1\nname: r\ntables: {tables}\ntasks: [{{name: t, table: orders}}]")
     seeder = Seeder(recipe.entries[0].file, Stream.of(1), Portion())
     seed = seeder.seed("orders", (110_000, 110_000))
     assert len(set(seed.table["order"])) == 110_000
