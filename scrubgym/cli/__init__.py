@@ -1,5 +1,6 @@
 """The command line. Results go to stdout; progress, warnings and errors go to stderr."""
 
+import gc
 import io
 import logging
 import os
@@ -12,7 +13,10 @@ from scrubgym.errors import ScrubgymError
 
 
 def main() -> None:
-    start(app, "scrubgym")
+    try:
+        start(app, "scrubgym")
+    finally:
+        gc.freeze()  # Otherwise Python spends a second on Dagster's objects as it exits.
 
 
 def start(program: Typer, name: str) -> None:

@@ -9,7 +9,7 @@ from typing import Any, Literal
 from pydantic import BaseModel
 
 from scrubgym.core.bundle import Bundle, Difficulty, Task
-from scrubgym.core.environment import Environment, Observation
+from scrubgym.core.environment import Environment, Observation, take_unobserved
 from scrubgym.core.ledger import Repair
 from scrubgym.core.transcripts import EpisodeRecord
 from scrubgym.errors import ScrubgymError
@@ -55,7 +55,7 @@ class PolicyRun:
     output: bytes
     actions: tuple[BaseModel, ...]
     observations: tuple[Observation, ...]
-    """The observation from `reset`, followed by one for each action."""
+    """The observation from `reset`, followed by one for each action, if they were made."""
     finished: bool
     """Whether the policy ended within the step budget."""
 
@@ -85,9 +85,17 @@ def public_episode(
     )
 
 
-def play(environment: type[Environment[Any, Any]], policy: Policy, task: Task) -> PolicyRun:
-    """Play one episode with a built-in policy, on the public half alone."""
+def play(
+    environment: type[Environment[Any, Any]], policy: Policy, task: Task, *, observed: bool = True
+) -> PolicyRun:
+    """Play one episode with a built-in policy, on the public half alone.
+
+    A policy that reads no observation plays faster if it is not `observed`.
+    """
     env = public_episode(environment, task, trusted=True)
+    if not observed:
+        taken, finished = take_unobserved(env, policy(task))
+        return PolicyRun(env.output(), tuple(taken), (), finished)
     actions, observations = [], [env.reset()]
     moves = policy(task)
     try:

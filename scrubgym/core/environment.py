@@ -2,7 +2,7 @@
 
 import secrets
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Generic, Literal, Protocol, TypeVar, cast, get_args
 
@@ -13,6 +13,7 @@ from scrubgym.core.bundle import Bundle, Difficulty, Private, Task
 from scrubgym.core.difficulty import AnyDifficulty, difficulty_at
 from scrubgym.core.families import family_info
 from scrubgym.core.limits import MAX_COLUMNS, MAX_LEVEL, MAX_ROWS, MAX_STEPS, MIN_ROWS
+from scrubgym.core.reuse import reusing
 from scrubgym.errors import ScrubgymError, explain, suggest
 
 RewardKind = Literal["progress", "rubric", "signed"]
@@ -182,15 +183,7 @@ class Environment(ABC, Generic[A, Obs]):
             isinstance(seed, str) and not seed.lstrip("-").isdecimal()
         ):  # As SQLite Rescue's callers do.
             seed, options = None, {"task_id": seed, **options}
-        request: Reset = validated(Reset, {"seed": seed, **options}, "reset")
-        drawn = self._source(request)
-        bundle, *upcoming = bundles = [drawn] if isinstance(drawn, Bundle) else drawn
-        max_steps = request.max_steps or sum(self.step_budget(each.task) for each in bundles)
-        episode_id = request.episode_id or secrets.token_urlsafe(16)
-        self._current = Episode(
-            episode_id, bundle, max_steps, upcoming, len(bundles), request.overrides
-        )
-        self._begin(bundle)
+        self._start(validated(Reset, {"seed": seed, **options}, "reset"))
         return self._observe(self._shared(reward=0.0))
 
     def step(self, action: A | Mapping[str, Any] | None) -> Obs:
@@ -200,27 +193,7 @@ class Environment(ABC, Generic[A, Obs]):
         action changes nothing and earns no reward. None wastes a step, as a model's invalid reply
         does, so the actions of a transcript can be replayed as they are.
         """
-        episode = self._episode
-        given = self.action_type.forfeit if action is None else action
-        parsed: A = validated(self.action_type, given, "action")
-        if episode.done:
-            self._refuse("The episode is over. Reset to start another.")
-            return self._observe(self._shared(reward=0.0))
-
-        last = len(episode.rewards) + 1 >= episode.max_steps
-        played = episode.bundle
-        step = self._act(parsed, last=last)
-        episode.done = step.submitted or last
-        earned = step.reward
-        scored = (episode.done or episode.bundle is not played) and played.private is not None
-        if self._reward == "signed":
-            earned = self._signed_score(played) / episode.task_count if scored else 0.0
-        if scored and self._on_task_end:
-            self._on_task_end(played.task, self._signed_score(played))
-        reward = episode.withheld + earned
-        reward, episode.withheld = (0.0, reward) if self._withholding else (reward, 0.0)
-        episode.rewards.append(reward)
-        return self._observe(self._shared(reward))
+        return self._observe(self._shared(self._advance(action)))
 
     @property
     def state(self) -> State:
@@ -287,6 +260,41 @@ class Environment(ABC, Generic[A, Obs]):
     def _observe(self, shared: dict[str, Any]) -> Obs:
         """Build an observation. `shared` has the fields of the base `Observation`."""
 
+    @reusing()
+    def _start(self, request: Reset) -> None:
+        drawn = self._source(request)
+        bundle, *upcoming = bundles = [drawn] if isinstance(drawn, Bundle) else drawn
+        max_steps = request.max_steps or sum(self.step_budget(each.task) for each in bundles)
+        episode_id = request.episode_id or secrets.token_urlsafe(16)
+        self._current = Episode(
+            episode_id, bundle, max_steps, upcoming, len(bundles), request.overrides
+        )
+        self._begin(bundle)
+
+    def _advance(self, action: A | Mapping[str, Any] | None) -> float:
+        """Take one action, and return the reward that the agent gets now."""
+        episode = self._episode
+        given = self.action_type.forfeit if action is None else action
+        parsed: A = validated(self.action_type, given, "action")
+        if episode.done:
+            self._refuse("The episode is over. Reset to start another.")
+            return 0.0
+
+        last = len(episode.rewards) + 1 >= episode.max_steps
+        played = episode.bundle
+        step = self._act(parsed, last=last)
+        episode.done = step.submitted or last
+        earned = step.reward
+        scored = (episode.done or episode.bundle is not played) and played.private is not None
+        if self._reward == "signed":
+            earned = self._signed_score(played) / episode.task_count if scored else 0.0
+        if scored and self._on_task_end:
+            self._on_task_end(played.task, self._signed_score(played))
+        reward = episode.withheld + earned
+        reward, episode.withheld = (0.0, reward) if self._withholding else (reward, 0.0)
+        episode.rewards.append(reward)
+        return reward
+
     def _signed_score(self, bundle: Bundle) -> float:
         """Return the signed score of the task that has just ended."""
         assert bundle.private is not None
@@ -316,6 +324,21 @@ class Environment(ABC, Generic[A, Obs]):
             "done": episode.done,
             "score": self._score() if episode.done else None,
         }
+
+
+def take_unobserved(env: Environment[A, Any], actions: Iterable[A]) -> tuple[list[A], bool]:
+    """Play a new episode without making its observations.
+
+    Return the actions that were taken, and whether they were all of them.
+    """
+    env._start(Reset())
+    taken: list[A] = []
+    for action in actions:
+        if env._episode.done:
+            return taken, False
+        env._advance(action)
+        taken.append(action)
+    return taken, True
 
 
 def validated(model: type[BaseModel], given: object, what: str) -> Any:

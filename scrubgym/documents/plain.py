@@ -17,6 +17,7 @@ _PLAIN = frozenset(
         *("items", "minItems", "maxItems", "uniqueItems"),
     ]
 )
+_CLASSES = {"object": dict, "array": list, "string": str}
 _CHANGE_SCOPE = ("$id", "id")
 
 
@@ -24,10 +25,14 @@ class PlainValidator:
     """Stands in for one of jsonschema's validators, and hands it every part that is not plain."""
 
     def __init__(self, full: Any) -> None:
-        self.is_type, self.format_checker = full.is_type, full.format_checker
+        self.format_checker = full.format_checker
         self._full = full
         self._keywords: dict[str, Keyword] = full.VALIDATORS
         self._not_plain = {*self._keywords, *_CHANGE_SCOPE} - _PLAIN
+
+    def is_type(self, value: JsonValue, name: str) -> bool:
+        kind = _CLASSES.get(name)
+        return type(value) is kind if kind else bool(self._full.is_type(value, name))
 
     def iter_errors(self, document: JsonValue) -> Errors:
         if self._not_plain.isdisjoint(self._full.schema):
@@ -47,6 +52,8 @@ class PlainValidator:
             yield from self._full.descend(instance, schema, path, schema_path)
             return
         for name, wanted in schema.items():
+            if name == "type" and isinstance(wanted, str) and self.is_type(instance, wanted):
+                continue
             if keyword := self._keywords.get(name):
                 for error in keyword(self, wanted, instance, schema) or ():
                     if path is not None:

@@ -58,7 +58,8 @@ def parse(data: bytes, limits: Limits = OUTPUT_LIMITS) -> JsonValue:
             parse_int=lambda digits: int(_decimal(digits)),
             parse_constant=_refuse_constant,
         )
-        json.dumps(value, ensure_ascii=False, default=str).encode()
+        if "\\u" in text:  # Only an escape can give half of a pair, since the bytes were UTF-8.
+            json.dumps(value, ensure_ascii=False, default=str).encode()
     except json.JSONDecodeError as error:
         where = f"line {error.lineno}, column {error.colno}"
         raise UnreadableError(f"{where} is not JSON: {error.msg.removesuffix(' at')}") from None

@@ -81,7 +81,9 @@ def _codes(values: Sequence[str], cells: Array) -> Array:
 
 
 def seconds_in(texts: Array) -> Array:
-    times = pd.to_datetime(pd.Series(texts, dtype=object), format="ISO8601", errors="coerce", utc=True)
+    times = pd.to_datetime(
+        pd.Series(texts, dtype=object), format="ISO8601", errors="coerce", utc=True
+    )
     return times.dt.tz_localize(None).to_numpy("datetime64[s]").astype(np.int64)
 
 

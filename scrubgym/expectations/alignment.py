@@ -1,5 +1,6 @@
 """An output aligned with the answer, unit by unit. Every family is graded from this structure."""
 
+from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -43,11 +44,11 @@ class Units:
         """Build from (place, was, got, want, ledger entry) tuples, none of which hides a fault."""
         places, *texts, entries = list(zip(*units, strict=True)) or [()] * 5
         was, got, want = (np.fromiter(column, object) for column in texts)
-        faults = {
-            entry: np.flatnonzero(np.fromiter(entries, object) == entry)
-            for entry in entries
-            if entry is not None
-        }
+        positions = defaultdict(list)
+        for position, entry in enumerate(entries):
+            if entry is not None:
+                positions[entry].append(position)
+        faults = {entry: np.array(own) for entry, own in positions.items()}
         return cls(name, places, was, got, want, np.zeros(len(places), np.bool_), faults)
 
 

@@ -53,7 +53,11 @@ def _holds(part: BoundExpectation) -> bool | None:
 
 def _present(part: BoundExpectation) -> "pd.Series[Any]":
     values = part.columns["column"]
-    return pd.Series(values, dtype=values.dtype).dropna()
+    return pd.Series(values[pd.notna(values)], dtype=values.dtype)
+
+
+def _none_null(part: BoundExpectation) -> bool:
+    return not pd.isna(part.columns["column"]).any()
 
 
 def _all_meet(part: BoundExpectation, *, match: bool) -> bool:
@@ -61,7 +65,7 @@ def _all_meet(part: BoundExpectation, *, match: bool) -> bool:
 
 
 def _in_set(part: BoundExpectation) -> bool | None:
-    return set(_present(part)) <= set(part.labels) if part.labels else None
+    return set(_present(part).tolist()) <= set(part.labels) if part.labels else None
 
 
 def _equal(part: BoundExpectation) -> bool:
@@ -79,7 +83,7 @@ def _not_less(part: BoundExpectation) -> bool | None:
 
 
 _CHECKS: Mapping[tuple[str, ...], Callable[[BoundExpectation], bool | None]] = {
-    ("expect_column_values_to_not_be_null",): lambda part: len(_present(part)) == len(part),
+    ("expect_column_values_to_not_be_null",): _none_null,
     ("expect_column_values_to_match_regex", "regex"): partial(_all_meet, match=True),
     ("expect_column_values_to_not_match_regex", "regex"): partial(_all_meet, match=False),
     (UNIQUE,): lambda part: _present(part).is_unique,

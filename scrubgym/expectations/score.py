@@ -79,21 +79,25 @@ def _tally(trial: Sequence[Units], verdicts: Verdicts) -> Tally:
     was_wrong = np.concatenate([units.was != units.want for units in trial])
     changed = np.concatenate([units.got != units.was for units in trial])
     covers = np.concatenate([units.covers for units in trial])
-    wrong_before, wrong_after = int(was_wrong.sum()), int(wrong.sum() + (wrong & covers).sum())
+    wrong_before, wrong_after = _count(was_wrong), _count(wrong) + _count(wrong & covers)
     # An empty output has no surplus rows or keys either, but it has not repaired them.
     kept = (~was_wrong & ~wrong).any() or any(units.unlisted for units in trial)
     kept_nothing = wrong_after > wrong_before and not kept
     by_entry = {}
     for units in trial:
         for entry, positions in units.faults.items():
-            right = int((~verdicts[units.name][positions]).sum()) - units.botched.get(entry, 0)
+            right = _count(~verdicts[units.name][positions]) - units.botched.get(entry, 0)
             by_entry[entry] = 0 if kept_nothing else right, len(positions)
     return Tally(
         wrong_before=wrong_before,
         wrong_after=wrong_after,
         progress=progress(wrong_before, wrong_after),
-        changed=int(changed.sum()),
-        fixed=0 if kept_nothing else int((was_wrong & ~wrong).sum()),
-        spoilt=int((~was_wrong & wrong).sum()),
+        changed=_count(changed),
+        fixed=0 if kept_nothing else _count(was_wrong & ~wrong),
+        spoilt=_count(~was_wrong & wrong),
         by_entry=by_entry,
     )
+
+
+def _count(mask: Mask) -> int:
+    return int(np.count_nonzero(mask))

@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 
 from scrubgym.core.agent import play
 from scrubgym.core.bundle import Bundle, Private, Seed, Task
+from scrubgym.core.reuse import reusing
 from scrubgym.errors import ScrubgymError, UnreadableError
 from scrubgym.generation.family import Family, Redraw, family_of
 from scrubgym.generation.plan import TaskPlan
-from scrubgym.tables.reuse import reusing
 
 MAX_DRAWS = 20
 MAX_LAZY_SCORE = 0.05
@@ -86,7 +86,7 @@ def _reference_output(family: Family, task: Task) -> tuple[bytes, int]:
         if agent is None or (output := agent.solve(task)) is None:
             raise Redraw("no agent called `reference` handed in an output")
         return output, 0
-    played = play(family.environment, family.reference, task)
+    played = play(family.environment, family.reference, task, observed=not family.is_open_loop)
     if not played.finished:
         raise Redraw(
             f"the reference solver needed more than {task.max_steps} steps; raise `max_steps`, "

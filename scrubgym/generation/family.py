@@ -41,7 +41,7 @@ class Family(FamilyInfo):
     | `generate` | `draw_seed`, `seed_problems`, `corrupt` | `corruptions`, `shortcut_scores` |
     | `env` | | `ENVIRONMENT` |
     | `grade` | `align` | `score`, `rubric` |
-    | `solver` | `reference`, if there is an `ENVIRONMENT` | `worked_code` |
+    | `solver` | `reference`, if there is an `ENVIRONMENT` | `worked_code`, `OPEN_LOOP` |
     | `baselines` | `AGENTS` | |
     | `view` | `VIEW` | |
 
@@ -95,6 +95,11 @@ class Family(FamilyInfo):
     def reference(self) -> Policy:
         """The policy that solves every task through the environment's actions."""
         return cast(Policy, self._required("solver", "reference"))
+
+    @property
+    def is_open_loop(self) -> bool:
+        """Whether `reference` reads no observation, so that certifying a task need make none."""
+        return bool(self._optional("solver", "OPEN_LOOP"))
 
     def worked_code(self, task: Task) -> list[str]:
         """The Python of each step of an episode that solves the task. It is empty if unknown."""

@@ -9,12 +9,12 @@ from statistics import fmean
 
 from scrubgym.core.agent import Agent, Role
 from scrubgym.core.bundle import Bundle, Private, Task
+from scrubgym.core.reuse import reusing
 from scrubgym.corpus.corpus import Corpus
 from scrubgym.corpus.manifest import Shard
 from scrubgym.generation.certification import MAX_LAZY_SCORE
 from scrubgym.generation.family import family_of
 from scrubgym.pipeline.workers import Workers
-from scrubgym.tables.reuse import reusing
 
 SAMPLE = 10
 """How many tasks of each name the lazy policies play in every build."""

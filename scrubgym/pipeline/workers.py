@@ -26,6 +26,8 @@ R = TypeVar("R")
 
 _MIN_TASKS_FOR_PROCESSES = 100
 """With fewer tasks than this, starting the workers takes more time than they save."""
+_MAX_SHARDS_OF_SMALL_TASKS = 4
+"""So few tasks fill more shards than this only if they are large, as a warehouse's are."""
 
 
 @dataclass(frozen=True)
@@ -72,7 +74,11 @@ class Workers:
 
     def _run(self, work: Callable[[Job], R], jobs: Sequence[Job]) -> Iterator[tuple[int, R]]:
         count = min(len(jobs), self.count or cpu_count())
-        little = self.count is None and sum(j.tasks for j in jobs) < _MIN_TASKS_FOR_PROCESSES
+        little = (
+            self.count is None
+            and len(jobs) <= _MAX_SHARDS_OF_SMALL_TASKS
+            and sum(job.tasks for job in jobs) < _MIN_TASKS_FOR_PROCESSES
+        )
         if (count <= 1 or little) and not self._idle:
             yield from enumerate(map(work, jobs))
             return

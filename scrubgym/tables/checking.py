@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
+from copy import copy
 from dataclasses import dataclass
 from functools import partial
 from operator import is_
@@ -9,10 +10,10 @@ from typing import Literal
 
 import numpy as np
 
+from scrubgym.core.reuse import reusable
 from scrubgym.tables.columns import Column
-from scrubgym.tables.reuse import reusable
 from scrubgym.tables.rules import Rule, Rules
-from scrubgym.tables.table import Cells, Context, Mask, Table, cells_of, is_null
+from scrubgym.tables.table import Cells, Context, Mask, Table, is_null
 
 Problem = Literal["missing", "invalid", "repeated", "inconsistent"]
 
@@ -37,8 +38,19 @@ class _Check:
     rule: str
     reads: tuple[str, ...]
     run: Callable[[Table], Mask]
+    by_cell: bool = False
+    """Whether it judges each cell of one column alone."""
     last_read: Sequence[Cells] = ()
     last: Breach | None = None
+
+    def rows(self, table: Table) -> Mask:
+        """Where it goes cell by cell, only the cells that differ from the last time are tested."""
+        if not (self.by_cell and self.last and len(self.last.rows) == len(table)):
+            return self.run(table)
+        (name,), rows = self.reads, self.last.rows.copy()
+        changed = table[name] != self.last_read[0]
+        rows[changed] = self.run(Table({name: table[name][changed]}, table.ids[changed]))
+        return rows
 
 
 class Checker:
@@ -54,6 +66,12 @@ class Checker:
             run = partial(_repeated_rows, names)
             self._checks.append(_Check(None, "repeated", rule, names, run))
 
+    def fork(self) -> "Checker":
+        """Return a checker that starts from this one's results, and then shares nothing with it."""
+        fork = copy(self)
+        fork._checks = [_Check(**vars(check)) for check in self._checks]
+        return fork
+
     def breaches(self, table: Table) -> list[Breach]:
         """Return the rule violations. Rules about a column that the table lacks are skipped."""
         if self._last[0] is not table:
@@ -68,7 +86,7 @@ class Checker:
             except KeyError:
                 continue
             if check.last is None or not all(map(is_, read, check.last_read)):
-                rows = check.run(table)
+                rows = check.rows(table)
                 count = int(np.count_nonzero(rows))
                 check.last = Breach(check.column, check.problem, check.rule, rows, count)
                 check.last_read = read
@@ -90,26 +108,11 @@ def _repeated_rows(names: Sequence[str], table: Table) -> Mask:
     return repeats(table.tuples(names))
 
 
-class _Invalid:
-    """Finds a column's invalid cells, testing only those that differ from the last time."""
-
-    def __init__(self, column: Column) -> None:
-        self._column = column
-        self._cells, self._invalid = cells_of(()), np.zeros(0, np.bool_)
-
-    def __call__(self, cells: Cells) -> Mask:
-        if len(cells) == len(self._cells):
-            invalid, changed = self._invalid.copy(), cells != self._cells
-            invalid[changed] = self._test(cells[changed])
-        else:
-            invalid = self._test(cells)
-        self._cells, self._invalid = cells, invalid
-        return invalid
-
-    def _test(self, cells: Cells) -> Mask:
-        invalid = ~self._column.admitted(cells)
-        invalid[invalid] = ~is_null(cells[invalid])
-        return invalid
+def _invalid(column: Column, table: Table) -> Mask:
+    cells = table[column.name]
+    invalid = ~column.admitted(cells)
+    invalid[invalid] = ~is_null(cells[invalid])
+    return invalid
 
 
 @reusable
@@ -119,9 +122,8 @@ def _column_checks(column: Column) -> list[_Check]:
     def check(problem: Problem, rule: str, run: Callable[[Cells], Mask]) -> _Check:
         return _Check(name, problem, rule, (name,), lambda table: run(table[name]))
 
-    checks = [
-        check("invalid", f"`{name}` is valid", _Invalid(column)),
-    ]
+    valid = f"`{name}` is valid"
+    checks = [_Check(name, "invalid", valid, (name,), partial(_invalid, column), by_cell=True)]
     if not column.nullable:
         checks.append(check("missing", f"`{name}` is not empty", is_null))
     if column.unique:

@@ -14,8 +14,8 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from scrubgym.core.reuse import reusable
 from scrubgym.tables import dates, numbers, patterns, text
-from scrubgym.tables.reuse import reusable
 from scrubgym.tables.table import Cell, Cells, Mask, floats
 
 ColumnType = Literal["id", "text", "choice", "int", "float", "money", "bool", "date", "datetime"]

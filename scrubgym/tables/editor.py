@@ -1,9 +1,11 @@
 """A table being repaired, with its undo history. It has access to the public half only."""
 
+from copy import copy
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from scrubgym.core.reuse import reusable
 from scrubgym.errors import ActionError
 from scrubgym.tables.actions import TableAction
 from scrubgym.tables.checking import Breach, Checker
@@ -11,7 +13,6 @@ from scrubgym.tables.inspection import Inspect, Page
 from scrubgym.tables.operations import OPERATIONS
 from scrubgym.tables.operations.base import OperationContext
 from scrubgym.tables.operations.legacy import LEGACY_OPERATIONS, current_name
-from scrubgym.tables.reuse import reusable
 from scrubgym.tables.table import Indices, Table
 from scrubgym.tables.task import TableTask
 
@@ -35,7 +36,7 @@ class Change:
         """Compare two states. Operations preserve row order, so the rows in both states line up."""
         dropped = restored = _NONE
         if before.ids is not after.ids:
-            stays, stayed = np.isin(before.ids, after.ids), np.isin(after.ids, before.ids)
+            stays, stayed = before.among(after.ids), after.among(before.ids)
             dropped, restored = before.ids[~stays], after.ids[~stayed]
             before, after = before.take(stays), after.take(stayed)
         cells = {
@@ -64,6 +65,13 @@ class TableEditor:
         self.reading = task.untransformed(task.input)
         self._history: list[Table] = []
         self._checker = Checker(task.rules, task.context)
+
+    def fork(self) -> "TableEditor":
+        """Return an editor in the same state, which another thread can use."""
+        fork = copy(self)
+        fork.task = replace(self.task, _readings={})
+        fork._history, fork._checker = list(self._history), self._checker.fork()
+        return fork
 
     def breaches(self) -> list[Breach]:
         """Return the violations of the stated rules, checked with any requested transform

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from scrubgym.core.reuse import reusable
 from scrubgym.tables.numbers import approximate
 
 ROW = "_row"
@@ -87,6 +88,7 @@ class Table:
         return cls(columns, ids)
 
     @classmethod
+    @reusable
     def from_csv(cls, data: bytes) -> "Table":
         """Read what `to_csv` wrote. Files from anywhere else go through `tables.files`."""
         header, *rows = csv_reader(io.StringIO(data.decode(), newline=""))
@@ -126,6 +128,12 @@ class Table:
     def take(self, rows: Mask | Indices) -> "Table":
         """Return the rows that a mask or an array of positions selects, with their ids."""
         return Table({name: cells[rows] for name, cells in self.columns.items()}, self.ids[rows])
+
+    def among(self, ids: Indices) -> Mask:
+        """Return a mask of the rows that have these ids. The table's own must be a task's."""
+        listed = np.zeros(self.ids.max(initial=0) + 2, np.bool_)
+        listed.put(ids, True, mode="clip")
+        return listed[self.ids]
 
     def tuples(self, names: Iterable[str] | None = None) -> list[tuple[Cell, ...]]:
         """Return each row as a tuple of the named columns, or of all the columns."""

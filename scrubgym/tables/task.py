@@ -8,8 +8,8 @@ import numpy as np
 
 from scrubgym.core.bundle import Files, Seed, Task
 from scrubgym.core.ledger import Decoy
+from scrubgym.core.reuse import reusable
 from scrubgym.core.serial import from_json, to_json
-from scrubgym.tables.reuse import reusable
 from scrubgym.tables.rules import Rules
 from scrubgym.tables.table import Cells, Context, Table
 from scrubgym.tables.transforms import Transform, holds_booleans

@@ -10,10 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
+from scrubgym.core.reuse import reusable
 from scrubgym.tables import numbers
 from scrubgym.tables.columns import Column
 from scrubgym.tables.numbers import EXACT
-from scrubgym.tables.reuse import reusable
 from scrubgym.tables.table import Cell, Cells, Table, cells_of, floats, is_null
 
 ScalingMethod = Literal["zscore", "minmax"]

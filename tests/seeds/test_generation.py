@@ -114,7 +114,7 @@ def test_far_too_few_distinct_values_are_refused_in_bounded_memory():
         assert size <= 600_000
         return np.resize(np.array(["1", "2", "3"]), size)
 
-    with pytest.raises(ScrubgymError, match="needs 300000 distinct values.*only about 3"):
+    with pytest.raises(ScrubgymError, match=r"needs 300000 distinct values.*only about 3"):
         gather(Column("c", "int", unique=True), 300_000, draw)
     assert len(asked) > 1
 

@@ -56,7 +56,7 @@ class ParserState(NamedTuple):
         if expects is Expects.COLON and token == ":":
             return ParserState(Expects.VALUE, shape, frames), False
         if expects is Expects.KEY and token[0] == '"':
-            key = loads(token)
+            key = loads(token) if "\\" in token else token[1:-1]
             return ParserState(Expects.COLON, shape[key], frames), not shape.expects(key)
         if expects is not Expects.VALUE or token in (",", ":"):
             return None

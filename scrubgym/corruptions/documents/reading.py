@@ -25,7 +25,7 @@ _BEAM_WIDTH = 2
 """A parse is pruned if it needs over this many more repairs than another to reach an offset."""
 
 _Move = tuple[tuple[str, ...], list[str], int]
-"""The kind of any repair, the tokens that were meant, and the offset at which their text ends."""
+"""The kind of any repair, the tokens that were meant, and the offset of the next token."""
 
 
 @dataclass(frozen=True)
@@ -38,14 +38,11 @@ class ParsedText:
 class _Attempt(NamedTuple):
     """The cheapest partial parse found so far that reaches a given offset and state."""
 
+    cost: tuple[int, int] = (0, 0)
+    """The number of its repairs, and then of its tokens that disagree with the schema."""
     repairs: tuple[str, ...] = ()
-    mismatches: int = 0
     written: str = ""
     tied: bool = False
-
-    @property
-    def cost(self) -> tuple[int, int]:
-        return len(self.repairs), self.mismatches
 
 
 def read(text: str, shape: Shape) -> ParsedText:
@@ -91,12 +88,17 @@ class _Search:
 
     def _moves(self, at: int, expects: Expects) -> Iterator[_Move]:
         if token := TOKEN.match(self._text, at):
-            yield (), [token[0]], token.end()
+            yield (), [token[0]], self._past_space(token.end())
         for pattern, corruption in _looked_for(expects):
             if match := pattern.match(self._text, at):
                 for meant, end in corruption.meant(match):
                     if "".join(tokens := TOKEN.findall(meant)) == meant:
-                        yield (corruption.kind,), tokens, end
+                        yield (corruption.kind,), tokens, self._past_space(end)
+
+    def _past_space(self, at: int) -> int:
+        space = _SPACE.match(self._text, at)
+        assert space is not None
+        return space.end()
 
     def _follow(
         self,
@@ -106,22 +108,23 @@ class _Search:
         tokens: list[str],
         end: int,
     ) -> None:
-        repairs, mismatches, written, tied = attempt
+        (count, mismatches), repairs, written, tied = attempt
         for token in tokens:
             if (step := state.after(token)) is None:
                 return
             state, mismatches, written = step[0], mismatches + step[1], written + token
-        space = _SPACE.match(self._text, end)
-        assert space is not None
-        self._offer(space.end(), state, _Attempt(repairs + kind, mismatches, written, tied))
+        self._offer(
+            end, state, _Attempt((count + len(kind), mismatches), repairs + kind, written, tied)
+        )
 
     def _offer(self, at: int, state: ParserState, attempt: _Attempt) -> None:
         known = self._attempts.get((at, state))
         if known is None or attempt.cost < known.cost:
             self._attempts[at, state] = attempt
             heapq.heappush(self._queue, (at, attempt.cost, next(self._arrivals), state))
-        elif attempt.cost == known.cost and (attempt.tied or attempt.written != known.written):
-            self._attempts[at, state] = known._replace(tied=True)
+        elif attempt.cost == known.cost and not known.tied:
+            tied = attempt.tied or attempt.written != known.written
+            self._attempts[at, state] = _Attempt(*known[:-1], tied)
 
 
 @cache

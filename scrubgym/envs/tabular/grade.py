@@ -9,19 +9,13 @@ from scrubgym.expectations.tables.alignment import aligned
 from scrubgym.expectations.tables.key import AnswerKey
 from scrubgym.expectations.tables.plain import plain_table_suite
 from scrubgym.tables.files.outputs import read_output
-from scrubgym.tables.reuse import reusable
 from scrubgym.tables.rules import Rules
 from scrubgym.tables.task import ANSWER, TableTask
 
 
 def align(task: Task, private: Private, output: bytes) -> Alignment:
-    key = answer_key(task, private)
+    key = AnswerKey.of(TableTask.opened(task), private)
     return aligned(key, read_output(output, len(key.task.input)))
-
-
-@reusable
-def answer_key(task: Task, private: Private) -> AnswerKey:
-    return AnswerKey(TableTask.opened(task), private)
 
 
 def plain_suite(task: Task, private: Private) -> dict[str, Any]:

@@ -13,7 +13,9 @@ from scrubgym.tables.editor import TableEditor
 from scrubgym.tables.task import TableTask
 from scrubgym.tables.transforms import Scaling
 
-__all__ = ["reference", "worked_code"]
+__all__ = ["OPEN_LOOP", "reference", "worked_code"]
+
+OPEN_LOOP = True
 
 
 def reference(task: Task) -> Generator[TableAction, object, None]:

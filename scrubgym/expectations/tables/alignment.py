@@ -33,7 +33,7 @@ _NULL, _EMPTY = cells_of([None]), cells_of([""])
 
 def align(task: Task, private: Private, output: bytes) -> Alignment:
     opened = TableTask.opened(task)
-    return aligned(AnswerKey(opened, private), read_output(output, len(opened.input)))
+    return aligned(AnswerKey.of(opened, private), read_output(output, len(opened.input)))
 
 
 def aligned(key: AnswerKey, output: Table) -> Alignment:

@@ -2,11 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
 from scrubgym.core.bundle import Private
+from scrubgym.core.ledger import Ledger
+from scrubgym.core.reuse import reusable
 from scrubgym.core.serial import from_json
 from scrubgym.expectations.tables.spelling import PandasSpelling, by_value
 from scrubgym.tables.columns import Column
@@ -47,10 +50,13 @@ class AlignedTable:
 
 
 class AnswerKey:
-    def __init__(self, task: TableTask, private: Private) -> None:
-        self.task, self.ledger = task, private.ledger
-        self.rules = from_json(Rules, private.rules)
-        self.answer = task.untransformed(Table.from_csv(private.files[ANSWER])).table
+    @staticmethod
+    def of(task: TableTask, private: Private) -> "AnswerKey":
+        return _key(task, private.rules, private.files[ANSWER], private.ledger)
+
+    def __init__(self, task: TableTask, rules: Rules, answer: Table, ledger: Ledger) -> None:
+        self.task, self.rules, self.ledger = task, rules, ledger
+        self.answer = task.untransformed(answer).table
         self.given = task.input.take(self.answer.ids - 1)
         """The input's rows, in the order of the answer's."""
         self._spellings: dict[str, PandasSpelling] = {}
@@ -71,6 +77,11 @@ class AnswerKey:
                     self._to_drop[place] = entry.at, original
                 else:
                     self._originals[entry.at, int(self._slots[place])] = original
+
+    @cached_property
+    def start(self) -> AlignedTable:
+        """The input, lined up with the answer."""
+        return self.standing(self.task.untransformed(self.task.input))
 
     def slots_of(self, ids: Indices) -> Indices:
         slots: Indices = self._slots.take(ids, mode="clip")
@@ -174,6 +185,11 @@ class AnswerKey:
                 return 2
             whole &= got == want
         return 0 if whole else 1
+
+
+@reusable
+def _key(task: TableTask, rules: str, answer: bytes, ledger: Ledger) -> AnswerKey:
+    return AnswerKey(task, from_json(Rules, rules), Table.from_csv(answer), ledger)
 
 
 def covers_up(column: Column, was: Cell, got: Cell, want: Cell) -> bool:

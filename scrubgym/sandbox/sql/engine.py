@@ -13,7 +13,7 @@ import re2
 from scrubgym.sandbox.sql import limits
 from scrubgym.sandbox.sql.authorizer import SETTINGS, denial_reason
 from scrubgym.sandbox.sql.counters import ChangeCounters
-from scrubgym.sandbox.sql.messages import Image, QueryResult, SqlRow, SqlValue
+from scrubgym.sandbox.sql.messages import Image, QueryResult, SqlRow
 
 _NOW = 2_461_042 * 86_400_000
 """2026-01-01 12:00:00 UTC, as the Julian day number in milliseconds that SQLite uses."""
@@ -154,7 +154,7 @@ class Engine:
         cursor.exec_trace = before_statement
         for row in cursor.execute(sql):
             rows.append(row)
-            size += sum(map(_size_of, row))
+            size += _size_of(row)
             if len(rows) > limits.RESULT_ROWS:
                 raise StatementError(limits.TOO_MANY_ROWS)
             if size > limits.RESULT_BYTES:
@@ -187,10 +187,14 @@ class Engine:
             ) from None
 
 
-def _size_of(value: SqlValue) -> int:
-    if isinstance(value, str):
-        value = value.encode()
-    return _BYTES_OF_A_NUMBER + (len(value) if isinstance(value, bytes) else 0)
+def _size_of(row: SqlRow) -> int:
+    size = _BYTES_OF_A_NUMBER * len(row)
+    for value in row:
+        if type(value) is str:
+            size += len(value.encode())
+        elif type(value) is bytes:
+            size += len(value)
+    return size
 
 
 def _regexp(*arguments: Any) -> bool | None:

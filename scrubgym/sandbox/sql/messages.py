@@ -36,7 +36,7 @@ class TableLayout(NamedTuple):
     """One table's columns and constraints."""
 
     name: str
-    types: dict[str, str]
+    types: tuple[tuple[str, str], ...]
     key: tuple[str, ...]
     not_null: tuple[str, ...]
     unique: tuple[str, ...]

@@ -81,7 +81,7 @@ class OperationContext:
         return self.column
 
     def select(self, ids: Sequence[int]) -> Mask:
-        chosen = np.isin(self.table.ids, ids)
+        chosen = self.table.among(np.array(ids, np.int64))
         if absent := set(ids).difference(self.table.ids[chosen].tolist()):
             raise ActionError(f"There is no row whose `_row` is {min(absent)}.")
         return chosen

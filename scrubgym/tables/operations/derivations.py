@@ -3,8 +3,8 @@
 import numpy as np
 
 from scrubgym.errors import ActionError, suggest
-from scrubgym.tables.arithmetic import computed
-from scrubgym.tables.expressions import Expression, ExpressionError
+from scrubgym.tables.arithmetic import computed, parsed
+from scrubgym.tables.expressions import ExpressionError
 from scrubgym.tables.operations.base import OperationContext
 from scrubgym.tables.table import Cells, Mask, is_null
 
@@ -37,7 +37,7 @@ def by_formula(context: OperationContext, formula: str, where: Mask) -> Cells:
     """Compute the column from a formula, rounded to the column's decimals."""
     column = context.number_column()
     try:
-        expression = Expression(formula)
+        expression = parsed(formula)
     except ExpressionError as error:
         raise ActionError(str(error)) from None
     for name in expression.kinds:

@@ -1,7 +1,8 @@
 """The JSON environment, in which each step submits one document and moves to the next task."""
 
-import json
 from typing import Any
+
+from pydantic_core import from_json
 
 from scrubgym.core.bundle import Bundle, Private, Task
 from scrubgym.core.environment import Environment, StepOutcome
@@ -67,7 +68,7 @@ class JsonEnv(Environment[JsonAction, JsonObservation]):
             **shared,
             session_id=episode.id,
             broken_json=task.text,
-            target_schema=json.loads(task.schema.text),
+            target_schema=from_json(task.schema.text),
             hint=task.hint,
             step_number=episode.task_count - len(episode.upcoming),
             total_tasks=episode.task_count,

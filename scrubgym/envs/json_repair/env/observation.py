@@ -1,9 +1,9 @@
 """What an agent sees of a JSON task, as data and as text."""
 
-import json
 from typing import Any
 
 from pydantic import Field
+from pydantic_core import to_json
 
 from scrubgym.core.environment import Observation
 from scrubgym.core.rubric import JsonRubric
@@ -28,7 +28,7 @@ class JsonObservation(Observation):
     def _text(self) -> str:
         if self.done:
             return self.feedback
-        schema = json.dumps(self.target_schema, ensure_ascii=False, separators=(",", ":"))
+        schema = to_json(self.target_schema).decode()
         paragraphs = (
             self.feedback if self.step_count else f"{self.brief}\n\n{_GUIDE}",
             f"Task {self.step_number} of {self.total_tasks}. {self.hint}",

@@ -88,8 +88,7 @@ class ReconciliationMaker:
                 table_of(goal.report, (line for line in lines if line.item not in same))
                 for lines in (without, report)
             )
-            decided = [u for u in compared(goal.report, lax, lax, right) if u.got != u.want]
-            if not decided:
+            if not (decided := compared(goal.report, lax, lax, right).units):
                 raise Redraw(f"no {trial} row exercises the rule {rule}; raise `rows`", [rule])
             units += decided
         places, _, dirty, clean, _ = zip(*units, strict=True)

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from scrubgym.core.bundle import Expectation, Private
-from scrubgym.core.serial import to_json
+from scrubgym.core.reuse import reusable
 from scrubgym.envs.sqlite.goals.cleaning import Cleaning, unstored
 from scrubgym.envs.sqlite.grade.rows import SOURCES_UNCHANGED, damage_to
 from scrubgym.envs.sqlite.storage.reading import read_tables, table_task
@@ -12,9 +12,8 @@ from scrubgym.expectations.alignment import Alignment, Units
 from scrubgym.expectations.tables.alignment import aligned
 from scrubgym.expectations.tables.key import AnswerKey
 from scrubgym.expectations.tables.suite import table_suite
-from scrubgym.tables.reuse import reusable
 from scrubgym.tables.table import ROW, Table
-from scrubgym.tables.task import TableTask
+from scrubgym.tables.task import ANSWER, TableTask
 
 
 def suite(goal: Cleaning) -> tuple[Expectation, ...]:
@@ -39,4 +38,4 @@ def as_table_task(task: TableTask, private: Private, table: Table, *more: Units)
 
 @reusable
 def _answer_key(task: TableTask, private: Private) -> AnswerKey:
-    return AnswerKey(task, replace(private, rules=to_json(task.rules)))
+    return AnswerKey(task, task.rules, Table.from_csv(private.files[ANSWER]), private.ledger)

@@ -5,6 +5,7 @@ from functools import partial
 from typing import get_args
 
 from scrubgym.core.bundle import Expectation, Private
+from scrubgym.core.reuse import reusable
 from scrubgym.envs.sqlite.goals.reconciliation import Reconciliation
 from scrubgym.envs.sqlite.grade.rows import SOURCES_UNCHANGED, compared, damage_to, units_of
 from scrubgym.envs.sqlite.storage.reading import Reader, read_tables
@@ -14,7 +15,6 @@ from scrubgym.expectations.alignment import Alignment, same_as_answer
 from scrubgym.expectations.tables.suite import public_half, suite_values
 from scrubgym.sandbox.sql.database import opened
 from scrubgym.sandbox.sql.pool import SqlError
-from scrubgym.tables.reuse import reusable
 from scrubgym.tables.rules import Rules
 from scrubgym.tables.sql import quoted
 from scrubgym.tables.table import Table
@@ -32,7 +32,7 @@ def suite(goal: Reconciliation) -> tuple[Expectation, ...]:
 
 def align(goal: Reconciliation, given: bytes, private: Private, output: bytes) -> Alignment:
     def stored(name: str) -> Table:
-        return _stored(private.files[name])
+        return Table.from_csv(private.files[name])
 
     visible, *sources = read_tables(output, [goal.report, *goal.sources])
     damage = damage_to(goal.sources, _given_sources(goal, given), sources)
@@ -42,16 +42,13 @@ def align(goal: Reconciliation, given: bytes, private: Private, output: bytes) -
     trials = []
     for trial, got in zip(_TRIALS, reports, strict=True):
         plain, want = stored(report_file(trial, plain=True)), stored(report_file(trial))
-        units = list(compared(goal.report, plain, got, want))
-        trials.append((units_of(_name_of(trial), units, private.ledger), damage))
+        units, unlisted = compared(goal.report, plain, got, want)
+        trials.append((units_of(_name_of(trial), units, unlisted, private.ledger), damage))
 
     (item,) = goal.report.key
     lost = set(stored(report_file("visible"))[item]) - set(visible.columns.get(item, ()))
     values = partial(suite_values, goal.report, visible, {})
     return Alignment(tuple(trials), values, rows_lost=len(lost))
-
-
-_stored = reusable(Table.from_csv)
 
 
 @reusable

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain
 from operator import ne
 from typing import NamedTuple
 
@@ -9,11 +10,11 @@ import numpy as np
 
 from scrubgym.core.bundle import Expectation
 from scrubgym.core.ledger import Ledger
+from scrubgym.core.reuse import reusable
 from scrubgym.expectations.alignment import Units, same_as_answer
 from scrubgym.expectations.tables.spelling import by_value
 from scrubgym.tables import numbers
 from scrubgym.tables.columns import Column
-from scrubgym.tables.reuse import reusable
 from scrubgym.tables.rules import Rules
 from scrubgym.tables.table import Cell, Table, cells_of
 
@@ -21,7 +22,8 @@ ABSENT, PRESENT = "(absent)", "(present)"
 _SOURCES = "(source tables)"
 SOURCES_UNCHANGED: Expectation = same_as_answer(_SOURCES, "the source tables are as they were")
 
-TextRow = tuple[str, ...]
+ByKey = Mapping[str, list[tuple[str, ...]]]
+"""A table's rows as text, by their key."""
 
 
 class RowUnit(NamedTuple):
@@ -32,7 +34,15 @@ class RowUnit(NamedTuple):
     covers: bool = False
 
 
-def units_of(name: str, units: Sequence[RowUnit], ledger: Ledger | None = None) -> Units:
+class Comparison(NamedTuple):
+    units: list[RowUnit]
+    unlisted: int
+    """How many cells have no unit, because they were right and still are."""
+
+
+def units_of(
+    name: str, units: Sequence[RowUnit], unlisted: int = 0, ledger: Ledger | None = None
+) -> Units:
     """Build the units. Each ledger entry gets those of its places that were wrong in the input."""
     wrong = {unit.place: at for at, unit in enumerate(units) if unit.was != unit.want}
     faults = {
@@ -41,28 +51,38 @@ def units_of(name: str, units: Sequence[RowUnit], ledger: Ledger | None = None) 
     }
     places, was, got, want, covers = list(zip(*units, strict=True)) or [()] * len(RowUnit._fields)
     texts = cells_of(was), cells_of(got), cells_of(want)
-    return Units(name, places, *texts, np.array(covers, np.bool_), faults)
+    return Units(name, places, *texts, np.array(covers, np.bool_), faults, unlisted=unlisted)
 
 
-def compared(rules: Rules, was: Table, got: Table, want: Table) -> Iterator[RowUnit]:
-    """Yield a unit for each cell of `want`, and one for each surplus row and column."""
+def compared(rules: Rules, was: Table, got: Table, want: Table) -> Comparison:
+    """Give a unit to each cell of `want` that was or is wrong, and each surplus row and column."""
     before, after, wanted = (_by_key(rules, table) for table in (was, got, want))
-    absent = (ABSENT,) * len(rules.columns)
+    cells = list(_wrong_cells(rules, before, after, wanted))
+    columns = (surplus(f"column {name}", 0, name not in rules.by_name) for name in got.columns)
+    units = [*cells, *_surplus_rows(before, after, wanted), *chain.from_iterable(columns)]
+    return Comparison(units, len(want) * len(rules.columns) - len(cells))
+
+
+def _wrong_cells(rules: Rules, before: ByKey, after: ByKey, wanted: ByKey) -> Iterator[RowUnit]:
+    absent = [(ABSENT,) * len(rules.columns)]
     for key, (right,) in wanted.items():
-        copies = after.get(key, [absent])
+        first, copies = before.get(key, absent)[0], after.get(key, absent)
         best = right if right in copies else min(copies, key=lambda row: sum(map(ne, row, right)))
-        cells = zip(rules.columns, before.get(key, [absent])[0], best, right, strict=True)
-        for column, old, new, true in cells:
-            rewritten = new != true and old not in (true, ABSENT) and new not in (old, ABSENT)
-            covers = rewritten and (not new or column.admits(new))
-            yield RowUnit(f"{key}: {column.name}", old, new, true, covers)
+        if first == best == right:
+            continue
+        for column, old, new, true in zip(rules.columns, first, best, right, strict=True):
+            if not old == new == true:
+                rewritten = new != true and old not in (true, ABSENT) and new not in (old, ABSENT)
+                covers = rewritten and (not new or column.admits(new))
+                yield RowUnit(f"{key}: {column.name}", old, new, true, covers)
+
+
+def _surplus_rows(before: ByKey, after: ByKey, wanted: ByKey) -> Iterator[RowUnit]:
     for key in dict.fromkeys([*before, *after]):
         due = key in wanted
         old_rows, new_rows = len(before.get(key, ())) - due, len(after.get(key, ())) - due
         if old_rows > 0 or new_rows > 0:
             yield from surplus(key, old_rows, new_rows)
-    for name in got.columns:
-        yield from surplus(f"column {name}", 0, name not in rules.by_name)
 
 
 def surplus(place: str, before: int, after: int) -> Iterator[RowUnit]:
@@ -77,14 +97,14 @@ def damage_to(sources: Sequence[Rules], given: Sequence[Table], got: Sequence[Ta
         unit._replace(place=f"{rules.table} {unit.place}")
         for rules, before, after in zip(sources, given, got, strict=True)
         if list(before.columns) != list(after.columns) or before.tuples() != after.tuples()
-        for unit in compared(rules, before, after, before)
+        for unit in compared(rules, before, after, before).units
         if unit.got != unit.want
     ]
     return units_of(_SOURCES, changed)
 
 
 @reusable
-def _by_key(rules: Rules, table: Table) -> Mapping[str, list[TextRow]]:
+def _by_key(rules: Rules, table: Table) -> ByKey:
     cells = {
         column.name: _texts(column, table[column.name].tolist())
         if column.name in table.columns

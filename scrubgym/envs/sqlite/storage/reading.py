@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from types import NoneType
 from typing import cast
 
+from scrubgym.core.reuse import reusable
 from scrubgym.envs.sqlite.goals.cleaning import unstored
 from scrubgym.sandbox.sql.database import Database, opened
 from scrubgym.sandbox.sql.messages import SqlValue
 from scrubgym.tables.columns import Column
-from scrubgym.tables.reuse import reusable
 from scrubgym.tables.rules import Rules
 from scrubgym.tables.sql import folded, quoted
 from scrubgym.tables.table import ROW, Cell, Cells, Table, cells_of

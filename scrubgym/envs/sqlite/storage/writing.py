@@ -2,14 +2,15 @@
 
 from collections.abc import Sequence
 from contextlib import closing
+from functools import lru_cache
 
 import apsw
 
+from scrubgym.core.reuse import reusable
 from scrubgym.sandbox.sql.database import Database
 from scrubgym.sandbox.sql.messages import SqlRow, TableLayout
 from scrubgym.sandbox.sql.pool import shared_pool
 from scrubgym.tables.columns import Column
-from scrubgym.tables.reuse import reusable
 from scrubgym.tables.rules import Rules
 from scrubgym.tables.sql import quoted
 from scrubgym.tables.table import Cells, Table
@@ -22,7 +23,12 @@ _DIGITS_OF_A_DOUBLE = 15
 
 def create_statements(contents: DatabaseTables) -> list[str]:
     """Return CREATE statements with the rules as constraints. No row is sent to the worker."""
-    layouts = [_layout(rules, table) for rules, table in contents]
+    return list(_statements(*(_layout(rules, table) for rules, table in contents)))
+
+
+@lru_cache(maxsize=16)
+def _statements(*layouts: TableLayout) -> Sequence[str]:
+    """sqlite-utils takes milliseconds, and a task's input, answer and trials have one layout."""
     with shared_pool("grading").borrowed() as worker:
         statements: list[str] = worker.ask("create_statements", layouts, seconds=30)
     return statements
@@ -54,7 +60,7 @@ def _insertion(rules: Rules, table: Table) -> tuple[str, Sequence[SqlRow]]:
 def _layout(rules: Rules, table: Table) -> TableLayout:
     return TableLayout(
         rules.table,
-        {column.name: _type_of(column, table[column.name]) for column in rules.columns},
+        tuple((column.name, _type_of(column, table[column.name])) for column in rules.columns),
         rules.key,
         tuple(column.name for column in rules.columns if not column.nullable),
         tuple(c.name for c in rules.columns if c.unique and (c.name,) != rules.key),

@@ -20,7 +20,7 @@ AGENTS = (
         "reference",
         "reference",
         "Solves every task from its public half, through the environment's actions.",
-        lambda task: play(TabularEnv, reference, task).output,
+        lambda task: play(TabularEnv, reference, task, observed=False).output,
     ),
     Agent("heuristic", "baseline", "A generic cleaner, as one would write it.", _heuristic),
     Agent(

@@ -10,10 +10,10 @@ import numpy as np
 from scrubgym.core.agent import Agent
 from scrubgym.core.bundle import Task
 from scrubgym.core.ledger import Repair
+from scrubgym.core.reuse import reusable
 from scrubgym.tables.actions import act
 from scrubgym.tables.checking import Checker
 from scrubgym.tables.editor import TableEditor
-from scrubgym.tables.reuse import reusable
 from scrubgym.tables.table import Cell, Cells, Mask, Table, cells_of
 from scrubgym.tables.task import TableTask
 

@@ -18,6 +18,8 @@ from scrubgym.tables.inspection import Page
 from scrubgym.tables.task import TableTask
 from scrubgym.tables.text import listed
 
+_FIRST_FEEDBACK = "Inspect the table, mend it, and submit."
+
 
 @dataclass(frozen=True)
 class _ActionFeedback:
@@ -27,6 +29,10 @@ class _ActionFeedback:
     error: str | None = None
     inspection: Page | None = None
     rows_cleaned: int = 0
+
+    @classmethod
+    def refusal(cls, reason: str) -> "_ActionFeedback":
+        return cls(f"Nothing changed. {reason}", error=reason)
 
 
 class TabularEnv(Environment[TableAction, TableObservation]):
@@ -44,16 +50,15 @@ class TabularEnv(Environment[TableAction, TableObservation]):
 
     def _begin(self, bundle: Bundle) -> None:
         self._rewards: RewardTracker | None = None
-        if bundle.private:
-            kept, rewards = _opened(bundle.task, bundle.private)
-            # A TableTask remembers the last table that it read, so each episode has its own.
-            task, self._rewards = TableTask(kept.rules, kept.input, kept.context), copy(rewards)
-        else:
-            task = TableTask.opened(bundle.task)
-        self._editor = TableEditor(task)
-        self._report = _ActionFeedback("Inspect the table, mend it, and submit.")
-        self._rubric: Rubric | None = None
         self._overview: Overview | None = None
+        if bundle.private:
+            editor, self._overview, rewards = _start_of(bundle.task, bundle.private)
+            self._editor, self._rewards = editor.fork(), copy(rewards)
+        else:
+            self._editor = TableEditor(TableTask.opened(bundle.task))
+        self._report: _ActionFeedback | TableAction = _ActionFeedback(_FIRST_FEEDBACK)
+        """An `inspect` changes nothing, so it waits here until an observation shows its page."""
+        self._rubric: Rubric | None = None
 
     def _act(self, action: TableAction, *, last: bool) -> StepOutcome:
         change = None
@@ -67,24 +72,33 @@ class TabularEnv(Environment[TableAction, TableObservation]):
             reward = self._rubric.total if self._reward == "rubric" else reward
         return StepOutcome(reward, submitted=action.action_type == "submit")
 
-    def _carry_out(self, action: TableAction) -> tuple[_ActionFeedback, Change | None]:
+    def _carry_out(
+        self, action: TableAction
+    ) -> tuple[_ActionFeedback | TableAction, Change | None]:
         if action.action_type == "submit":
             return _ActionFeedback("Submitted."), None
         if action.action_type == "inspect":
-            page = self._editor.inspect(action, hide_breaches=self._hide_breaches)
-            return _ActionFeedback("Nothing changed.", inspection=page), None
+            return action, None
         change = self._editor.apply(action)
         feedback = f"{_described(change)} {change.remark}".strip()
         return _ActionFeedback(feedback, rows_cleaned=change.rows_touched), change
 
+    def _inspected(self, action: TableAction) -> _ActionFeedback:
+        try:
+            page = self._editor.inspect(action, hide_breaches=self._hide_breaches)
+        except ActionError as error:
+            return _ActionFeedback.refusal(str(error))
+        return _ActionFeedback("Nothing changed.", inspection=page)
+
     def _refuse(self, reason: str) -> None:
-        self._report = _ActionFeedback(f"Nothing changed. {reason}", error=reason)
-        self._rubric = None
+        self._report, self._rubric = _ActionFeedback.refusal(reason), None
 
     def _score(self) -> float | None:
         return max(0.0, self._rewards.progress) if self._rewards else None
 
     def _observe(self, shared: dict[str, Any]) -> TableObservation:
+        if isinstance(self._report, TableAction):
+            self._report = self._inspected(self._report)
         overview = self._overview = Overview.of(self._editor, self._overview)
         rewards = None if self._withholding else self._rewards
         hidden, column_info = self._hide_breaches, overview.column_info
@@ -108,9 +122,9 @@ class TabularEnv(Environment[TableAction, TableObservation]):
 
 
 @kept_for_replays
-def _opened(task: Task, private: Private) -> tuple[TableTask, RewardTracker]:
-    opened = TableTask.opened(task)
-    return opened, RewardTracker(opened, private)
+def _start_of(task: Task, private: Private) -> tuple[TableEditor, Overview, RewardTracker]:
+    editor = TableEditor(TableTask.opened(task))
+    return editor, Overview.of(editor), RewardTracker(editor.task, private)
 
 
 def _described(change: Change) -> str:

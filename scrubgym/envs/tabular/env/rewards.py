@@ -60,8 +60,8 @@ class RewardTracker:
     """A step replaces its attributes and changes none in place, so copies are independent."""
 
     def __init__(self, task: TableTask, private: Private) -> None:
-        self._key = AnswerKey(task, private)
-        self._standing = self._key.standing(task.untransformed(task.input))
+        self._key = AnswerKey.of(task, private)
+        self._standing = self._key.start
         self._wrong_before = self._standing.wrong
         self._reference_steps = private.reference_steps
         self._steps = self._gains = self._repairs = 0

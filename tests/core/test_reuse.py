@@ -1,6 +1,7 @@
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
-from scrubgym.tables.reuse import reusable, reusing
+from scrubgym.core.reuse import reusable, reusing
 
 
 @reusable
@@ -16,6 +17,17 @@ def test_a_result_is_kept_for_the_block_and_the_thread_alone():
     assert boxed("text") is not first
     with reusing():
         assert boxed("text") is not first
+
+
+def test_an_inner_block_leaves_its_results_to_the_outer_one_unless_it_raises():
+    with reusing():
+        with reusing():
+            kept = boxed("kept")
+        with suppress(ValueError), reusing():
+            dropped = boxed("dropped")
+            raise ValueError
+        assert boxed("kept") is kept
+        assert boxed("dropped") is not dropped
 
 
 def test_bytes_match_by_value_and_other_arguments_by_identity():

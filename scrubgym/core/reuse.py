@@ -1,6 +1,7 @@
 """Computes a value once for the length of one piece of work, and keeps nothing afterwards.
 
-Certifying a task plays it and grades several outputs, and each of those parses the same files.
+Certifying a task plays it and grades several outputs, and a reset then opens it for an episode.
+Each of those parses the same files.
 """
 
 from collections.abc import Callable, Hashable, Iterator
@@ -17,10 +18,16 @@ _results: ContextVar[dict[Hashable, tuple[Any, object]] | None] = ContextVar("re
 
 @contextmanager
 def reusing() -> Iterator[None]:
-    """Keep the results of `reusable` functions that this thread calls, until the block ends."""
-    token = _results.set({})
+    """Keep the results of `reusable` functions that this thread calls, until the block ends.
+
+    A block within another leaves its results to the outer one, unless it raises.
+    """
+    outer = _results.get()
+    token = _results.set(results := dict(outer or {}))
     try:
         yield
+        if outer is not None:
+            outer |= results
     finally:
         _results.reset(token)
 
