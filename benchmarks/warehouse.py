@@ -3,6 +3,7 @@
 import resource
 import sys
 from pathlib import Path
+from statistics import median
 
 from benchmarks.harness import Benchmark, Comparison, Side
 from benchmarks.side import Figures, sized, timed
@@ -33,15 +34,16 @@ def draw(rows: int, *seeds: int) -> Figures:
 
 
 def read_csv(rows: int) -> Figures:
-    """Read the files that `draw` has just written."""
+    """Read the files that `draw` has just written, five times over."""
     import pandas as pd
 
-    paths = list(Path(f"rows-{rows}").rglob("*.csv"))
-    pd.read_csv(paths[0])
-    with timed() as figures:
-        for path in paths:
-            pd.read_csv(path)
-    return {"seconds": figures["seconds"] / len(SEEDS)}
+    paths, seconds = list(Path(f"rows-{rows}").rglob("*.csv")), []
+    for _ in range(5):
+        with timed() as figures:
+            for path in paths:
+                pd.read_csv(path)
+        seconds.append(figures["seconds"])
+    return {"seconds": median(seconds) / len(SEEDS)}
 
 
 _SMALL, _LARGE = (Side("warehouse", "draw", (rows, SEEDS[-1])) for rows in (SMALL, LARGE))

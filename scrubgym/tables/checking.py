@@ -86,13 +86,16 @@ class Checker:
             except KeyError:
                 continue
             if check.last is None or not all(map(is_, read, check.last_read)):
-                rows = check.rows(table)
-                count = int(np.count_nonzero(rows))
-                check.last = Breach(check.column, check.problem, check.rule, rows, count)
-                check.last_read = read
+                check.last, check.last_read = _breach(check, table), read
             if check.last.count:
                 found.append(check.last)
         return found
+
+
+@reusable
+def _breach(check: _Check, table: Table) -> Breach:
+    rows = check.rows(table)
+    return Breach(check.column, check.problem, check.rule, rows, int(np.count_nonzero(rows)))
 
 
 def repeats(values: Sequence[Hashable]) -> Mask:

@@ -9,6 +9,7 @@ import numpy as np
 from pydantic import Field
 
 from scrubgym.errors import suggest
+from scrubgym.core.reuse import reusable
 from scrubgym.tables import numbers
 from scrubgym.tables.columns import Column
 from scrubgym.tables.rules.base import ComputedRule, Rule
@@ -70,14 +71,19 @@ class Total(ComputedRule):
         return f"`{self.column}` is {what} {rows}"
 
     def solve(self, table: Table, column: Column, context: Context) -> Cells:
-        children = context[self.table]
-        sums: dict[Cell, Decimal] = defaultdict(Decimal)
-        amounts = children[self.of].tolist() if self.of else ["1"] * len(children)
-        for parent, amount in zip(children[self.via].tolist(), amounts, strict=True):
-            sums[parent] = numbers.EXACT.add(sums[parent], numbers.exact(amount) or 0)
-        keys = table[self.key].tolist()
-        return cells_of(key and numbers.write(sums[key], column.places) for key in keys)
+        totals = _totals(context[self.table], self.via, self.of, column.places)
+        zero = numbers.write(Decimal(0), column.places)
+        return cells_of(key and totals.get(key, zero) for key in table[self.key].tolist())
 
     def rows_read(self, table: Table, context: Context) -> dict[str, Mask]:
         keys, parents = set(table[self.key].tolist()), context[self.table][self.via].tolist()
         return {self.table: np.fromiter(map(keys.__contains__, parents), np.bool_, len(parents))}
+
+
+@reusable
+def _totals(children: Table, via: str, of: str | None, decimals: int) -> Mapping[Cell, str]:
+    sums: dict[Cell, Decimal] = defaultdict(Decimal)
+    amounts = children[of].tolist() if of else ["1"] * len(children)
+    for parent, amount in zip(children[via].tolist(), amounts, strict=True):
+        sums[parent] = numbers.EXACT.add(sums[parent], numbers.exact(amount) or 0)
+    return {parent: numbers.write(total, decimals) for parent, total in sums.items()}
