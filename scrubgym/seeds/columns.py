@@ -38,8 +38,10 @@ def gather(column: Column, size: int, draw: Draw) -> Cells:
     values: Texts = cells_of(())
     # Codes of one shape, numbers and dates cannot differ by spelling alone.
     folds = column.is_text and not _is_always_valid(column)
+    # A second round would copy and compare the first one's values, which is slow for very many.
+    spare = size // 64 if column.unique and size > _MAX_DRAWN else 2
     for round_ in range(_ROUNDS):
-        drawn = draw(min((size - len(values) + 2) << round_, max(_MAX_DRAWN, 2 * size)))
+        drawn = draw(min((size - len(values) + spare) << round_, max(_MAX_DRAWN, 2 * size)))
         values = np.concatenate([values, drawn]) if round_ else drawn
         if column.unique:
             values = values[_first_copies(cells_of(map(fold, values)) if folds else values)]

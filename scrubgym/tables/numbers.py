@@ -18,6 +18,8 @@ CURRENCY_SIGNS = "$€£¥₽₹"
 EXACT = Context(prec=200, rounding=ROUND_HALF_UP)
 
 _MANY_VALUES = 500
+_BLOCK = 1 << 15
+"""The digits of this many numbers fit in the processor's cache."""
 _EXACT_STEPS = 1e15
 """A float keeps every digit of a number that is fewer units of its last decimal than this."""
 
@@ -55,7 +57,9 @@ def fixed_point(values: NDArray[np.float64], decimals: int) -> NDArray[np.object
     if len(values) >= _MANY_VALUES and max(sizes.max(), 1) < _EXACT_STEPS / scale:
         steps = np.rint(sizes * scale)
         if (steps / scale == sizes).all():
-            texts, negative = _in_digits(steps.astype(np.int64), decimals), np.signbit(values)
+            blocks = np.array_split(steps.astype(np.int64), 1 + len(steps) // _BLOCK)
+            texts = np.concatenate([_in_digits(block, decimals) for block in blocks])
+            negative = np.signbit(values)
             texts[negative] = "-" + texts[negative]
             return texts
     # A single format call takes half the time of one call for each.

@@ -8,8 +8,8 @@ from decimal import Decimal
 import numpy as np
 from pydantic import Field
 
-from scrubgym.errors import suggest
 from scrubgym.core.reuse import reusable
+from scrubgym.errors import suggest
 from scrubgym.tables import numbers
 from scrubgym.tables.columns import Column
 from scrubgym.tables.rules.base import ComputedRule, Rule
