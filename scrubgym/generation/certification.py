@@ -11,6 +11,8 @@ from scrubgym.generation.family import Family, Redraw, family_of
 from scrubgym.generation.plan import TaskPlan
 
 MAX_DRAWS = 20
+_DRAWS_ON_THE_FIRST_SEED = 10
+"""About one seed in some thousands suits no draw of the faults, so a spare one gets the rest."""
 MAX_LAZY_SCORE = 0.05
 _UNEXPLAINED = "(the mix)"
 
@@ -22,6 +24,8 @@ class UncertifiedError(ScrubgymError):
 @dataclass(frozen=True)
 class Certified:
     bundle: Bundle
+    seed: Seed
+    """The clean data from which it was made, which may be a spare."""
     redraws: Sequence[str]
     """The corruptions that caused each discarded draw."""
 
@@ -30,11 +34,14 @@ def certify(plan: TaskPlan, seed: Seed) -> Certified:
     family = family_of(plan.entry.spec.env)
     redraws: list[str] = []
     for draw in range(MAX_DRAWS):
+        if draw == _DRAWS_ON_THE_FIRST_SEED:
+            plan = replace(plan, spare=True)
+            seed = _checked_seed(family, plan)
         try:
             with reusing():
                 bundle = family.corrupt(plan, seed, plan.stream("damage", draw))
                 _refuse_held_out(plan, bundle)
-                return Certified(_solved(family, bundle), redraws)
+                return Certified(_solved(family, bundle), seed, redraws)
         except Redraw as redraw:
             redraws += redraw.blamed or [_UNEXPLAINED]
             reason = str(redraw)
@@ -46,6 +53,12 @@ def certify(plan: TaskPlan, seed: Seed) -> Certified:
 
 def draw_task(plan: TaskPlan) -> Bundle:
     return certify(plan, family_of(plan.entry.spec.env).draw_seed(plan)).bundle
+
+
+def _checked_seed(family: Family, plan: TaskPlan) -> Seed:
+    if problems := family.seed_problems(seed := family.draw_seed(plan)):
+        raise UncertifiedError(f"In the spare seed of {plan.task_header.id}, {problems[0]}.")
+    return seed
 
 
 def _refuse_held_out(plan: TaskPlan, bundle: Bundle) -> None:

@@ -25,6 +25,8 @@ class TaskPlan:
     held_out: frozenset[str] = frozenset()
     """The corruptions that are kept for other splits."""
     plugins: frozenset[str] = frozenset()
+    spare: bool = False
+    """Whether this draws the task anew, under the same id, since its first seed took no faults."""
 
     @classmethod
     def of(
@@ -54,13 +56,14 @@ class TaskPlan:
 
     def stream(self, *path: str | int) -> Stream:
         """Return the random stream named by `path` for this task alone."""
-        return Stream.of(self.random_seed, self.entry.spec.name, self.index, *path)
+        own = ("spare", *path) if self.spare else path
+        return Stream.of(self.random_seed, self.entry.spec.name, self.index, *own)
 
     @property
     def task_header(self) -> TaskHeader:
         """The task's id, family, name, difficulty, split and level."""
         spec = self.entry.spec
-        task_id = f"{spec.name}-{self.stream().token('id')}"
+        task_id = f"{spec.name}-{Stream.of(self.random_seed, spec.name, self.index).token('id')}"
         return TaskHeader(
             task_id, spec.env, spec.name, spec.difficulty, self.split, level=spec.level
         )

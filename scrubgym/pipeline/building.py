@@ -73,7 +73,7 @@ def _corrupt_shard(build: Build, job: ShardJob) -> ShardReport:
             continue
         bundles.append(certified.bundle)
         redraws.update(certified.redraws)
-        contents[certified.bundle.task.id] = seed.fingerprint
+        contents[certified.bundle.task.id] = certified.seed.fingerprint
     extended = {entry.spec.name for entry in build.recipe.entries if entry.spec.expectations}
     uncertified += answers_that_fail([b for b in bundles if b.task.name in extended])
 

@@ -6,7 +6,10 @@ import sys
 import pytest
 
 import scrubgym
-from tests.drawing import EASY, HARD, MEDIUM, rows_of
+from scrubgym.generation.certification import certify
+from scrubgym.generation.family import family_of
+from scrubgym.generation.plan import TaskPlan
+from tests.drawing import EASY, HARD, MEDIUM, recipe_of, rows_of
 
 SUBMIT = {"action_type": "submit"}
 
@@ -123,6 +126,18 @@ def test_a_kind_that_few_tables_have_room_for_still_gives_a_task(env, kind):
     for seed in range(3):
         env.reset(seed=seed, kinds=[kind])
         assert env._episode.bundle.private.ledger.kinds == [kind]
+
+
+def test_a_seed_with_no_room_for_its_mix_gives_way_to_a_spare_under_the_same_id():
+    entry = "{name: easy, difficulty: easy, domains: all, rows: [80, 140], columns: [7, 8]}"
+    recipe = recipe_of(f"recipe: 1\nname: easy\ntasks: [{entry}]")
+    plan = TaskPlan.of(recipe, recipe.entries[0], 1928, "train", 1)
+    first = family_of("tabular").draw_seed(plan)
+    certified = certify(plan, first)
+    assert len(certified.redraws) >= 10
+    assert certified.seed.fingerprint != first.fingerprint
+    assert certified.bundle.task.id == plan.task_header.id
+    assert len(certified.bundle.private.ledger.kinds) >= 4
 
 
 @pytest.mark.parametrize(

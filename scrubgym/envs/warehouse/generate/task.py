@@ -134,7 +134,8 @@ def _damaged(
     needed = 1 if spec.events or spec.kinds else max(1, whole.incidents // 2)
     if count < needed:
         raise Redraw(
-            f"the controls settled only {count} incidents; try a lower `level`, or more controls"
+            f"the controls settled only {count} incidents; try more `rows`, a lower `level`, "
+            "or more controls"
         )
     refuse_shortcuts(tables)
     return tables
