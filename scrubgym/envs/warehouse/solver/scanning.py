@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
 from scrubgym.envs.warehouse.solver.repairs import Repair
-from scrubgym.envs.warehouse.solver.scopes import Scope, ScopeIndex
+from scrubgym.envs.warehouse.solver.scopes import Profiles, Scope, ScopeIndex
 from scrubgym.events.controls import ControlGrid
 from scrubgym.events.table import Array, Events, Indices
 
@@ -21,28 +22,31 @@ _RULED_OUT = 1e4
 
 @dataclass(frozen=True)
 class _Entries:
-    """The rows of a table by period. A row that a repair moves to another period is in both."""
+    """An entry stands for all the rows of one profile in one period. They are in order of period.
 
-    rows: Indices
+    A row that a repair moves to another period is in an entry of each.
+    """
+
+    profiles: Indices
     periods: Indices
     of: dict[Repair, Array]
     """The entry that each of a repair's `cells` belongs to."""
 
     @classmethod
-    def sharing(cls, repairs: Sequence[Repair], events: Events) -> "_Entries":
+    def sharing(cls, repairs: Sequence[Repair], events: Events, profile: Indices) -> "_Entries":
         """If a repair moves rows in time, it must be the only one."""
         first, count = repairs[0], events.schema.periods
         moved = np.flatnonzero(first.period != events.period[first.rows])
-        rows = np.append(np.arange(len(events)), first.rows[moved])
+        profiles = np.append(profile, profile[first.rows[moved]])
         periods = np.append(events.period, first.period[moved]).clip(0, count - 1)
-        order = np.argsort(periods, kind="stable")
-        place = np.argsort(order).astype(np.int32)
+        codes, keys = pd.factorize(periods * len(events) + profiles, sort=True)
+        place = codes.astype(np.int32)
         of = {repair: np.broadcast_to(place[repair.rows], repair.cells.shape) for repair in repairs}
         if len(moved):
             landed = place[first.rows]
             landed[moved] = place[len(events) :]
             of[first] = np.where(first.cells % count == first.period, landed, of[first])
-        return cls(rows[order], periods[order], of)
+        return cls(keys % len(events), keys // len(events), of)
 
 
 class Scan:
@@ -52,16 +56,13 @@ class Scan:
     ends of a window whose rows move in time, so a window from a scan is fitted again afterwards.
     """
 
-    def __init__(
-        self, repairs: Sequence[Repair], events: Events, scopes: Sequence[Scope], numbers: Array
-    ) -> None:
-        """`scopes` and `numbers` are as `ScopeIndex.within` gives them."""
-        self.repairs, self._scopes, grid = repairs, scopes, ControlGrid(events.schema)
-        periods, entries = events.schema.periods, _Entries.sharing(repairs, events)
+    def __init__(self, repairs: Sequence[Repair], events: Events, profiles: Profiles) -> None:
+        self.repairs, self._scopes = repairs, profiles.scopes
+        periods, entries = events.schema.periods, _Entries.sharing(repairs, events, profiles.of)
         self._starts = np.searchsorted(entries.periods, np.arange(periods + 1))
 
         # A row for each period and scope, and a column for each entry.
-        members = numbers.take(entries.rows, 0)
+        members = profiles.numbers.take(entries.profiles, 0)
         members += (entries.periods * len(self._scopes)).astype(np.int32)[:, np.newaxis]
         ends = np.arange(len(members) + 1, dtype=np.int32) * members.shape[1]
         shape = periods * len(self._scopes), len(members)
@@ -69,21 +70,24 @@ class Scan:
         self._members = sparse.csc_array((ones, members.ravel(), ends), shape)
 
         squares = np.empty((periods, len(self._scopes), len(repairs)), np.float32)
+        moves = []
         for at, repair in enumerate(repairs):
-            totals = self._members @ _by_group(repair, entries, periods)
+            groups, shifts = _by_group(repair, entries, periods)
+            entry, column = np.divmod(places := np.flatnonzero(shifts != 0), shifts.shape[1])
+            cells = groups[column] * periods + entries.periods[entry]
+            moves.append((shifts.take(places), entry * len(repairs) + at, cells))
+            shifts[entries.of[repair][-1, repair.impossible], -1] = _RULED_OUT
+            totals = self._members @ shifts
             squares[:, :, at] = np.einsum("ij,ij->i", totals, totals).reshape(periods, -1)
         squares[:, 0] = _RULED_OUT**2  # These are the scopes that are too small.
         self.squares = squares.reshape(periods, -1)
         """For each period and candidate, the sum of the squared shifts."""
 
         # A row for each entry and repair, and a column for each of the grid's cells.
-        rows = [entries.of[repair].ravel() * len(repairs) + at for at, repair in enumerate(repairs)]
-        cells = np.concatenate([repair.cells.ravel() for repair in repairs])
-        shifts = np.concatenate([repair.shifts.ravel() for repair in repairs])
-        shape = len(members) * len(repairs), grid.outside + 1
-        listed = sparse.coo_array((shifts, (np.concatenate(rows), cells)), shape)
-        listed.has_canonical_format = True  # A product needs no order, so this spares a sort.
-        self._shifts = listed.tocsr()
+        shifts, rows, cells = zip(*moves, strict=True)
+        places = np.concatenate(rows, dtype=np.int32), np.concatenate(cells, dtype=np.int32)
+        shape = len(members) * len(repairs), ControlGrid(events.schema).outside + 1
+        self._shifts = sparse.csr_array((np.concatenate(shifts), places), shape)
 
     def products(self, first: int, last: int, residual: Array) -> Array:
         """For each of these periods and each candidate, the product of its shift and a residual."""
@@ -105,17 +109,21 @@ def scans_of(repairs: Iterable[Repair], events: Events, index: ScopeIndex) -> It
             stays = np.array_equal(repair.period, events.period[repair.rows])
             alike[repair.columns if stays else repair].append(repair)
     within = cache(index.within)
-    return (Scan(some, events, *within(some[0].columns)) for some in alike.values())
+    return (Scan(some, events, within(some[0].columns)) for some in alike.values())
 
 
-def _by_group(repair: Repair, entries: _Entries, periods: int) -> Array:
-    """How far each entry moves each group that the repair touches, and whether it refutes it."""
-    groups, of = repair.cells.ravel() // periods, entries.of[repair]
-    columns = np.cumsum(np.bincount(groups) > 0, dtype=np.int32)
-    places, shape = (of.ravel(), columns.take(groups)), (len(entries.rows), columns[-1] + 1)
-    shifts: Array = sparse.coo_array((repair.shifts.ravel(), places), shape).toarray()
-    shifts[of[-1, repair.impossible], 0] = _RULED_OUT
-    return shifts
+def _by_group(repair: Repair, entries: _Entries, periods: int) -> tuple[Indices, Array]:
+    """The groups that a repair touches, and how far it moves each for each entry.
+
+    There is one column more than there are groups, and it is empty.
+    """
+    groups = repair.cells.ravel() // periods
+    touched = np.bincount(groups) > 0
+    columns = np.cumsum(touched, dtype=np.int32) - 1
+    places = entries.of[repair].ravel(), columns.take(groups)
+    shape = len(entries.periods), columns[-1] + 2
+    shifts = sparse.coo_array((repair.shifts.ravel(), places), shape)
+    return np.flatnonzero(touched), shifts.toarray()
 
 
 def _lines(matrix: Compressed, start: int, stop: int) -> Compressed:

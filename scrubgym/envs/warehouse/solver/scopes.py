@@ -6,6 +6,7 @@ from itertools import combinations
 from typing import Literal, NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from scrubgym.corruptions.events.base import BatchIncident, Incident
 from scrubgym.events.schema import HOUR, EventSchema
@@ -82,6 +83,17 @@ def bounds_on(column: str, events: Events) -> list[Condition]:
     return [Condition(column, figure, "<"), Condition(column, figure, ">=")]
 
 
+class Profiles(NamedTuple):
+    """Rows have one profile if they meet the same conditions, and so lie in the same scopes."""
+
+    scopes: list[Scope]
+    """By number. Number 0 stands for every scope that is too small."""
+    numbers: Array
+    """For each profile, the numbers of its scopes."""
+    of: Indices
+    """The profile of each row."""
+
+
 class ScopeIndex:
     """Numbers the scopes of a table, so that sums over all of them take one pass over the rows."""
 
@@ -91,7 +103,7 @@ class ScopeIndex:
             label.name: [Condition(label.name, code) for code in range(len(label.values))]
             for label in schema.labels
         }
-        codes = {name: events[name] for name in self._conditions}
+        self._codes = codes = {name: events[name] for name in self._conditions}
         self._column_sets = label_sets(list(codes))
         shorter = [names for names in self._column_sets if len(names) < MAX_CONDITIONS]
         for name in bounded_columns(schema):
@@ -127,16 +139,20 @@ class ScopeIndex:
         inside: Mask = self._numbers[position].take(rows) == number
         return inside
 
-    def within(self, columns: Sequence[str]) -> tuple[list[Scope], Array]:
-        """The scopes that name no other columns, and the numbers among them of each row's.
-
-        Here too, number 0 stands for every scope that is too small.
-        """
+    def within(self, columns: Sequence[str]) -> Profiles:
+        """The scopes that name no other columns, and the rows that lie in each."""
+        profile = np.zeros(len(self._events), np.int64)
+        for name in filter(self._codes.__contains__, columns):
+            options = len(self._conditions[name]) + 1
+            profile = pd.factorize(profile * options + self._codes[name] + 1)[0]
+        examples = np.zeros(profile.max() + 1, np.int64)
+        examples[profile] = np.arange(len(profile))
         sets = [at for at, names in enumerate(self._column_sets) if set(names) <= set(columns)]
         numbers = [0, *(number for at, number in self._places.values() if at in sets)]
         renumbered = np.zeros(len(self._scopes), np.int32)
         renumbered[numbers] = np.arange(len(numbers))
-        return [self._scopes[n] for n in numbers], renumbered.take(self._numbers[sets].T)
+        own = renumbered.take(self._numbers[np.ix_(sets, examples)].T)
+        return Profiles([self._scopes[n] for n in numbers], own, profile)
 
     def neighbours(self, scope: Scope, columns: Sequence[str]) -> Iterator[Scope]:
         """The scopes with one condition dropped, added or replaced."""
