@@ -23,6 +23,7 @@ _MAX_EXACT_STEPS = 1e10
 _NEAR_A_HALF = 1e-3
 _MAX_DIGITS = 40
 """A cell with more digits than this is not read as a number."""
+_UNZONED_LENGTH = len("2024-01-31 12:00:00")
 _DATES_KEPT = 1 << 15
 """A rule about dates is checked again after each step, mostly on the same cells."""
 
@@ -98,7 +99,8 @@ def _seconds_in_a_unit(column: Column) -> int:
 
 
 def _offsets(cells: Cells) -> Floats:
-    return np.fromiter(map(_offset, cells.tolist()), np.float64, len(cells))
+    zoned = (_offset(c) if c and len(c) > _UNZONED_LENGTH else 0.0 for c in cells.tolist())
+    return np.fromiter(zoned, np.float64, len(cells))
 
 
 @lru_cache(maxsize=_DATES_KEPT)

@@ -33,6 +33,12 @@ def test_kept_processes_serve_every_step_until_one_fails_or_the_block_ends():
     assert not any(map(psutil.pid_exists, first + last))
 
 
+def test_few_tasks_get_processes_only_if_they_fill_many_shards(monkeypatch):
+    monkeypatch.setattr("scrubgym.pipeline.workers.cpu_count", lambda: 2)
+    assert set(Workers().map(process_of, [Job(tasks=45)] * 2, "small", [])) == {os.getpid()}
+    assert os.getpid() not in Workers().map(process_of, [Job(tasks=2)] * 5, "large", [])
+
+
 HELD = []
 
 

@@ -57,13 +57,17 @@ def _values(key: AnswerKey, output: Table, chosen: Indices) -> dict[str, NDArray
     The rows that match the answer come first and in its order, so that the public and private
     expectations line up.
     """
-    order = np.concatenate([chosen, np.setdiff1d(np.arange(len(output)), chosen)])
+    order = np.concatenate([chosen, _not_chosen(output, chosen)])
     ordered = {name: np.append(cells, _NULL)[order] for name, cells in output.columns.items()}
     for column in final_columns(key.rules):
         if column.type == "int" and (cells := ordered.get(column.name)) is not None:
             odd = ~column.admitted(cells)
             cells[odd] = cells_of(by_value(column, cell) for cell in cells[odd].tolist())
     return suite_values(key.rules, Table(ordered, order), key.task.context)
+
+
+def _not_chosen(table: Table, chosen: Indices) -> Indices:
+    return np.flatnonzero(np.bincount(chosen[chosen >= 0], minlength=len(table)) == 0)
 
 
 def _cells(key: AnswerKey, standing: AlignedTable, column: Column) -> Units:
@@ -108,7 +112,7 @@ def _surplus_rows(key: AnswerKey, standing: AlignedTable, cells: Sequence[Units]
 
     remaining: set[int] = set()
     new: list[int] = []
-    for row in np.setdiff1d(np.arange(len(standing.table)), standing.chosen).tolist():
+    for row in _not_chosen(standing.table, standing.chosen).tolist():
         place = copy_of_slot.get(int(standing.slots[row]), int(standing.table.ids[row]))
         if place in entries and place not in remaining:
             remaining.add(place)

@@ -73,9 +73,9 @@ class Scan:
         moves = []
         for at, repair in enumerate(repairs):
             groups, shifts = _by_group(repair, entries, periods)
-            entry, column = np.divmod(places := np.flatnonzero(shifts != 0), shifts.shape[1])
+            entry, column = np.divmod(moving := np.flatnonzero(shifts != 0), shifts.shape[1])
             cells = groups[column] * periods + entries.periods[entry]
-            moves.append((shifts.take(places), entry * len(repairs) + at, cells))
+            moves.append((shifts.take(moving), entry * len(repairs) + at, cells))
             shifts[entries.of[repair][-1, repair.impossible], -1] = _RULED_OUT
             totals = self._members @ shifts
             squares[:, :, at] = np.einsum("ij,ij->i", totals, totals).reshape(periods, -1)

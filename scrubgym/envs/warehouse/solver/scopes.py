@@ -151,7 +151,7 @@ class ScopeIndex:
         numbers = [0, *(number for at, number in self._places.values() if at in sets)]
         renumbered = np.zeros(len(self._scopes), np.int32)
         renumbered[numbers] = np.arange(len(numbers))
-        own = renumbered.take(self._numbers[np.ix_(sets, examples)].T)
+        own = renumbered.take(self._numbers.take(examples, 1)[sets].T)
         return Profiles([self._scopes[n] for n in numbers], own, profile)
 
     def neighbours(self, scope: Scope, columns: Sequence[str]) -> Iterator[Scope]:
