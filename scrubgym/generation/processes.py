@@ -1,6 +1,5 @@
 """Pools of worker processes that end with their parent and leave Ctrl-C to it."""
 
-import gc
 import os
 import signal
 import threading
@@ -14,9 +13,6 @@ from typing import Any, TypeVar
 from loky import ProcessPoolExecutor
 
 T = TypeVar("T")
-
-_OBJECTS_BETWEEN_COLLECTIONS = 10_000
-"""At Python's 700, a worker spends a twentieth of its time looking for cycles among its rows."""
 
 
 class ProcessPool:
@@ -60,7 +56,6 @@ class ProcessPool:
 
 
 def _prepare(parent: int, setup: Callable[[], object] | None) -> None:
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     if os.name == "posix":
         threading.Thread(target=_exit_with, args=(parent,), daemon=True).start()
     if setup:
