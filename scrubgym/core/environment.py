@@ -237,6 +237,10 @@ class Environment(ABC, Generic[A, Obs]):
         """Whether this action, not yet validated, may take long even on a small task."""
         return False
 
+    @staticmethod
+    def prepare(bundle: Bundle) -> None:
+        """Do beforehand, on any thread, what would slow down a reset to this task."""
+
     @abstractmethod
     def output(self) -> bytes:
         """Return the agent's current work as the file that `scrubgym grade` takes."""

@@ -4,6 +4,7 @@ import multiprocessing
 import os
 import threading
 import warnings
+from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -57,14 +58,15 @@ class DrawAhead:
 
     _pool: ProcessPool | None
 
-    def __init__(self, source: RecipeSource, depth: int) -> None:
+    def __init__(self, source: RecipeSource, depth: int, prepare: Callable[[Bundle], None]) -> None:
+        """`prepare` is called in this process with each task that arrives from the other."""
         self.tasks = source.tasks
-        self._source, self._depth = source, depth
+        self._source, self._depth, self._prepare = source, depth, prepare
         self._forget()
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A copy gets a process of its own."""
-        return DrawAhead, (self._source, self._depth)
+        return DrawAhead, (self._source, self._depth, self._prepare)
 
     def __call__(self, request: Reset) -> Bundle:
         if self._pid != os.getpid():  # After a fork, the process is the parent's.
@@ -131,6 +133,7 @@ class DrawAhead:
             for key, seed in upcoming.items():
                 if key not in series.drawn:
                     series.drawn[key] = self._submit(request.model_copy(update={"seed": seed}))
+                    series.drawn[key].add_done_callback(partial(_arrived, self._prepare))
                     self._pending.append(series.drawn[key])
         except (RuntimeError, OSError) as error:
             self._give_up(error)
@@ -158,6 +161,23 @@ class DrawAhead:
         self.close()
         message = f"Drawing ahead has stopped, so each reset now draws its own task: {cause}"
         warnings.warn(message, RuntimeWarning, stacklevel=2)
+
+
+def _arrived(prepare: Callable[[Bundle], None], drawn: Future[Bundle | None]) -> None:
+    if not (drawn.cancelled() or drawn.exception()) and (bundle := drawn.result()):
+        with _no_fork():
+            prepare(bundle)
+
+
+@cache
+def _no_fork() -> threading.Lock:
+    """A fork waits for this lock. Its child would never get one that `prepare` was holding."""
+    lock = threading.Lock()
+    if os.name == "posix":
+        os.register_at_fork(
+            before=lock.acquire, after_in_parent=lock.release, after_in_child=lock.release
+        )
+    return lock
 
 
 @cache

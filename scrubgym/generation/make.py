@@ -90,7 +90,7 @@ def make(
         from scrubgym.generation.ahead import DrawAhead, closing
 
         assert isinstance(source, RecipeSource)
-        source = DrawAhead(source, draw_ahead)
+        source = DrawAhead(source, draw_ahead, environment.prepare)
         environment = closing(environment)
     return environment(
         EveryTask(source) if in_order else source,

@@ -4,6 +4,7 @@ import gc
 import pickle
 import subprocess
 import sys
+import threading
 from concurrent.futures import wait
 from itertools import pairwise
 
@@ -11,6 +12,7 @@ import psutil
 import pytest
 
 import scrubgym
+from scrubgym.envs.tabular.env.overview import Overview
 from scrubgym.generation import sources
 from scrubgym.generation.certification import UncertifiedError
 from tests.processes import PATIENCE, is_alive, wait_for
@@ -69,6 +71,24 @@ def test_seeds_in_order_are_drawn_elsewhere_and_give_the_same_bytes(
     ahead = bundles(make(task), [5, 6, 7], **options)
     assert set(drawn_here) == {5}
     assert stored(ahead) == stored(bundles(scrubgym.make(task), [5, 6, 7], **options))
+
+
+def test_a_table_that_was_drawn_ahead_is_parsed_before_its_reset(make, monkeypatch):
+    parsed_on, of = [], Overview.of
+
+    def recorded(editor, before=None):
+        overview = of(editor, before)
+        if before is None:
+            parsed_on.append(threading.current_thread())
+        return overview
+
+    monkeypatch.setattr(Overview, "of", recorded)
+    env, options = make("task_1_basic_cleaning"), {"rows": 31, "episode_id": "e"}
+    env.reset(801, **options)
+    wait_for(lambda: len(parsed_on) == 3)
+    ahead = env.reset(802, **options)
+    assert parsed_on.count(threading.main_thread()) == 1
+    assert ahead == scrubgym.make("task_1_basic_cleaning").reset(802, **options)
 
 
 def test_any_order_of_seeds_gets_its_own_tasks(make, drawn_here):

@@ -44,6 +44,11 @@ class TabularEnv(Environment[TableAction, TableObservation]):
         params = action.get("params")
         return isinstance(params, dict) and "pattern" in params
 
+    @staticmethod
+    def prepare(bundle: Bundle) -> None:
+        if bundle.private:
+            _start_of(bundle.task, bundle.private)
+
     def output(self) -> bytes:
         _ = self._episode
         return self._editor.table.to_csv()
