@@ -24,9 +24,7 @@ def export(
         Path | None,
         Argument(metavar="[CORPUS]", help="A folder that `build` made; for `gx`, a recipe."),
     ] = None,
-    env: Annotated[
-        str | None, Option(help="For `space`: tabular (the default), sqlite or json.")
-    ] = None,
+    env: Annotated[str | None, Option(help="For `space`: the family. By default tabular.")] = None,
     answers: Annotated[
         bool, Option("--answers", help="For `hf`: give out the private half and its random seed.")
     ] = False,

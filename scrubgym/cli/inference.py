@@ -27,7 +27,7 @@ def infer(
     env_url: Annotated[
         str | None, Option(envvar="ENV_URL", help="A server. Without one, it plays in process.")
     ] = None,
-    env: Annotated[str | None, Option(help="tabular (the default), sqlite or json.")] = None,
+    env: Annotated[str | None, Option(help="The family. By default tabular.")] = None,
     task: Annotated[list[str] | None, Option(help="Only this task. Can be given again.")] = None,
     episodes: Annotated[int, Option(min=1, help="For each task.")] = 1,
     seed: Annotated[int, Option(help="Of each task's first episode.")] = 0,

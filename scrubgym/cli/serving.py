@@ -10,9 +10,7 @@ from scrubgym.cli.options import Actions, SandboxName
 
 
 def serve(
-    env: Annotated[
-        str | None, Option(help="The environment at the root: tabular, sqlite or json.")
-    ] = None,
+    env: Annotated[str | None, Option(help="The family that is also served at the root.")] = None,
     recipe: Annotated[str | None, Option(help="Draw tasks from this recipe.")] = None,
     corpus: Annotated[Path | None, Option(help="Pick tasks from this corpus.")] = None,
     split: Annotated[str | None, Option(help="Keep to one split.")] = None,
