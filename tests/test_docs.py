@@ -81,6 +81,7 @@ def test_the_python_example_plays_an_episode(name):
     variables = {}
     exec(code_blocks(name, "python")[0], variables)
     assert variables["obs"].done
+    assert variables["obs"].score > 0
 
 
 @pytest.mark.slow

@@ -108,14 +108,13 @@ class _Search:
         tokens: list[str],
         end: int,
     ) -> None:
-        (count, mismatches), repairs, written, tied = attempt
+        (_, mismatches), repairs, written, tied = attempt
         for token in tokens:
             if (step := state.after(token)) is None:
                 return
             state, mismatches, written = step[0], mismatches + step[1], written + token
-        self._offer(
-            end, state, _Attempt((count + len(kind), mismatches), repairs + kind, written, tied)
-        )
+        repairs += kind
+        self._offer(end, state, _Attempt((len(repairs), mismatches), repairs, written, tied))
 
     def _offer(self, at: int, state: ParserState, attempt: _Attempt) -> None:
         known = self._attempts.get((at, state))
