@@ -11,8 +11,8 @@ from scrubgym.generation.family import Family, Redraw, family_of
 from scrubgym.generation.plan import TaskPlan
 
 MAX_DRAWS = 20
-_DRAWS_ON_THE_FIRST_SEED = 10
-"""About one seed in some thousands suits no draw of the faults, so a spare one gets the rest."""
+_SPARE_DRAWS = 10
+"""One seed in some thousands suits no draw of the faults, so a spare seed gets this many more."""
 MAX_LAZY_SCORE = 0.05
 _UNEXPLAINED = "(the mix)"
 
@@ -33,8 +33,8 @@ class Certified:
 def certify(plan: TaskPlan, seed: Seed) -> Certified:
     family = family_of(plan.entry.spec.env)
     redraws: list[str] = []
-    for draw in range(MAX_DRAWS):
-        if draw == _DRAWS_ON_THE_FIRST_SEED:
+    for draw in range(MAX_DRAWS + _SPARE_DRAWS):
+        if draw == MAX_DRAWS:
             plan = replace(plan, spare=True)
             seed = _checked_seed(family, plan)
         try:
@@ -46,8 +46,8 @@ def certify(plan: TaskPlan, seed: Seed) -> Certified:
             redraws += redraw.blamed or [_UNEXPLAINED]
             reason = str(redraw)
     raise UncertifiedError(
-        f"Task {plan.index + 1} of {plan.entry.spec.name} failed all {MAX_DRAWS} draws. "
-        f"In the last, {reason}."
+        f"Task {plan.index + 1} of {plan.entry.spec.name} failed all {MAX_DRAWS} draws, "
+        f"and {_SPARE_DRAWS} on a spare seed. In the last, {reason}."
     )
 
 

@@ -35,7 +35,7 @@ def refusal(recipe: SpecKeys) -> str | None:
             if _sweep_earns_too_much(family, certified.bundle):
                 return "Running every operation on its defaults would earn too much."
     except ScrubgymError as error:
-        return str(error).partition("draws. In the last, ")[2].capitalize() or str(error)
+        return str(error).partition("seed. In the last, ")[2].capitalize() or str(error)
     if redraws > len(plans) * MAX_DRAWS / 5:
         return "Few draws of its faults give a fair task, so a build might fail."
     return None

@@ -134,7 +134,7 @@ def test_a_seed_with_no_room_for_its_mix_gives_way_to_a_spare_under_the_same_id(
     plan = TaskPlan.of(recipe, recipe.entries[0], 1928, "train", 1)
     first = family_of("tabular").draw_seed(plan)
     certified = certify(plan, first)
-    assert len(certified.redraws) >= 10
+    assert len(certified.redraws) >= 20
     assert certified.seed.fingerprint != first.fingerprint
     assert certified.bundle.task.id == plan.task_header.id
     assert len(certified.bundle.private.ledger.kinds) >= 4
