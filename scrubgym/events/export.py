@@ -102,8 +102,9 @@ def with_masters(events: Events, files: Mapping[str, bytes]) -> Events:
     for amount in events.schema.amounts:
         if amount.master:
             values, now, before = _looked_up(events, amount.master, files)
-            extra[listed(amount.name)] = _numbers(values)[now]
-            extra[superseded(amount.name)] = _numbers(values)[before]
+            numbers = _numbers(values)
+            extra[listed(amount.name)] = numbers[now]
+            extra[superseded(amount.name)] = numbers[before]
     return events.with_columns(extra)
 
 

@@ -98,7 +98,6 @@ def damage_to(sources: Sequence[Rules], given: Sequence[Table], got: Sequence[Ta
         for rules, before, after in zip(sources, given, got, strict=True)
         if list(before.columns) != list(after.columns) or before.tuples() != after.tuples()
         for unit in compared(rules, before, after, before).units
-        if unit.got != unit.want
     ]
     return units_of(_SOURCES, changed)
 
