@@ -1,11 +1,29 @@
-"""A cache whose limit is memory, for values that differ in size by orders of magnitude."""
+"""Caches for what `functools.lru_cache` does not suit: values of any size, and very cheap ones."""
 
+import math
 import threading
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
 from typing import Generic, TypeVar
 
+K = TypeVar("K")
 V = TypeVar("V")
+
+
+class Memo(dict[K, V]):
+    """The results of a function by argument, which are all dropped when there are `limit`.
+
+    A hit takes half as long as in an `lru_cache`, which matters for a call on every cell.
+    """
+
+    def __init__(self, function: Callable[[K], V], limit: float = math.inf) -> None:
+        self._function, self._limit = function, limit
+
+    def __missing__(self, key: K) -> V:
+        if len(self) >= self._limit:
+            self.clear()
+        value = self[key] = self._function(key)
+        return value
 
 
 class SizedCache(Generic[V]):

@@ -3,7 +3,6 @@
 import re
 import time
 from collections.abc import Callable, Iterable, Iterator
-from fractions import Fraction
 from itertools import islice
 from typing import Any
 
@@ -103,8 +102,10 @@ def following(original: Keyword) -> Keyword:
 
 
 def multiple_of(validator: Any, step: JsonValue, value: JsonValue, _: JsonValue) -> Errors:
-    if validator.is_type(value, "number") and Fraction(value) % Fraction(step):
-        yield ValidationError(f"{value} is not a multiple of {step}")
+    if validator.is_type(value, "number"):
+        (a, b), (c, d) = value.as_integer_ratio(), step.as_integer_ratio()
+        if a * d % (b * c):
+            yield ValidationError(f"{value} is not a multiple of {step}")
 
 
 def pattern(validator: Any, wanted: str, value: JsonValue, _: JsonValue) -> Errors:

@@ -51,8 +51,8 @@ class Schema:
         self._shapes: dict[int, Shape] = {}
 
     def violations(self, document: JsonValue) -> list[SchemaViolation]:
-        validator = self._validator.evolve(format_checker=Validation(remembers=self._is_static))
-        errors = islice(PlainValidator(validator).iter_errors(document), MAX_VIOLATIONS)
+        validator = PlainValidator(self._validator, Validation(remembers=self._is_static))
+        errors = islice(validator.iter_errors(document), MAX_VIOLATIONS)
         try:
             found = [SchemaViolation(tuple(e.absolute_path), _shortened(e.message)) for e in errors]
         except TooCostlyError as error:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from scrubgym.core.agent import play
 from scrubgym.core.bundle import Bundle, Private, Seed, Task
+from scrubgym.core.garbage import collecting_less_often
 from scrubgym.core.reuse import reusing
 from scrubgym.errors import ScrubgymError, UnreadableError
 from scrubgym.generation.family import Family, Redraw, family_of
@@ -51,6 +52,7 @@ def certify(plan: TaskPlan, seed: Seed) -> Certified:
     )
 
 
+@collecting_less_often()
 def draw_task(plan: TaskPlan) -> Bundle:
     return certify(plan, family_of(plan.entry.spec.env).draw_seed(plan)).bundle
 

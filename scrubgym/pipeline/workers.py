@@ -1,6 +1,5 @@
 """Running one function over many shards, in processes or on a cluster, with a progress bar."""
 
-import gc
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import as_completed
 from contextlib import contextmanager
@@ -14,6 +13,7 @@ from rich.console import Console
 from rich.markup import escape
 from rich.progress import MofNCompleteColumn, Progress
 
+from scrubgym.core.garbage import collecting_less_often
 from scrubgym.generation.processes import ProcessPool
 from scrubgym.pipeline.cluster import run_on_cluster
 
@@ -30,8 +30,6 @@ _MIN_TASKS_FOR_PROCESSES = 100
 """With fewer tasks than this, starting the workers takes more time than they save."""
 _MAX_SHARDS_OF_SMALL_TASKS = 4
 """So few tasks fill more shards than this only if they are large, as a warehouse's are."""
-_OBJECTS_BETWEEN_COLLECTIONS = 50_000
-"""At Python's 700, up to a seventh of a job's time goes into looking for cycles among its rows."""
 
 
 @dataclass(frozen=True)
@@ -62,7 +60,7 @@ class Workers:
 
         `folders` are those that it uses.
         """
-        work = partial(_collecting_less_often, work)
+        work = partial(_run_job, work)
         finished = (
             run_on_cluster(self.cluster, work, jobs, folders)
             if self.cluster
@@ -101,10 +99,6 @@ class Workers:
             self._idle.append(pool)
 
 
-def _collecting_less_often(work: Callable[[Job], R], job: Job) -> R:
-    thresholds = gc.get_threshold()
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-    try:
-        return work(job)
-    finally:
-        gc.set_threshold(*thresholds)
+@collecting_less_often()
+def _run_job(work: Callable[[Job], R], job: Job) -> R:
+    return work(job)

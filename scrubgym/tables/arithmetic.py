@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from scrubgym.core.cache import Memo
 from scrubgym.tables import dates, numbers
 from scrubgym.tables.columns import Column
 from scrubgym.tables.expressions import Expression, Kind, Values
@@ -69,7 +70,7 @@ def written(values: Floats, decimals: int) -> Cells:
 
 def clock_seconds(cells: Cells) -> Floats:
     """Return dates and times as seconds since 1970 on their own clock, and NaN for other cells."""
-    return np.fromiter(map(_clock_second, cells.tolist()), np.float64, len(cells))
+    return np.fromiter(map(_CLOCK_SECONDS.__getitem__, cells.tolist()), np.float64, len(cells))
 
 
 def instants(cells: Cells) -> Floats:
@@ -99,20 +100,21 @@ def _seconds_in_a_unit(column: Column) -> int:
 
 
 def _offsets(cells: Cells) -> Floats:
-    zoned = (_offset(c) if c and len(c) > _UNZONED_LENGTH else 0.0 for c in cells.tolist())
+    zoned = (_OFFSETS[c] if c and len(c) > _UNZONED_LENGTH else 0.0 for c in cells.tolist())
     return np.fromiter(zoned, np.float64, len(cells))
 
 
-@lru_cache(maxsize=_DATES_KEPT)
 def _clock_second(cell: Cell) -> float:
     moment = dates.read_plain(cell)
     return (moment.replace(tzinfo=None) - _EPOCH).total_seconds() if moment else math.nan
 
 
-@lru_cache(maxsize=_DATES_KEPT)
 def _offset(cell: Cell) -> float:
     moment = dates.read_plain(cell)
     return (moment.utcoffset() or timedelta()).total_seconds() if moment else math.nan
+
+
+_CLOCK_SECONDS, _OFFSETS = Memo(_clock_second, _DATES_KEPT), Memo(_offset, _DATES_KEPT)
 
 
 def _inputs(expression: Expression, table: Table) -> tuple[dict[str, Values], dict[str, Values]]:

@@ -14,6 +14,7 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from scrubgym.core.cache import Memo
 from scrubgym.core.reuse import reusable
 from scrubgym.tables import dates, numbers, patterns, text
 from scrubgym.tables.table import Cell, Cells, Mask, floats
@@ -47,20 +48,8 @@ _POLICIES = {
 }
 
 
-class _CachedTest(dict[Cell, bool]):
-    """Caches the result of a test for each value. A hit takes half as long as in an `lru_cache`."""
-
-    def __init__(self, test: Callable[[str], bool]) -> None:
-        super().__init__({None: False})
-        self._test = test
-
-    def __missing__(self, cell: str) -> bool:
-        verdict = self[cell] = self._test(cell)
-        return verdict
-
-
 @reusable
-def _tests() -> dict["Column", _CachedTest]:
+def _tests() -> dict["Column", Memo[Any, bool]]:
     """Drawing, solving and grading a task each parse its rules, and then test the same values."""
     return {}
 
@@ -162,7 +151,8 @@ class Column:
             return frozenset(self.labels).__contains__
         if self not in (tests := _tests()):
             other = self._date_test if self.is_date else self._text_test
-            tests[self] = _CachedTest(self._number_test() if self.is_number else other())
+            tests[self] = Memo(self._number_test() if self.is_number else other())
+            tests[self][None] = False
         return tests[self].__getitem__
 
     def admitted(self, cells: Cells) -> Mask:

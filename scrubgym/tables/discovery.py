@@ -67,8 +67,8 @@ def labels_in(cells: Cells) -> tuple[str, ...]:
 
 def pattern_in(cells: Cells, share: float = _MAJORITY) -> str | None:
     texts = list(filter(None, cells.tolist()))
-    for shape, count in Counter(map(patterns.shape, texts)).most_common(1):
-        in_ascii = sum(text.isascii() for text in texts) >= share * len(texts)
+    for shape, count in Counter(patterns.shapes(texts)).most_common(1):
+        in_ascii = sum(map(str.isascii, texts)) >= share * len(texts)
         if count >= share * len(texts) and "9" in shape and in_ascii:
             return patterns.pattern_for(shape)
     return None

@@ -14,7 +14,7 @@ from scrubgym.tables.operations import OPERATIONS
 from scrubgym.tables.operations.base import OperationContext
 from scrubgym.tables.operations.legacy import LEGACY_OPERATIONS, current_name
 from scrubgym.tables.table import Indices, Table
-from scrubgym.tables.task import TableTask
+from scrubgym.tables.task import TableTask, Untransformed
 
 _NONE: Indices = np.array([], np.int64)
 
@@ -62,7 +62,7 @@ class TableEditor:
     def __init__(self, task: TableTask) -> None:
         self.task = task
         self.table = task.input
-        self.reading = task.untransformed(task.input)
+        self._reading: Untransformed | None = None
         self._history: list[Table] = []
         self._checker = Checker(task.rules, task.context)
 
@@ -72,6 +72,13 @@ class TableEditor:
         fork.task = replace(self.task, _readings={})
         fork._history, fork._checker = list(self._history), self._checker.fork()
         return fork
+
+    @property
+    def reading(self) -> Untransformed:
+        """The table with its transforms undone. A solver never asks for it."""
+        if self._reading is None:
+            self._reading = self.task.untransformed(self.table)
+        return self._reading
 
     def breaches(self) -> list[Breach]:
         """Return the violations of the stated rules, checked with any requested transform
@@ -95,7 +102,7 @@ class TableEditor:
             after, change = _applied(self.task, before, action)
         if change:
             self._history += [] if is_undo else [before]
-            self.table, self.reading = after, self.task.untransformed(after)
+            self.table, self._reading = after, None
         return change
 
 

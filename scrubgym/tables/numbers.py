@@ -4,10 +4,12 @@ import math
 import re
 from collections.abc import Mapping
 from decimal import ROUND_HALF_UP, Context, Decimal
-from functools import cache, lru_cache, reduce
+from functools import cache, reduce
 
 import numpy as np
 from numpy.typing import NDArray
+
+from scrubgym.core.cache import Memo
 
 NUMBER = re.compile(r"[+-]?(?:[0-9]{1,40}(?:\.[0-9]{0,40})?|\.[0-9]{1,40})(?:[eE][+-]?[0-9]{1,2})?")
 WHOLE_NUMBER = re.compile(r"[+-]?[0-9]{1,40}(?:\.0{0,40})?")
@@ -39,10 +41,12 @@ def exact(text: str | None) -> Decimal | None:
     return Decimal(text) if text is not None and NUMBER.fullmatch(text) else None
 
 
-@lru_cache(maxsize=1 << 16)
-def approximate(text: str | None) -> float:
-    """The number as a float, or NaN where the text is not a plain number."""
+def _as_float(text: str | None) -> float:
     return float(text) if text is not None and NUMBER.fullmatch(text) else math.nan
+
+
+approximate = Memo(_as_float, limit=1 << 16).__getitem__
+"""Returns a number as a float, or NaN where the text is not a plain number."""
 
 
 def write(number: Decimal, decimals: int) -> str:

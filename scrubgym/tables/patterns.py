@@ -5,7 +5,7 @@ A shape writes each digit as `9`, each capital as `A` and each other letter as `
 
 import re
 import string
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from itertools import groupby
 
@@ -17,15 +17,24 @@ _CLASSES = {"9": r"\d", "A": "[A-Z]", "a": "[a-z]"}
 _ASCII_SHAPES = bytes.maketrans(
     (string.digits + string.ascii_letters).encode(), b"9" * 10 + b"a" * 26 + b"A" * 26
 )
+_BEYOND_ASCII = re.compile(r"[^\0-\x7f]")
 
 
 def shape(text: str) -> str:
+    shaped = text.encode(errors="surrogatepass").translate(_ASCII_SHAPES)
     if text.isascii():
-        return text.encode().translate(_ASCII_SHAPES).decode()
-    return "".join(
-        "9" if c in string.digits else "A" if c.isupper() else "a" if c.isalpha() else c
-        for c in text
-    )
+        return shaped.decode()
+    return _BEYOND_ASCII.sub(_shape_of_character, shaped.decode(errors="surrogatepass"))
+
+
+def shapes(texts: Sequence[str]) -> list[str]:
+    """Return the shape of each text, several times as fast as a call for each."""
+    found = shape("\0".join(texts)).split("\0")
+    return found if len(found) == len(texts) else list(map(shape, texts))
+
+
+def _shape_of_character(match: re.Match[str]) -> str:
+    return "A" if match[0].isupper() else "a" if match[0].isalpha() else match[0]
 
 
 def whole_match(pattern: str) -> Callable[[str], object]:

@@ -18,6 +18,7 @@ PART = {"$ref": "#/definitions/part"}
 INNER = {"$id": "urn:inner", "id": "urn:inner", "definitions": {"part": TEXT}, **closed(a=PART)}
 PARTS = [
     *(TEXT, WHOLE, PART, INNER, {**PART, "minimum": 2}, {"type": ["number", "null"]}),
+    *({"type": name} for name in ("number", "boolean", "object", "array")),
     {"const": 1, "enum": ["a", 1]},
     {"format": "date", "pattern": "^a", "minLength": 2, "maxLength": 3},
     {"minimum": 1, "maximum": 2, "exclusiveMaximum": 2, "multipleOf": Decimal("0.5")},
@@ -35,6 +36,10 @@ VALUES = st.recursive(
 )
 
 
+def plain(full):
+    return PlainValidator(full, full.format_checker)
+
+
 def errors_of(validator_of, draft, schema, document):
     validator = draft_of({"$schema": draft})(
         {"definitions": {"part": WHOLE}, **schema},
@@ -50,12 +55,12 @@ def test_it_finds_the_same_errors_in_the_same_order(draft, value):
     for part in PARTS:
         for case in [(part, value), (closed(a=list_of(part)), {"a": [value], "b": 1})]:
             expected = errors_of(lambda full: full, draft, *case)
-            assert errors_of(PlainValidator, draft, *case) == expected
+            assert errors_of(plain, draft, *case) == expected
 
 
 @pytest.mark.parametrize("draft", DRAFTS)
 def test_a_reference_is_read_in_the_scope_of_the_nearest_id(draft):
-    found = errors_of(PlainValidator, draft, closed(a=INNER, b=PART), {"a": {"a": 1}, "b": "x"})
+    found = errors_of(plain, draft, closed(a=INNER, b=PART), {"a": {"a": 1}, "b": "x"})
     assert found == [
         (("a", "a"), "1 is not of type 'string'"),
         (("b",), "'x' is not of type 'integer'"),

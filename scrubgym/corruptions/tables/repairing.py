@@ -10,8 +10,8 @@ from scrubgym.tables.actions import TableAction
 
 
 @cache
-def _in_repair_order() -> list[TableCorruption]:
-    return sorted((kind() for kind in table_corruptions().values()), key=lambda kind: kind.stage)
+def _repaired_at(stage: Stage) -> list[TableCorruption]:
+    return [kind() for kind in table_corruptions().values() if kind.stage == stage]
 
 
 def repair_actions(view: View) -> Iterator[TableAction]:
@@ -26,6 +26,5 @@ def repair_actions(view: View) -> Iterator[TableAction]:
         # Lookups and formulas can be inferred only once the values parse.
         if stage == Stage.MAGNITUDE:
             view.learn(discovery.with_relations(view.rules, view.table))
-        for corruption in _in_repair_order():
-            if corruption.stage == stage:
-                yield from corruption.mend_all(view)
+        for corruption in _repaired_at(stage):
+            yield from corruption.mend_all(view)

@@ -1,7 +1,7 @@
 """What a corruption can see during repair: the current table and the stated or inferred rules."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from itertools import islice
+from itertools import filterfalse, islice
 from typing import Any, TypeVar
 
 import numpy as np
@@ -30,22 +30,24 @@ class View:
         self.rules = rules
         self._suspects: dict[str, tuple[Cells, list[str]]] = {}
         self._checker = Checker(rules, self.context)
+        derived = dict.fromkeys(rule.column for rule in rules.derivations)
+        self._columns = [column for column in rules.columns if column.name not in derived]
+        self._columns += [rules[name] for name in derived]
 
     def columns(self) -> list[Column]:
         """Return the columns, each after those that it is derived from."""
-        derived = [self.rules[n] for n in dict.fromkeys(r.column for r in self.rules.derivations)]
-        return [c for c in self.rules.columns if not self.rules.derivation(c.name)] + derived
+        return self._columns
 
     def is_suspect(self, column: Column) -> bool:
         """Whether any rule about the column is broken."""
-        return any(breach.column == column.name for breach in self._checker.breaches(self.table))
+        return column.name in [breach.column for breach in self._checker.breaches(self.table)]
 
     def suspects(self, column: Column) -> list[str]:
         """Return the distinct values that break the column's own rules, in order of appearance."""
         cells = self.table[column.name]
         seen, found = self._suspects.get(column.name, (None, []))
         if seen is not cells:
-            found = [v for v in dict.fromkeys(cells.tolist()) if v and not column.admits(v)]
+            found = list(filter(None, filterfalse(column.admits, dict.fromkeys(cells.tolist()))))
             self._suspects[column.name] = (cells, found)
         return found
 

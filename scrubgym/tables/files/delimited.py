@@ -8,7 +8,7 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
 
@@ -74,11 +74,14 @@ def _delimiter(text: str) -> str:
     return best if counts[best] else ","
 
 
-def _first_rows(text: str, delimiter: str) -> list[list[str]]:
+def _first_rows(text: str, delimiter: str) -> Iterable[list[str]]:
+    """Return a sample of the rows, without the last if it may have been cut."""
     lines = io.StringIO(text[:_SAMPLE_CHARACTERS], newline="")
     rows = (row for row in csv_reader(lines, delimiter=delimiter) if "".join(row).strip())
+    if len(text) <= _SAMPLE_CHARACTERS:
+        return islice(rows, SAMPLE_ROWS)
     sample = list(islice(rows, SAMPLE_ROWS))
-    return sample[: max(1, len(sample) - 1)] if len(text) > _SAMPLE_CHARACTERS else sample
+    return sample[: max(1, len(sample) - 1)]
 
 
 @dataclass(frozen=True)
@@ -148,7 +151,7 @@ class _Splitter:
             # The csv module would also drop the backslashes of a path, so those are doubled.
             escape = re.compile(rf'(\\[\\"\r\n{re.escape(self.delimiter)}])|\\')
             text = escape.sub(lambda found: found[1] or "\\\\", text)
-        first = [row for row in _first_rows(text, self.delimiter) if len(row) > 1][:1]
+        first = islice((row for row in _first_rows(text, self.delimiter) if len(row) > 1), 1)
         reader = csv_reader(
             io.StringIO(text, newline=""),
             delimiter=self.delimiter,

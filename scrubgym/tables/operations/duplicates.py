@@ -7,7 +7,7 @@ import numpy as np
 
 from scrubgym.tables.columns import Column
 from scrubgym.tables.operations.base import Operation, OperationContext, Texts
-from scrubgym.tables.patterns import shape
+from scrubgym.tables.patterns import shape, shapes
 from scrubgym.tables.table import Cells, Table
 from scrubgym.tables.text import fold
 
@@ -33,10 +33,8 @@ class Deduplicate(Operation):
         names = [context.find(name).name for name in self.key or context.rules.key]
         if not names:
             return RemoveDuplicates().apply(context)
-        keys = [
-            tuple(fold(str(part)) for part in key) if all(key) else row
-            for row, key in enumerate(context.table.tuples(names))
-        ]
+        parts = ([cell and (fold(cell),) for cell in context.table[n].tolist()] for n in names)
+        keys = [key if all(key) else row for row, key in enumerate(zip(*parts, strict=True))]
         if not (groups := _groups(keys)):
             return context.table
         merged = {
@@ -54,10 +52,10 @@ def _merged(column: Column, cells: Cells, groups: Sequence[list[int]]) -> Cells:
     disputed = [group for group in groups if len({values[row] for row in group}) > 1]
     if not disputed:
         return cells
-    shapes, merged = Counter(map(shape, filter(None, values))), cells.copy()
+    copies, merged = Counter(shapes(list(filter(None, values)))), cells.copy()
     for group in disputed:
         merged[group[0]] = max(
-            cells[group], key=lambda c: (column.admits(c), shapes[shape(c or "")])
+            cells[group], key=lambda c: (column.admits(c), copies[shape(c or "")])
         )
     return merged
 

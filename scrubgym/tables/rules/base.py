@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, ClassVar, Literal, Protocol, Self
 
 import numpy as np
@@ -76,7 +77,7 @@ class Rule(ABC):
 
     # What it reads.
 
-    @property
+    @cached_property
     def inputs(self) -> tuple[str, ...]:
         """The other columns of the table that the rule reads."""
         held = (getattr(self, name) for name in self.input_fields)

@@ -60,7 +60,11 @@ class Rules:
 
     def derivation(self, name: str) -> Rule | None:
         """Return the first rule that computes this column, if there is one."""
-        return next((rule for rule in self.derivations if rule.column == name), None)
+        return self._derivation_of.get(name)
+
+    @cached_property
+    def _derivation_of(self) -> dict[str, Rule]:
+        return {rule.column: rule for rule in reversed(self.derivations)}
 
     def witness(self, name: str) -> Rule | None:
         """Return the rule that can recover this column's value from other cells, if any."""

@@ -9,6 +9,7 @@ from scrubgym.core.environment import Environment, StepOutcome
 from scrubgym.core.replays import kept_for_replays
 from scrubgym.core.rubric import JsonRubric
 from scrubgym.documents.schemas import CheckedDocument, checked
+from scrubgym.documents.values import canonical
 from scrubgym.envs.json_repair.env.actions import JsonAction
 from scrubgym.envs.json_repair.env.observation import JsonObservation
 from scrubgym.envs.json_repair.grade.alignment import DocumentKey
@@ -32,6 +33,11 @@ class JsonEnv(Environment[JsonAction, JsonObservation]):
         self._feedback = "Repair the document."
         self._rubric: JsonRubric | None = None
         self._scores: list[float] = []
+        self._show(bundle)
+
+    def _show(self, bundle: Bundle) -> None:
+        self._episode.bundle, self._task = bundle, JsonTask.opened(bundle.task)
+        self._schema = from_json(self._task.schema.text)
 
     def _act(self, action: JsonAction, *, last: bool) -> StepOutcome:
         episode, reward = self._episode, 0.0
@@ -39,18 +45,17 @@ class JsonEnv(Environment[JsonAction, JsonObservation]):
         self._output = action.repaired_json.encode(errors="surrogatepass")
         output = None
         try:
-            output = checked(JsonTask.opened(episode.bundle.task).schema, self._output)
+            output = checked(self._task.schema, self._output)
             self._feedback = _feedback(output)
         except UnreadableError as error:
             self._feedback = f"The output cannot be read: {error}."
         if private := episode.bundle.private:
-            alignment = _key(episode.bundle.task, private).aligned(output) if output else None
-            score, self._rubric = tally(alignment).score if alignment else 0.0, rubric_of(alignment)
+            score, self._rubric = _graded(_key(episode.bundle.task, private), output)
             self._scores.append(score)
             reward = self._rubric.total * (1 if self._reward == "rubric" else score)
         if last or not episode.upcoming:
             return StepOutcome(reward, submitted=True)
-        episode.bundle = episode.upcoming.pop(0)
+        self._show(episode.upcoming.pop(0))
         return StepOutcome(reward, submitted=False)
 
     def _refuse(self, reason: str) -> None:
@@ -62,13 +67,12 @@ class JsonEnv(Environment[JsonAction, JsonObservation]):
         return sum(self._scores) / episode.task_count if episode.bundle.private else None
 
     def _observe(self, shared: dict[str, Any]) -> JsonObservation:
-        episode = self._episode
-        task = JsonTask.opened(episode.bundle.task)
+        episode, task = self._episode, self._task
         return JsonObservation(
             **shared,
             session_id=episode.id,
             broken_json=task.text,
-            target_schema=from_json(task.schema.text),
+            target_schema=self._schema,
             hint=task.hint,
             step_number=episode.task_count - len(episode.upcoming),
             total_tasks=episode.task_count,
@@ -80,6 +84,16 @@ class JsonEnv(Environment[JsonAction, JsonObservation]):
 @kept_for_replays
 def _key(_: Task, private: Private) -> DocumentKey:
     return DocumentKey(private)
+
+
+def _graded(key: DocumentKey, output: CheckedDocument | None) -> tuple[float, JsonRubric]:
+    """Return the score and the rubric. The answer itself need not be aligned leaf by leaf."""
+    if output is None:
+        return 0.0, rubric_of(None)
+    if not output.violations and canonical(output.document) == key.answer:
+        return 1.0, JsonRubric(valid_json=True, schema_valid=True, exact_match=True)
+    alignment = key.aligned(output)
+    return tally(alignment).score, rubric_of(alignment)
 
 
 def _feedback(output: CheckedDocument) -> str:

@@ -12,7 +12,7 @@ from scrubgym.core.ledger import Ledger
 from scrubgym.corruptions.documents.entries import LEAVES, MOVES, SYNTAX
 from scrubgym.documents.schemas import CheckedDocument, checked, schema_of
 from scrubgym.documents.strict import parse
-from scrubgym.documents.values import is_within, leaves, place_of, walk
+from scrubgym.documents.values import canonical, is_within, leaves, place_of, walk
 from scrubgym.envs.json_repair.grade.suite import suite_values
 from scrubgym.envs.json_repair.task import ANSWER, SCHEMA
 from scrubgym.expectations.alignment import Alignment, Units
@@ -53,6 +53,7 @@ class DocumentKey:
 
     def __init__(self, private: Private) -> None:
         answer, ledger = parse(private.files[ANSWER]), private.ledger
+        self.answer = canonical(answer)
         self._syntax_faults = list(_faults(ledger, SYNTAX))
         self._syntax = _syntax_unit(self._syntax_faults)
         # The outermost go first, so that each move finds its paths as they are in the answer.
