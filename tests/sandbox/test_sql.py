@@ -149,6 +149,21 @@ def test_temporary_tables_and_settings_last_but_stay_out_of_the_file(session):
     assert list(SqlSession(session.database, "").schema) == ["table t", "table child"]
 
 
+def test_a_query_that_only_selects_keeps_what_came_before_it(session):
+    changing = [
+        "CREATE TEMP TABLE kept AS SELECT 7; SELECT 1",
+        "SELECT 1; PRAGMA foreign_keys = 1",
+        "BEGIN; WITH few AS (SELECT 3) DELETE FROM t WHERE n > (SELECT * FROM few)",
+    ]
+    for sql in changing:
+        assert not session.run(sql).only_read
+        assert session.run("SELECT max(n) FROM t").only_read
+    state = "SELECT count(*), (SELECT * FROM kept), changes() FROM t"
+    assert session.run(state).rows == [(3, 7, 97)]
+    assert session.run("PRAGMA foreign_keys").rows == [(1,)]
+    assert session.run("ROLLBACK; SELECT count(*) FROM t").rows == [(100,)]
+
+
 def test_randomness_and_the_clock_replay_exactly():
     def transcript(seed):
         session = SqlSession(numbers(), seed)

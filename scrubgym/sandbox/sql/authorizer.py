@@ -5,6 +5,11 @@ import apsw
 SETTINGS = ("foreign_keys", "recursive_triggers", "legacy_alter_table")
 """The pragmas that can be set, and that last from one query to the next."""
 
+READING = frozenset(
+    {apsw.SQLITE_SELECT, apsw.SQLITE_READ, apsw.SQLITE_FUNCTION, apsw.SQLITE_RECURSIVE}
+)
+"""The actions that change nothing."""
+
 _TAKE_AN_ARGUMENT = frozenset(
     {
         *SETTINGS,

@@ -11,7 +11,7 @@ import apsw
 import re2
 
 from scrubgym.sandbox.sql import limits
-from scrubgym.sandbox.sql.authorizer import SETTINGS, denial_reason
+from scrubgym.sandbox.sql.authorizer import READING, SETTINGS, denial_reason
 from scrubgym.sandbox.sql.counters import ChangeCounters
 from scrubgym.sandbox.sql.messages import Image, QueryResult, SqlRow
 
@@ -64,6 +64,7 @@ class Engine:
         self._vfs = _IsolatedVfs()
         self._db = apsw.Connection(":memory:")
         self._denial_reason: str | None = None
+        self._actions: set[int] = set()
 
     def close(self) -> None:
         self._db.close(force=True)
@@ -103,12 +104,14 @@ class Engine:
             raise StatementError("the SQL holds a NUL character")
         self._vfs.reseed(seed)
         started, changes = time.process_time(), self._db.total_changes()
+        self._actions.clear()
         with self._explained():
             columns, rows = self._last_result(sql)
-            self._check_size()
+            if not (only_read := self._actions <= READING):
+                self._check_size()
         changes = self._db.total_changes() - changes
         seconds = time.process_time() - started
-        return QueryResult(columns, rows, changes, self._db.in_transaction, seconds)
+        return QueryResult(columns, rows, changes, self._db.in_transaction, seconds, only_read)
 
     def load(self, insert: str, rows: Sequence[SqlRow]) -> None:
         with self._explained(), self._db:
@@ -172,6 +175,7 @@ class Engine:
             raise StatementError(limits.DATABASE_FULL)
 
     def _authorize(self, action: int, first: str | None, second: str | None, *_: object) -> int:
+        self._actions.add(action)
         if reason := denial_reason(action, first, second):
             self._denial_reason = reason
         return apsw.SQLITE_DENY if reason else apsw.SQLITE_OK

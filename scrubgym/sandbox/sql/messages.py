@@ -26,6 +26,8 @@ class QueryResult(NamedTuple):
     changes: int
     in_transaction: bool
     seconds: float
+    only_read: bool
+    """Whether it did nothing but select, so that the connection's state is as it was."""
 
 
 class FailureReply(NamedTuple):

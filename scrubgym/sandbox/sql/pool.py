@@ -6,6 +6,7 @@ caller's script again, and refuses to start children from within another pool.
 
 import atexit
 import os
+import selectors
 import signal
 import subprocess
 import sys
@@ -38,6 +39,8 @@ class SqlError(ScrubgymError):
 class Worker:
     def __init__(self) -> None:
         self._socket, theirs = Pipe()
+        self._replies = selectors.PollSelector()  # The socket's own `poll` makes one each time.
+        self._replies.register(self._socket, selectors.EVENT_READ)
         environment = {name: os.environ[name] for name in _INHERITED if name in os.environ}
         with theirs:
             self.process = subprocess.Popen(
@@ -55,7 +58,7 @@ class Worker:
         """
         try:
             self._socket.send((request, arguments, seconds))
-            if not self._socket.poll(_WALL_CLOCK_TIMEOUT):
+            if not self._replies.select(_WALL_CLOCK_TIMEOUT):
                 raise TimeoutError
             reply = read_reply(self._socket.recv_bytes(limits.MEMORY))
         except (EOFError, OSError):

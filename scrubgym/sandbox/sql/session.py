@@ -51,7 +51,8 @@ class SqlSession:
             uncommitted = [*self._uncommitted, _Query(sql, seed, result.seconds)]
             if result.in_transaction and sum(q.seconds for q in uncommitted) > limits.SECONDS:
                 raise SqlError(f"{limits.TOO_SLOW}, counting the rest of its open transaction")
-            self.schema, self._current = _schema_of(db), db.save()
+            if not result.only_read:
+                self.schema, self._current = _schema_of(db), db.save()
 
         self._queries += 1
         if result.in_transaction:

@@ -14,7 +14,7 @@ from scrubgym.envs.sqlite.solver.reconciliation import create_view
 from scrubgym.envs.sqlite.storage.reading import read_tables, table_task
 from scrubgym.envs.sqlite.storage.writing import create_statements
 from scrubgym.envs.sqlite.task import INPUT, Goal, goal_in
-from scrubgym.sandbox.sql.session import SqlSession
+from scrubgym.sandbox.sql.database import opened
 from scrubgym.tables.checking import Checker
 from scrubgym.tables.sql import literal, name_list, quoted, value_list
 from scrubgym.tables.table import ROW
@@ -71,9 +71,9 @@ def _report_as(goal: Reconciliation, select: str) -> str:
 
 
 def _after(given: bytes, sql: str) -> bytes:
-    session = SqlSession(given, seed="", pool="grading")
-    session.run(sql)
-    return session.database
+    with opened(given) as db:
+        db.run(sql)
+        return db.save().main
 
 
 def _agent(shortcut: Shortcut, move: Repair | None = None) -> Agent:
