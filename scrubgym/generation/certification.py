@@ -21,6 +21,11 @@ _UNEXPLAINED = "(the mix)"
 class UncertifiedError(ScrubgymError):
     """No draw of the faults gave a task that the reference solver could solve."""
 
+    def __init__(self, message: str, reason: str | None = None) -> None:
+        super().__init__(message)
+        self.reason = reason or message
+        """What was wrong with the last draw."""
+
 
 @dataclass(frozen=True)
 class Certified:
@@ -48,7 +53,8 @@ def certify(plan: TaskPlan, seed: Seed) -> Certified:
             reason = str(redraw)
     raise UncertifiedError(
         f"Task {plan.index + 1} of {plan.entry.spec.name} failed all {MAX_DRAWS} draws, "
-        f"and {_SPARE_DRAWS} on a spare seed. In the last, {reason}."
+        f"and {_SPARE_DRAWS} on a spare seed. In the last, {reason}.",
+        f"{reason[:1].upper()}{reason[1:]}.",
     )
 
 

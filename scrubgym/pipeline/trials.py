@@ -5,7 +5,7 @@ from pydantic import ValidationError
 from scrubgym.core.bundle import Bundle
 from scrubgym.drafting.text import SpecKeys
 from scrubgym.errors import ScrubgymError, explain
-from scrubgym.generation.certification import MAX_DRAWS, certify
+from scrubgym.generation.certification import MAX_DRAWS, UncertifiedError, certify
 from scrubgym.generation.family import Family, family_of
 from scrubgym.generation.plan import TaskPlan
 from scrubgym.recipes.recipe import RecipeFile, TaskEntry
@@ -15,9 +15,7 @@ _TRIES = 2
 
 
 def refusal(recipe: SpecKeys) -> str | None:
-    """Return why the recipe's one task would fail a build, or None if it certifies in few
-    redraws.
-    """
+    """Return why the recipe's one task would fail a build, or None if it needs few redraws."""
     try:
         file = RecipeFile.model_validate(recipe)
     except ValidationError as error:
@@ -34,8 +32,10 @@ def refusal(recipe: SpecKeys) -> str | None:
             redraws += len(certified.redraws)
             if _sweep_earns_too_much(family, certified.bundle):
                 return "Running every operation on its defaults would earn too much."
+    except UncertifiedError as error:
+        return error.reason
     except ScrubgymError as error:
-        return str(error).partition("seed. In the last, ")[2].capitalize() or str(error)
+        return str(error)
     if redraws > len(plans) * MAX_DRAWS / 5:
         return "Few draws of its faults give a fair task, so a build might fail."
     return None

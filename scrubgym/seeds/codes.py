@@ -36,8 +36,10 @@ def _draw(pieces: Pieces, rows: Mask, rng: np.random.Generator) -> Iterator[_Cod
         match piece:
             case str():
                 letters = np.array(list(map(ord, piece)), np.min_scalar_type(ord(max(piece))))
-                place = np.zeros(len(rows), letters.dtype)
-                place[rows] = letters.take(rng.integers(len(piece), size=size))
+                place = drawn = letters.take(rng.integers(len(piece), size=size))
+                if size < len(rows):
+                    place = np.zeros(len(rows), letters.dtype)
+                    place[rows] = drawn
                 yield place
             case Either(options):
                 chosen = rng.integers(len(options), size=size)

@@ -44,7 +44,7 @@ def _names(locale: str, size: int, rng: np.random.Generator) -> Cells:
 
 def _filled(template: str, locale: str, size: int, rng: np.random.Generator) -> Cells:
     start, *rest = _SLOT.split(template)
-    names = np.full(size, start, object)
+    names = cells_of([start]).repeat(size)
     for slot, following in zip(rest[::2], rest[1::2], strict=True):
         parts = pool(slot, locale, _NAME_PARTS if "name" in slot else 0)
         if slot.startswith("first_name"):

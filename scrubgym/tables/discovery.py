@@ -67,11 +67,10 @@ def labels_in(cells: Cells) -> tuple[str, ...]:
 
 def pattern_in(cells: Cells, share: float = _MAJORITY) -> str | None:
     texts = list(filter(None, cells.tolist()))
-    for shape, count in Counter(patterns.shapes(texts)).most_common(1):
-        in_ascii = sum(map(str.isascii, texts)) >= share * len(texts)
-        if count >= share * len(texts) and "9" in shape and in_ascii:
-            return patterns.pattern_for(shape)
-    return None
+    if not texts or sum(map(str.isascii, texts)) < share * len(texts):
+        return None
+    ((shape, count),) = Counter(patterns.shapes(texts)).most_common(1)
+    return patterns.pattern_for(shape) if count >= share * len(texts) and "9" in shape else None
 
 
 def case_in(cells: Cells, share: float = _MAJORITY) -> Literal["lower", "upper"] | None:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Mapping
 from decimal import ROUND_HALF_UP, Context, Decimal
 from functools import cache, reduce
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
@@ -62,7 +63,8 @@ def fixed_point(values: NDArray[np.float64], decimals: int) -> NDArray[np.object
         steps = np.rint(sizes * scale)
         if (steps / scale == sizes).all():
             blocks = np.array_split(steps.astype(np.int64), 1 + len(steps) // _BLOCK)
-            texts = np.concatenate([_in_digits(block, decimals) for block in blocks])
+            written = chain.from_iterable(_in_digits(block, decimals) for block in blocks)
+            texts = np.fromiter(written, object, len(steps))
             negative = np.signbit(values)
             texts[negative] = "-" + texts[negative]
             return texts
@@ -70,9 +72,9 @@ def fixed_point(values: NDArray[np.float64], decimals: int) -> NDArray[np.object
     return np.fromiter((f"%.{decimals}f " * len(values) % tuple(values.tolist())).split(), object)
 
 
-def _in_digits(steps: NDArray[np.int64], decimals: int) -> NDArray[np.object_]:
+def _in_digits(steps: NDArray[np.int64], decimals: int) -> list[str]:
     """Write counts of the last decimal place, one digit at a time for all of them."""
-    places: list[NDArray[np.uint8]] = []
+    places = [np.full(len(steps), ord(" "), np.uint8)]
     for place in range(max(len(str(steps.max())), decimals + 1)):
         if place == decimals > 0:
             places.append(np.full(len(steps), ord("."), np.uint8))
@@ -81,8 +83,7 @@ def _in_digits(steps: NDArray[np.int64], decimals: int) -> NDArray[np.object_]:
         if place > decimals:
             places[-1][steps == 0] = ord(" ")
         steps = tens
-    grid = np.array(places[::-1]).T.astype(np.uint32, order="C")
-    return np.strings.lstrip(grid.view(f"U{len(places)}").ravel(), " ").astype(object)
+    return np.stack(places[::-1], axis=1).tobytes().decode().split()
 
 
 def rounded(text: str, decimals: int) -> str:

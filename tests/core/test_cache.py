@@ -1,7 +1,14 @@
-"""The cache that is bounded by bytes."""
+"""The caches, and what bounds them."""
 
-from scrubgym.core.cache import SizedCache
+from scrubgym.core.cache import Memo, SizedCache
 from scrubgym.tables.files import opening
+
+
+def test_a_memo_works_each_value_out_once_and_holds_no_more_than_its_limit():
+    asked = []
+    memo = Memo(lambda text: asked.append(text) or text.upper(), limit=2)
+    assert [memo[text] for text in "ababca"] == list("ABABCA")
+    assert (asked, len(memo)) == (list("abca"), 2)
 
 
 def test_the_least_recently_used_goes_first_and_the_newest_always_stays():

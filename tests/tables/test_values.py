@@ -91,6 +91,13 @@ def test_the_one_shape_of_a_pattern(pattern, shape):
     assert patterns.fixed_shape(pattern) == shape
 
 
+@given(st.lists(st.text("aZ7 -éÉЖж東٣\0\ud800", max_size=6), max_size=4))
+def test_a_shape_is_the_same_for_one_text_and_for_many(texts):
+    known = {"a": "a", "Z": "A", "7": "9", "é": "a", "É": "A", "Ж": "A", "ж": "a", "東": "a"}
+    expected = ["".join(known.get(character, character) for character in text) for text in texts]
+    assert patterns.shapes(texts) == list(map(patterns.shape, texts)) == expected
+
+
 @given(st.lists(st.none() | st.text(st.characters(codec="utf-8"), min_size=1), min_size=1))
 def test_any_text_survives_csv(values):
     table = Table.numbered({'a,"b': cells_of(values)})

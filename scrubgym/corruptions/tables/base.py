@@ -3,6 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator, Mapping
 from enum import IntEnum, auto
+from functools import cache
 from typing import ClassVar, Literal, Self
 
 import numpy as np
@@ -192,5 +193,6 @@ class RowCorruption(TableCorruption):
         return len(taken)
 
 
+@cache
 def table_corruptions() -> Mapping[str, type[TableCorruption]]:
     return kinds_of(TableCorruption)  # type: ignore[type-abstract]

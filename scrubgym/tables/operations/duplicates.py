@@ -33,8 +33,10 @@ class Deduplicate(Operation):
         names = [context.find(name).name for name in self.key or context.rules.key]
         if not names:
             return RemoveDuplicates().apply(context)
-        parts = ([cell and (fold(cell),) for cell in context.table[n].tolist()] for n in names)
-        keys = [key if all(key) else row for row, key in enumerate(zip(*parts, strict=True))]
+        keys = [
+            tuple(map(fold, filter(None, key))) if all(key) else row
+            for row, key in enumerate(context.table.tuples(names))
+        ]
         if not (groups := _groups(keys)):
             return context.table
         merged = {

@@ -55,6 +55,26 @@ def test_a_step_pays_its_score_times_the_rubric_and_the_episode_scores_the_mean(
     assert env.state.score == pytest.approx((1 + 2 / 3 + 0) / 3)
 
 
+@pytest.mark.parametrize(
+    ("text", "exact"),
+    [
+        ('{"role": "user", "active": true, "score": 9.5e1, "user": "B\\u006fb"}', True),
+        (RIGHT[1].replace("true", "1"), False),
+        (RIGHT[1].replace("95", "96"), False),
+        (RIGHT[1].replace("}", ', "more": null}'), False),
+        (f"[{RIGHT[1]}]", False),
+    ],
+)
+def test_a_step_grades_the_answer_and_its_near_misses_as_grading_a_file_does(text, exact):
+    env = examples(MEDIUM)
+    env.reset()
+    obs, bundle = hand_in(env, text), certified("json-examples", name=MEDIUM).bundle
+    alignment = JSON.align(bundle.task, bundle.private, text.encode())
+    assert obs.score == JSON.tally(bundle.private, alignment).score
+    assert obs.rubric == JSON.rubric(alignment)
+    assert obs.rubric.exact_match == exact
+
+
 def test_tasks_that_the_steps_never_reach_score_nothing():
     env = examples()
     env.reset(max_steps=1)

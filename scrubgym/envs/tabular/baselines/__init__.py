@@ -5,7 +5,7 @@ from scrubgym.core.bundle import Task
 from scrubgym.envs.tabular.baselines.lazy import LAZY_AGENTS
 from scrubgym.envs.tabular.baselines.sweep import SWEEP_CAPS, sweep
 from scrubgym.envs.tabular.env.environment import TabularEnv
-from scrubgym.envs.tabular.solver import reference
+from scrubgym.envs.tabular.solver import OPEN_LOOP, reference
 from scrubgym.tables.task import INPUT
 
 
@@ -20,7 +20,7 @@ AGENTS = (
         "reference",
         "reference",
         "Solves every task from its public half, through the environment's actions.",
-        lambda task: play(TabularEnv, reference, task, observed=False).output,
+        lambda task: play(TabularEnv, reference, task, observed=not OPEN_LOOP).output,
     ),
     Agent("heuristic", "baseline", "A generic cleaner, as one would write it.", _heuristic),
     Agent(
