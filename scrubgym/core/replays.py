@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 
 from scrubgym.core.bundle import Private, Task
 from scrubgym.core.cache import SizedCache
+from scrubgym.core.ledger import Ledger
 
 MAX_TASK_BYTES = 256 << 10
 """A task whose files are larger is not kept, since it would displace many others."""
@@ -20,7 +21,7 @@ _PARSED_BYTES_PER_BYTE = 16
 
 T = TypeVar("T")
 
-_kept: SizedCache[Iterator[Any]] = SizedCache(_MAX_BYTES)
+_kept: SizedCache[tuple[Ledger, Iterator[Any]]] = SizedCache(_MAX_BYTES)
 
 
 def kept_for_replays(parse: Callable[[Task, Private], T]) -> Callable[[Task, Private], T]:
@@ -35,11 +36,14 @@ def kept_for_replays(parse: Callable[[Task, Private], T]) -> Callable[[Task, Pri
         size = sum(len(data) for _, data in files)
         if size > MAX_TASK_BYTES:
             return parse(task, private)
-        key = (parse, task.rules, private.rules, files, private.ledger, private.reference_steps)
-        parsed: T | None = next(_kept.get(key) or iter(()), None)
+        # The ledger is compared apart from the key, since it is slow to hash.
+        key = (parse, task.rules, private.rules, files, private.reference_steps)
+        ledger, copies = _kept.get(key) or (None, iter(()))
+        parsed: T | None = next(copies, None) if ledger == private.ledger else None
         if parsed is None:
             parsed = parse(task, private)
-            _kept.put(key, repeat(parsed, MAX_EPISODES - 1), size * _PARSED_BYTES_PER_BYTE)
+            copies = repeat(parsed, MAX_EPISODES - 1)
+            _kept.put(key, (private.ledger, copies), size * _PARSED_BYTES_PER_BYTE)
         return parsed
 
     return kept

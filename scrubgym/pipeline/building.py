@@ -16,7 +16,7 @@ from scrubgym.generation.certification import UncertifiedError, certify
 from scrubgym.generation.family import family_of
 from scrubgym.pipeline.assembling import ShardReport, assemble, contents_of, write_files
 from scrubgym.pipeline.grading import grade_outputs
-from scrubgym.pipeline.plan import SEEDS, Build, ShardJob, corpus_contents
+from scrubgym.pipeline.plan import SEEDS, SHARD_ROWS, Build, ShardJob, corpus_contents
 from scrubgym.pipeline.workers import Workers
 
 _MAX_FAILURES_IN_A_SHARD = 3
@@ -53,6 +53,8 @@ def _check_shard(build: Build, job: ShardJob) -> list[str]:
 def corrupt_seeds(build: Build, workers: Workers) -> Corpus:
     """Corrupt and certify the seeds, and return the staged corpus, without any uncertified task."""
     work = partial(_corrupt_shard, build)
+    if build.rows >= SHARD_ROWS:
+        workers = workers.for_large_tasks()
     reports = workers.map(work, build.jobs, "Corrupting, certifying", [build.staging])
     return assemble(build, reports)
 

@@ -181,6 +181,12 @@ class Build:
             for number, shard in enumerate(_sharded(members, [spec.shard_rows for spec in specs]))
         ]
 
+    @property
+    def rows(self) -> int:
+        """The rows of all the tasks, of those families that count them."""
+        entries = self.recipe.entries
+        return sum(entries[at].spec.shard_rows for job in self.jobs for at, _ in job.members)
+
     def task_plans(self, job: ShardJob) -> Iterator[TaskPlan]:
         random_seed = self.plan.secret.anchor_seed if job.anchor else self.plan.secret.random_seed
         for position, index in job.members:

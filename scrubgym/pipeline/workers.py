@@ -53,6 +53,10 @@ class Workers:
             for pool in idle:
                 pool.close()
 
+    def for_large_tasks(self) -> "Workers":
+        """Return workers that start their processes however few the tasks are."""
+        return replace(self, count=self.count or cpu_count())
+
     def map(
         self, work: Callable[[Job], R], jobs: Sequence[Job], label: str, folders: Sequence[Path]
     ) -> list[R]:

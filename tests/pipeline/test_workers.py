@@ -6,6 +6,8 @@ import psutil
 import pytest
 
 from scrubgym.generation.processes import ProcessPool
+from scrubgym.pipeline import building
+from scrubgym.pipeline.plan import Build
 from scrubgym.pipeline.workers import Workers
 
 
@@ -37,6 +39,19 @@ def test_few_tasks_get_processes_only_if_they_fill_many_shards(monkeypatch):
     monkeypatch.setattr("scrubgym.pipeline.workers.cpu_count", lambda: 2)
     assert set(Workers().map(process_of, [Job(tasks=45)] * 2, "small", [])) == {os.getpid()}
     assert os.getpid() not in Workers().map(process_of, [Job(tasks=2)] * 5, "large", [])
+
+
+def test_a_build_of_a_few_large_tasks_certifies_them_on_several_processes(monkeypatch, tmp_path):
+    monkeypatch.setattr("scrubgym.pipeline.workers.cpu_count", lambda: 2)
+    monkeypatch.setattr(building, "_corrupt_shard", lambda build, job: os.getpid())
+    monkeypatch.setattr(building, "assemble", lambda build, processes: processes)
+
+    def processes(recipe):
+        build = Build.start(recipe, tmp_path / recipe, seed=1, count=2)
+        return building.corrupt_seeds(build, Workers())
+
+    assert set(processes("starter")) == {os.getpid()}
+    assert os.getpid() not in processes("warehouse")
 
 
 HELD = []
