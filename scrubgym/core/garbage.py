@@ -4,22 +4,22 @@ import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-_OBJECTS_BETWEEN_COLLECTIONS = 50_000
-"""At Python's 700, up to a seventh of the time goes into looking for cycles among rows."""
+_THRESHOLDS = (50_000, 100, 100)
+"""At Python's own, up to a seventh of the time goes into looking for cycles among rows."""
 
 
 @contextmanager
 def collecting_less_often() -> Iterator[None]:
-    """Raise the collector's threshold until the block ends.
+    """Raise the collector's thresholds until the block ends. It suits work of bounded size.
 
-    Only a block that raised it puts it back, so blocks may overlap on several threads.
+    Only a block that raised them puts them back, so blocks may overlap on several threads.
     """
-    before = gc.get_threshold()[0]
-    if not 0 < before < _OBJECTS_BETWEEN_COLLECTIONS:
+    before = gc.get_threshold()
+    if not 0 < before[0] < _THRESHOLDS[0]:
         yield
         return
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    gc.set_threshold(*_THRESHOLDS)
     try:
         yield
     finally:
-        gc.set_threshold(before)
+        gc.set_threshold(*before)

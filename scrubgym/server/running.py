@@ -9,7 +9,6 @@ from types import FrameType
 import uvicorn
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from scrubgym.core.garbage import collecting_less_often
 from scrubgym.server.encoding import MAX_BYTES
 from scrubgym.server.settings import BACKLOG, ServerSettings
 
@@ -38,10 +37,6 @@ class Server(uvicorn.Server):
         )
         super().__init__(config)
         gc.freeze()  # Otherwise each full collection would pause all sessions to scan the imports.
-
-    @collecting_less_often()
-    def run(self, sockets: list[socket.socket] | None = None) -> None:
-        super().run(sockets)
 
     def handle_exit(self, sig: int, frame: FrameType | None) -> None:
         super().handle_exit(sig, frame)
