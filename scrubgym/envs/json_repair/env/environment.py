@@ -8,13 +8,13 @@ from scrubgym.core.bundle import Bundle, Private, Task
 from scrubgym.core.environment import Environment, StepOutcome
 from scrubgym.core.replays import kept_for_replays
 from scrubgym.core.rubric import JsonRubric
-from scrubgym.documents.schemas import CheckedDocument, checked
+from scrubgym.documents.schemas import CheckedDocument, checked, schema_of
 from scrubgym.documents.values import canonical
 from scrubgym.envs.json_repair.env.actions import JsonAction
 from scrubgym.envs.json_repair.env.observation import JsonObservation
 from scrubgym.envs.json_repair.grade.alignment import DocumentKey
 from scrubgym.envs.json_repair.grade.suite import rubric_of
-from scrubgym.envs.json_repair.task import INPUT, JsonTask
+from scrubgym.envs.json_repair.task import INPUT, SCHEMA, JsonTask
 from scrubgym.errors import UnreadableError
 from scrubgym.expectations.score import tally
 
@@ -36,8 +36,14 @@ class JsonEnv(Environment[JsonAction, JsonObservation]):
         self._show(bundle)
 
     def _show(self, bundle: Bundle) -> None:
-        self._episode.bundle, self._task = bundle, JsonTask.opened(bundle.task)
-        self._schema = from_json(self._task.schema.text)
+        """Move to a task. Its `Schema` is not kept, since that could not be pickled."""
+        self._episode.bundle, task = bundle, JsonTask.opened(bundle.task)
+        schema = from_json(task.schema.text)
+        self._shown: dict[str, Any] = {
+            "broken_json": task.text,
+            "target_schema": schema,
+            "hint": task.hint,
+        }
 
     def _act(self, action: JsonAction, *, last: bool) -> StepOutcome:
         episode, reward = self._episode, 0.0
@@ -45,7 +51,7 @@ class JsonEnv(Environment[JsonAction, JsonObservation]):
         self._output = action.repaired_json.encode(errors="surrogatepass")
         output = None
         try:
-            output = checked(self._task.schema, self._output)
+            output = checked(schema_of(episode.bundle.task.files[SCHEMA]), self._output)
             self._feedback = _feedback(output)
         except UnreadableError as error:
             self._feedback = f"The output cannot be read: {error}."
@@ -67,13 +73,11 @@ class JsonEnv(Environment[JsonAction, JsonObservation]):
         return sum(self._scores) / episode.task_count if episode.bundle.private else None
 
     def _observe(self, shared: dict[str, Any]) -> JsonObservation:
-        episode, task = self._episode, self._task
+        episode = self._episode
         return JsonObservation(
             **shared,
+            **self._shown,
             session_id=episode.id,
-            broken_json=task.text,
-            target_schema=self._schema,
-            hint=task.hint,
             step_number=episode.task_count - len(episode.upcoming),
             total_tasks=episode.task_count,
             feedback=self._feedback,
