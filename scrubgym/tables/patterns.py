@@ -11,20 +11,20 @@ from itertools import groupby
 
 from scrubgym.core.regexes import python_regex
 from scrubgym.tables.pattern_parser import Either, Pieces, Repeat, pieces_of
+from scrubgym.tables.text import BEYOND_ASCII
 
 _LEADING_FLAGS = re.compile(r"\A(?:\(\?[a-zA-Z]+\))+")
 _CLASSES = {"9": r"\d", "A": "[A-Z]", "a": "[a-z]"}
 _ASCII_SHAPES = bytes.maketrans(
     (string.digits + string.ascii_letters).encode(), b"9" * 10 + b"a" * 26 + b"A" * 26
 )
-_BEYOND_ASCII = re.compile(r"[^\0-\x7f]")
 
 
 def shape(text: str) -> str:
     shaped = text.encode(errors="surrogatepass").translate(_ASCII_SHAPES)
     if text.isascii():
         return shaped.decode()
-    return _BEYOND_ASCII.sub(_shape_of_character, shaped.decode(errors="surrogatepass"))
+    return BEYOND_ASCII.sub(_shape_of_character, shaped.decode(errors="surrogatepass"))
 
 
 def shapes(texts: Sequence[str]) -> list[str]:

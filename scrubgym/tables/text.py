@@ -15,6 +15,7 @@ _LOOK_BLANK = frozenset(
     + ["na", "none", "nil", "missing", "unknown", "tbd", "-999", "-9999", "0000-00-00"]
 )
 
+BEYOND_ASCII = re.compile(r"[^\0-\x7f]")
 # A UTF-8 continuation byte, as Windows-1252 shows it.
 _TAIL = "[\xa0-\xbf€‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–—˜™š›œžŸ]"
 GARBLED = re.compile(f"[Â-Å×-ÛÎ-Ñ]{_TAIL}|[à-ï]{_TAIL}{{2}}")

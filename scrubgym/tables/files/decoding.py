@@ -5,10 +5,9 @@ from dataclasses import dataclass
 
 from scrubgym.errors import UnreadableError
 from scrubgym.tables.files.options import AmbiguousError
-from scrubgym.tables.text import GARBLED
+from scrubgym.tables.text import BEYOND_ASCII, GARBLED
 
 _CERTAIN = ("ascii", "utf-8", "utf-8-sig")
-_BEYOND_ASCII = re.compile(r"[^\0-\x7f]")
 _WORD = re.compile(r'[^\s,;|"]*[^\0-\x7f][^\s,;|"]*')
 _CONTEXT = 20
 _OPENING_FENCE = re.compile(r"\s*(```\w*)[\r\n]")
@@ -64,7 +63,7 @@ def line_at(text: str, position: int) -> int:
 def _note(text: str, encoding: str) -> str:
     """Name the encoding and show a word in it, since only a person can tell if that is right."""
     example = ""
-    if found := _BEYOND_ASCII.search(text):
+    if found := BEYOND_ASCII.search(text):
         at = found.start()
         word = _WORD.findall(text[max(0, at - _CONTEXT) : at + _CONTEXT])[0]
         example = f", in which line {line_at(text, at)} has {word!r}"

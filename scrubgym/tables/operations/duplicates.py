@@ -34,7 +34,7 @@ class Deduplicate(Operation):
         if not names:
             return RemoveDuplicates().apply(context)
         keys = [
-            tuple(map(fold, filter(None, key))) if all(key) else row
+            tuple(fold(str(part)) for part in key) if all(key) else row
             for row, key in enumerate(context.table.tuples(names))
         ]
         if not (groups := _groups(keys)):
